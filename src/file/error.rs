@@ -1,0 +1,71 @@
+//! Why a model file cannot be read or written.
+
+use core::fmt;
+
+use super::VERSION;
+use crate::num::Precision;
+
+/// Why a model file cannot be read or written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FileError {
+    /// It does not start as a model file does.
+    NotAModel,
+    /// It is in a format version that this release does not know.
+    Version(u16),
+    /// It is in this precision, which is not the one asked for.
+    Precision(Precision),
+    /// It is cut short, or the buffer to write it into is.
+    TooShort {
+        /// The bytes that it takes.
+        needed: u64,
+        /// The bytes that there are.
+        available: usize,
+    },
+    /// Its bytes are not on an 8-byte boundary; see [`Aligned`](super::Aligned).
+    Misaligned,
+    /// Its checksum is wrong.
+    Checksum,
+    /// It needs this section to be understood, and this release does not know it.
+    UnknownSection([u8; 4]),
+    /// This section is missing, repeated or wrong.
+    Section([u8; 4]),
+    /// There is not one name for each input, or a name holds a NUL.
+    Names,
+    /// The training data is not finite, or not the model's size.
+    TrainingData,
+}
+
+impl fmt::Display for FileError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NotAModel => f.write_str("not a picogp model file"),
+            Self::Version(found) => write!(
+                f,
+                "the model is in format {found} and this picogp reads format {VERSION}; upgrade picogp"
+            ),
+            Self::Precision(found) => write!(f, "the model is in {found}; open it as that"),
+            Self::TooShort { needed, available } => {
+                write!(f, "the model is cut short: it takes {needed} bytes and has {available}")
+            }
+            Self::Misaligned => {
+                f.write_str("the model's bytes must be aligned to 8; use `Aligned`")
+            }
+            Self::Checksum => f.write_str("the model is damaged: its checksum is wrong"),
+            Self::UnknownSection(tag) => {
+                write!(
+                    f,
+                    "the model needs a newer picogp, for its `{}` section",
+                    tag.escape_ascii()
+                )
+            }
+            Self::Section(tag) => {
+                write!(f, "the model's `{}` section is missing or invalid", tag.escape_ascii())
+            }
+            Self::Names => f.write_str("each input needs one name, and no name may hold a NUL"),
+            Self::TrainingData => f.write_str("the training data does not match the model"),
+        }
+    }
+}
+
+impl core::error::Error for FileError {}

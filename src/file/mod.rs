@@ -1,0 +1,81 @@
+//! Model files: written on a laptop, and read in place from flash with no copy.
+//!
+//! `docs/model-format.md` specifies the bytes.
+//!
+//! ```
+//! use picogp::file::{Aligned, Contents, ModelFile};
+//! use picogp::{Gp, Kernel};
+//!
+//! let kernel = Kernel::parse("rbf(l=20) + white(v=0.01)")?;
+//! let model = Gp::new(&kernel).fit::<f32>(&[0.0, 25.0], &[0.3, 0.1])?;
+//!
+//! // In firmware: `static FLASH: &Aligned<[u8]> = &Aligned(*include_bytes!("drift.pgp"));`
+//! let mut flash = Aligned([0; 1024]);
+//! Contents::new(&model).names(&["celsius"], &"offset").write(&mut flash.0)?;
+//!
+//! let file = ModelFile::<f32>::open(&flash.0)?;
+//! assert_eq!(file.target_name(), Some("offset"));
+//! assert_eq!(file.model().predict(10.0)?, model.predict(10.0)?);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod container;
+mod error;
+mod read;
+mod write;
+
+pub use container::{VERSION, precision_of};
+pub use error::FileError;
+pub use read::ModelFile;
+pub use write::Contents;
+
+const _: () =
+    assert!(cfg!(target_endian = "little"), "model files are little-endian, read in place");
+
+/// Bytes on an 8-byte boundary, as [`ModelFile::open`] needs them.
+#[derive(Clone, Copy)]
+#[repr(C, align(8))]
+pub struct Aligned<B: ?Sized>(pub B);
+
+/// The training data, which a file may carry so that the model can be fitted again.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TrainingData<'a> {
+    /// The inputs, point after point.
+    pub inputs: &'a [f64],
+    /// One target for each point.
+    pub targets: &'a [f64],
+}
+
+/// The name of a section. A reader skips an unknown one that starts in lower case, and refuses one
+/// that starts in upper case.
+type Tag = [u8; 4];
+
+const SIZES: Tag = *b"SIZE";
+const SCALARS: Tag = *b"SCAL";
+const PROGRAM: Tag = *b"PROG";
+const FEATURES: Tag = *b"FEAT";
+const WEIGHTS: Tag = *b"WGHT";
+const FACTOR: Tag = *b"CHOL";
+const CG: Tag = *b"CGRD";
+const NOISES: Tag = *b"NOIS";
+const LIKELIHOOD: Tag = *b"like";
+const KERNEL: Tag = *b"kern";
+const NAMES: Tag = *b"name";
+const RAW_INPUTS: Tag = *b"xraw";
+const RAW_TARGETS: Tag = *b"yraw";
+
+const KNOWN: [Tag; 13] = [
+    SIZES,
+    SCALARS,
+    PROGRAM,
+    FEATURES,
+    WEIGHTS,
+    FACTOR,
+    CG,
+    NOISES,
+    LIKELIHOOD,
+    KERNEL,
+    NAMES,
+    RAW_INPUTS,
+    RAW_TARGETS,
+];

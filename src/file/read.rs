@@ -1,0 +1,182 @@
+//! Opening a model: validate once, then read in place.
+
+use core::ops::Range;
+
+use bytemuck::{Pod, try_cast_slice};
+
+use super::*;
+use crate::gp::{Layout, Model, Solver, Summary, solver_len};
+use crate::kernel::{MAX_INPUTS, Program, padded};
+use crate::linalg::{Cg, Factor};
+use crate::num::{Real, Simd};
+
+/// A validated model file, borrowing its bytes.
+#[derive(Clone, Debug)]
+pub struct ModelFile<'a, T: Real> {
+    model: Model<T, &'a [T]>,
+    kernel: Option<&'a str>,
+    names: Option<&'a str>,
+    data: Option<TrainingData<'a>>,
+}
+
+impl<'a, T: Real> ModelFile<'a, T> {
+    /// Checks all of the file at the start of `bytes`, which must be [`Aligned`]. Whatever
+    /// follows it, such as the rest of a flash page, is ignored.
+    pub fn open(bytes: &'a [u8]) -> Result<Self, FileError> {
+        let sections = Sections::find(container::verify::<T>(bytes)?)?;
+        let model = sections.model()?;
+        let (points, inputs) = (model.points(), model.inputs());
+
+        let names = sections.text(NAMES)?;
+        let one_each = |names: &str| {
+            names.ends_with('\0') && names.bytes().filter(|&byte| byte == 0).count() == inputs + 1
+        };
+        require(NAMES, names.is_none_or(one_each))?;
+
+        let mut data = None;
+        if sections.has(RAW_INPUTS) || sections.has(RAW_TARGETS) {
+            let (raw, targets) = (sections.items(RAW_INPUTS)?, sections.items(RAW_TARGETS)?);
+            let found = data.insert(TrainingData { inputs: raw, targets });
+            require(RAW_INPUTS, found.suits(points, inputs))?;
+        }
+        Ok(Self { model, kernel: sections.text(KERNEL)?, names, data })
+    }
+
+    /// The model, whose arrays stay in the file.
+    pub fn model(&self) -> Model<T, &'a [T]> {
+        self.model.clone()
+    }
+
+    /// The kernel's text.
+    pub fn kernel_text(&self) -> Option<&'a str> {
+        self.kernel
+    }
+
+    /// The inputs' names, in order; none if the file has no names.
+    pub fn input_names(&self) -> impl Iterator<Item = &'a str> + use<'a, T> {
+        self.names.unwrap_or_default().split_terminator('\0').take(self.model.inputs())
+    }
+
+    /// The target's name.
+    pub fn target_name(&self) -> Option<&'a str> {
+        self.names?.split_terminator('\0').next_back()
+    }
+
+    /// The data that the model was fitted to.
+    pub fn training_data(&self) -> Option<TrainingData<'a>> {
+        self.data
+    }
+}
+
+fn require(tag: Tag, holds: bool) -> Result<(), FileError> {
+    if holds { Ok(()) } else { Err(FileError::Section(tag)) }
+}
+
+/// Where the known sections of a file are.
+struct Sections<'a> {
+    file: &'a [u8],
+    places: [Option<Range<usize>>; KNOWN.len()],
+}
+
+impl<'a> Sections<'a> {
+    fn find(file: &'a [u8]) -> Result<Self, FileError> {
+        let mut places = [const { None }; KNOWN.len()];
+        container::for_each_section(file, |tag, place| {
+            match KNOWN.iter().zip(&mut places).find(|(known, _)| **known == tag) {
+                Some((_, slot)) => require(tag, slot.replace(place).is_none()),
+                None if tag[0].is_ascii_lowercase() => Ok(()),
+                None => Err(FileError::UnknownSection(tag)),
+            }
+        })?;
+        Ok(Self { file, places })
+    }
+
+    fn place(&self, tag: Tag) -> Result<Range<usize>, FileError> {
+        let place = KNOWN.iter().zip(&self.places).find(|(known, _)| **known == tag);
+        place.and_then(|(_, place)| place.clone()).ok_or(FileError::Section(tag))
+    }
+
+    fn has(&self, tag: Tag) -> bool {
+        self.place(tag).is_ok()
+    }
+
+    fn items<I: Pod>(&self, tag: Tag) -> Result<&'a [I], FileError> {
+        try_cast_slice(&self.file[self.place(tag)?]).map_err(|_| FileError::Section(tag))
+    }
+
+    fn array<I: Pod, const N: usize>(&self, tag: Tag) -> Result<[I; N], FileError> {
+        self.items(tag)?.try_into().map_err(|_| FileError::Section(tag))
+    }
+
+    fn text(&self, tag: Tag) -> Result<Option<&'a str>, FileError> {
+        let Ok(bytes) = self.items(tag) else { return Ok(None) };
+        core::str::from_utf8(bytes).map(Some).map_err(|_| FileError::Section(tag))
+    }
+
+    /// Where a section of finite floats is, counted in floats, if it passes `is_valid`.
+    fn floats<T: Real>(
+        &self,
+        tag: Tag,
+        is_valid: impl FnOnce(&'a [T]) -> bool,
+    ) -> Result<Range<usize>, FileError> {
+        let (floats, start) = (self.items::<T>(tag)?, self.place(tag)?.start / size_of::<T>());
+        require(tag, floats.iter().all(|float| float.is_finite()) && is_valid(floats))?;
+        Ok(start..start + floats.len())
+    }
+
+    fn model<T: Real>(&self) -> Result<Model<T, &'a [T]>, FileError> {
+        let [points, inputs, targets] = self.array::<u64, 3>(SIZES)?;
+        let plausible = (1..=self.file.len() as u64).contains(&points);
+        require(SIZES, plausible && (1..=MAX_INPUTS as u64).contains(&inputs) && targets == 1)?;
+        let (points, inputs) = (points as usize, inputs as usize);
+
+        let program = self.floats::<T>(PROGRAM, |_| true)?;
+        let validated = Program::<T>::validate(self.items(PROGRAM)?, inputs);
+        let shape = validated.ok_or(FileError::Section(PROGRAM))?.shape;
+        let features = self.floats::<T>(FEATURES, |tiles| {
+            tiles.len() == padded(points).saturating_mul(shape.features)
+        })?;
+        let weights = self.floats::<T>(WEIGHTS, |weights| {
+            weights.len() == padded(points) && weights[points..].iter().all(|&w| w == T::ZERO)
+        })?;
+
+        let summary = self.summary()?;
+        let solver = match summary.solver {
+            Solver::Cholesky => self.floats::<T>(FACTOR, |packed| {
+                packed.len() == solver_len(points, false)
+                    && Factor { packed, order: points }.reciprocal_diagonal().all(|d| d > T::ZERO)
+            })?,
+            Solver::Cg(_) => self.floats::<T>(NOISES, |noises| {
+                noises.len() == solver_len(points, true) && noises.iter().all(|&v| v >= T::ZERO)
+            })?,
+        };
+
+        let memory = try_cast_slice(self.file).map_err(|_| FileError::Misaligned)?;
+        let layout = Layout { points, shape, features, weights, solver, program };
+        Ok(Model { memory, layout, summary, simd: Simd::best() })
+    }
+
+    fn summary<T: Real>(&self) -> Result<Summary<T>, FileError> {
+        let [prior_mean, noise, jitter] = self.array::<T, 3>(SCALARS)?;
+        self.floats::<T>(SCALARS, |_| noise >= T::ZERO && jitter >= T::ZERO)?;
+
+        let mut log_likelihood = None;
+        if self.has(LIKELIHOOD) {
+            let [value] = self.array::<T, 1>(LIKELIHOOD)?;
+            require(LIKELIHOOD, value.is_finite())?;
+            log_likelihood = Some(value);
+        }
+
+        let mut solver = Solver::Cholesky;
+        if self.has(CG) || self.has(NOISES) {
+            let [bits, max_iterations] = self.array::<u64, 2>(CG)?;
+            let tolerance = (bits != 0).then(|| f64::from_bits(bits));
+            let max_iterations =
+                u32::try_from(max_iterations).map_err(|_| FileError::Section(CG))?;
+            let cg = Cg { tolerance, max_iterations };
+            require(CG, cg.is_valid() && !self.has(FACTOR))?;
+            solver = Solver::Cg(cg);
+        }
+        Ok(Summary { solver, prior_mean, noise, jitter, log_likelihood })
+    }
+}

@@ -1,0 +1,118 @@
+//! Saving a model.
+
+use core::fmt::Write;
+
+use super::container::Writer;
+use super::*;
+use crate::gp::{Model, Solver};
+use crate::num::Real;
+use crate::syntax::{Expr, Kernel};
+
+/// What to put in a model file. The same contents always give the same bytes.
+#[must_use]
+pub struct Contents<'a, T, S = &'a str> {
+    model: Model<T, &'a [T]>,
+    kernel: Option<Expr<'a>>,
+    names: Option<(&'a [S], &'a S)>,
+    data: Option<TrainingData<'a>>,
+}
+
+impl<'a, T: Real> Contents<'a, T> {
+    /// Just what prediction needs.
+    pub fn new<M: AsRef<[T]>>(model: &'a Model<T, M>) -> Self {
+        Self { model: model.borrowed(), kernel: None, names: None, data: None }
+    }
+}
+
+impl<'a, T: Real, S: AsRef<str>> Contents<'a, T, S> {
+    /// Adds the text of the kernel that the model was fitted with.
+    pub fn kernel<const NODES: usize>(self, kernel: &'a Kernel<NODES>) -> Self {
+        Self { kernel: Some(kernel.root()), ..self }
+    }
+
+    /// Adds the names of the columns.
+    pub fn names<N: AsRef<str>>(self, inputs: &'a [N], target: &'a N) -> Contents<'a, T, N> {
+        let Self { model, kernel, data, .. } = self;
+        Contents { model, kernel, names: Some((inputs, target)), data }
+    }
+
+    /// Adds the data that the model was fitted to.
+    pub fn training_data(self, data: TrainingData<'a>) -> Self {
+        Self { data: Some(data), ..self }
+    }
+
+    /// The bytes in the file.
+    pub fn file_len(&self) -> usize {
+        self.write_sections(&mut []).len
+    }
+
+    /// Writes the file at the start of `buffer`, and returns its length.
+    /// On an error the buffer is untouched.
+    pub fn write(&self, buffer: &mut [u8]) -> Result<usize, FileError> {
+        if let Some((inputs, target)) = self.names {
+            let has_nul = inputs.iter().chain([target]).any(|name| name.as_ref().contains('\0'));
+            if has_nul || inputs.len() != self.model.inputs() {
+                return Err(FileError::Names);
+            }
+        }
+        if self.data.is_some_and(|data| !data.suits(self.model.points(), self.model.inputs())) {
+            return Err(FileError::TrainingData);
+        }
+        let len = self.file_len();
+        if len > buffer.len() {
+            return Err(FileError::TooShort { needed: len as u64, available: buffer.len() });
+        }
+        self.write_sections(buffer).seal::<T>();
+        Ok(len)
+    }
+
+    /// The file, in a new `Vec`.
+    #[cfg(feature = "alloc")]
+    pub fn to_vec(&self) -> Result<alloc::vec::Vec<u8>, FileError> {
+        let mut bytes = alloc::vec![0; self.file_len()];
+        self.write(&mut bytes).map(|_| bytes)
+    }
+
+    fn write_sections<'b>(&self, buffer: &'b mut [u8]) -> Writer<'b> {
+        let Model { memory, layout, summary, .. } = &self.model;
+        let mut file = Writer::new(buffer);
+        file.section(SIZES, &[layout.points as u64, layout.shape.inputs as u64, 1]);
+        file.section(SCALARS, &[summary.prior_mean, summary.noise, summary.jitter]);
+        file.section(PROGRAM, &memory[layout.program.clone()]);
+        file.section(FEATURES, &memory[layout.features.clone()]);
+        file.section(WEIGHTS, &memory[layout.weights.clone()]);
+        match summary.solver {
+            Solver::Cholesky => file.section(FACTOR, &memory[layout.solver.clone()]),
+            Solver::Cg(cg) => {
+                let tolerance = cg.tolerance.map_or(0, f64::to_bits);
+                file.section(CG, &[tolerance, cg.max_iterations.into()]);
+                file.section(NOISES, &memory[layout.solver.clone()]);
+            }
+        }
+        if let Some(likelihood) = summary.log_likelihood {
+            file.section(LIKELIHOOD, &[likelihood]);
+        }
+        if let Some(kernel) = self.kernel {
+            file.section_with(KERNEL, |file| _ = write!(file, "{kernel}"));
+        }
+        if let Some((inputs, target)) = self.names {
+            let mut names = inputs.iter().chain([target]).map(S::as_ref);
+            file.section_with(NAMES, |file| {
+                _ = names.try_for_each(|name| write!(file, "{name}\0"))
+            });
+        }
+        if let Some(data) = self.data {
+            file.section(RAW_INPUTS, data.inputs);
+            file.section(RAW_TARGETS, data.targets);
+        }
+        file
+    }
+}
+
+impl TrainingData<'_> {
+    pub(super) fn suits(self, points: usize, inputs: usize) -> bool {
+        self.targets.len() == points
+            && Some(self.inputs.len()) == points.checked_mul(inputs)
+            && self.inputs.iter().chain(self.targets).all(|value| value.is_finite())
+    }
+}

@@ -1,0 +1,149 @@
+//! Why a fit or a prediction is refused.
+
+use core::fmt;
+
+use crate::kernel::{MAX_INPUTS, PointError};
+use crate::linalg::{NotConverged, NotPositiveDefinite};
+use crate::num::Precision;
+use crate::syntax::SyntaxError;
+
+/// Why a fit or a prediction is refused. Points are counted from 0.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Error {
+    /// The kernel text is wrong, or does not suit the data.
+    Kernel(SyntaxError),
+    /// There are no points.
+    NoPoints,
+    /// Points have no inputs, or more than [`MAX_INPUTS`].
+    InputCount(usize),
+    /// A point cannot be used.
+    Point {
+        /// Which, in its list.
+        index: usize,
+        /// Why not.
+        cause: PointError,
+    },
+    /// A list is not as long as the points require.
+    Length {
+        /// What it lists.
+        of: &'static str,
+        /// How long it should be.
+        expected: usize,
+        /// How long it is.
+        found: usize,
+    },
+    /// The target of this point is NaN, infinite or too large for the precision.
+    Target(usize),
+    /// The noise variance of this point is negative, NaN, infinite or too large for the precision.
+    Noise(usize),
+    /// The prior mean is NaN, infinite or too large for the precision.
+    Mean,
+    /// The tolerance for conjugate gradients is not between 0 and 1.
+    CgTolerance,
+    /// The memory or scratch is too short.
+    Memory {
+        /// The numbers needed.
+        needed: usize,
+        /// The numbers there.
+        available: usize,
+    },
+    /// The matrix is singular, even with jitter if that is allowed.
+    NotPositiveDefinite(NotPositiveDefinite),
+    /// Conjugate gradients did not converge.
+    NotConverged(NotConverged),
+    /// The noise is too small beside the signal for this precision to predict reliably.
+    IllConditioned(Precision),
+    /// The inputs span too many length scales for this precision to tell neighbours apart.
+    InputRange(Precision),
+    /// The targets are too far from zero, beside their spread, for this precision to return.
+    TargetRange(Precision),
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let or_f64 = |precision| if precision == Precision::F32 { ", or use f64" } else { "" };
+        match *self {
+            Self::Kernel(error) => error.fmt(f),
+            Self::NoPoints => f.write_str("there are no points"),
+            Self::InputCount(found) => {
+                write!(f, "a point needs 1 to {MAX_INPUTS} inputs, not {found}")
+            }
+            Self::Point { index, cause } => write!(f, "point {index}: {cause}"),
+            Self::Length { of, expected, found } => {
+                write!(f, "expected {expected} {of}, found {found}")
+            }
+            Self::Target(index) => write!(f, "target {index} is NaN, infinite or too large"),
+            Self::Noise(index) => {
+                write!(f, "the noise at point {index} is negative, NaN, infinite or too large")
+            }
+            Self::Mean => f.write_str("the prior mean is NaN, infinite or too large"),
+            Self::CgTolerance => f.write_str("CG's tolerance must be above 0 and below 1"),
+            Self::Memory { needed, available: 0 } => {
+                write!(f, "there is no room for the {needed} numbers that are needed")
+            }
+            Self::Memory { needed, available } => {
+                write!(
+                    f,
+                    "memory for {needed} numbers is needed, and there is room for {available}"
+                )
+            }
+            Self::NotPositiveDefinite(error) => write!(f, "{error}; add noise"),
+            Self::NotConverged(error) => {
+                write!(f, "{error}; add noise, allow more steps, or use the Cholesky solver")
+            }
+            Self::IllConditioned(precision) => write!(
+                f,
+                "{precision} cannot hold this model accurately: the noise is too small beside the \
+                 signal; raise the noise, lower the kernel's variance{}",
+                or_f64(precision)
+            ),
+            Self::InputRange(precision) => write!(
+                f,
+                "the inputs span too many length scales for {precision}; lengthen `l` or `p`, \
+                 narrow the inputs{}",
+                or_f64(precision)
+            ),
+            Self::TargetRange(precision) => write!(
+                f,
+                "the targets' variation is lost beside their size in {precision}; subtract an \
+                 offset from them{}",
+                or_f64(precision)
+            ),
+        }
+    }
+}
+
+impl core::error::Error for Error {}
+
+impl From<SyntaxError> for Error {
+    fn from(error: SyntaxError) -> Self {
+        Self::Kernel(error)
+    }
+}
+
+impl From<NotConverged> for Error {
+    fn from(error: NotConverged) -> Self {
+        Self::NotConverged(error)
+    }
+}
+
+impl From<(usize, PointError)> for Error {
+    fn from((index, cause): (usize, PointError)) -> Self {
+        Self::Point { index, cause }
+    }
+}
+
+impl Error {
+    pub(super) fn check_length(
+        of: &'static str,
+        expected: usize,
+        found: usize,
+    ) -> Result<(), Self> {
+        if found == expected { Ok(()) } else { Err(Self::Length { of, expected, found }) }
+    }
+
+    pub(super) fn check_room(needed: usize, available: usize) -> Result<(), Self> {
+        if needed <= available { Ok(()) } else { Err(Self::Memory { needed, available }) }
+    }
+}

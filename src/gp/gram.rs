@@ -1,0 +1,125 @@
+//! Kernel matrices, for those who want to look at them.
+
+use alloc::vec::Vec;
+
+use super::accuracy::check_blur;
+use super::batch::Embedded;
+use super::data::{Noises, PointList};
+use super::fit::zeros;
+use super::posterior::finite;
+use super::{Error, Gp};
+use crate::kernel::{Inputs, Panel, Points, Program};
+use crate::linalg::{panel_len, transpose_panel};
+use crate::num::{Real, Simd, for_each_chunk, threads_for, with_scratch};
+use crate::syntax::compile;
+
+impl Gp<'_> {
+    /// Writes the covariance of observations at n points into `out`, an n × n matrix: the
+    /// kernel, with the noise on the diagonal. It is exactly symmetric.
+    ///
+    /// ```
+    /// use picogp::{Gp, Kernel};
+    ///
+    /// let mut matrix = [0.0; 4];
+    /// Gp::new(&Kernel::parse("linear() + white(v=0.5)")?).gram(&[2, 3], &mut matrix)?;
+    /// assert_eq!(matrix, [4.5, 6.0, 6.0, 9.5]);
+    /// # Ok::<(), picogp::Error>(())
+    /// ```
+    pub fn gram<T: Real>(self, points: impl Inputs, out: &mut [T]) -> Result<(), Error> {
+        let points = points.into_iter();
+        let count = points.len();
+        Error::check_length("entries", count.saturating_pow(2), out.len())?;
+        let noises = Noises::new(self, count)?;
+        let (code, shape) = self.compile_for(&points)?;
+        let program = Program { code: &code, shape };
+        let embedded = embed_in_range(program, points)?;
+
+        fill_rows(self.simd, program, embedded.points(), embedded.points(), true, out);
+        mirror(out, count);
+        out.iter_mut().step_by(count + 1).enumerate().for_each(|(i, own)| *own += noises.at(i));
+        Ok(())
+    }
+
+    /// Writes the kernel between each of `rows` and each of `columns` into `out`, row by row.
+    /// These are different observations, so there is no noise even where their inputs are equal.
+    pub fn cross_gram<T: Real>(
+        self,
+        rows: impl Inputs,
+        columns: impl Inputs,
+        out: &mut [T],
+    ) -> Result<(), Error> {
+        let (rows, columns) = (rows.into_iter(), columns.into_iter());
+        Error::check_length("entries", rows.len().saturating_mul(columns.len()), out.len())?;
+        columns.inputs()?;
+        let (code, shape) = self.compile_for(&rows)?;
+        let program = Program { code: &code, shape };
+        let (rows, columns) = (embed_in_range(program, rows)?, embed_in_range(program, columns)?);
+        fill_rows(self.simd, program, rows.points(), columns.points(), false, out);
+        Ok(())
+    }
+
+    fn compile_for<T: Real>(
+        self,
+        points: &impl PointList,
+    ) -> Result<(Vec<T>, crate::kernel::Shape), Error> {
+        let inputs = points.inputs()?;
+        let compiled = self.measure::<T>(inputs)?;
+        points.check(inputs)?;
+        let mut code = zeros(compiled.len)?;
+        compile(self.kernel, inputs, &|input| points.origin(input), &mut code)?;
+        Ok((code, compiled.shape))
+    }
+}
+
+/// Embeds points that the precision can tell apart, and whose variances it can hold.
+/// No covariance is larger than those.
+fn embed_in_range<T: Real>(
+    program: Program<'_, T>,
+    points: impl PointList,
+) -> Result<Embedded<T>, Error> {
+    let embedded = Embedded::new(program, points.clone())?;
+    check_blur(program.blur(points))?;
+    for index in 0..embedded.len {
+        finite(index, program.variance(embedded.points().features_of(index)))?;
+    }
+    Ok(embedded)
+}
+
+/// Fills the matrix, or with `lower_only` its lower triangle and a little more.
+fn fill_rows<T: Real>(
+    simd: Simd,
+    program: Program<'_, T>,
+    rows: Points<'_, T>,
+    columns: Points<'_, T>,
+    lower_only: bool,
+    out: &mut [T],
+) {
+    let (width, stride) = (simd.width::<T>(), columns.len);
+    let threads = threads_for(program.cost(rows.len, stride));
+    const PANELS_IN_TASK: usize = 8;
+    for_each_chunk(threads, out, PANELS_IN_TASK * width * stride, |task, out| {
+        let _always_room = with_scratch(panel_len(stride, width), |panel| {
+            for (p, out) in out.chunks_mut(width * stride).enumerate() {
+                let first_lane = (task * PANELS_IN_TASK + p) * width;
+                let len = if lower_only { stride.min(first_lane + width) } else { stride };
+                let panel = &mut panel[..len * width];
+                program.evaluate(simd, Panel { rows: columns, lanes: rows, first_lane }, panel);
+                transpose_panel(simd, panel, out, |lane| lane * stride);
+            }
+        });
+    });
+}
+
+/// Copies the lower triangle over the upper, a square at a time to stay in the cache.
+fn mirror<T: Real>(matrix: &mut [T], order: usize) {
+    const SIDE: usize = 8;
+    for top in (0..order).step_by(SIDE) {
+        for left in (top..order).step_by(SIDE) {
+            for i in top..order.min(top + SIDE) {
+                for j in left.max(i + 1)..order.min(left + SIDE) {
+                    matrix[i * order + j] = matrix[j * order + i];
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! Places to test a model at, made one input at a time with no memory.
+
+use super::data::PointList;
+use crate::kernel::{Coordinate, Origin, Point};
+
+/// One of a fixed sequence of points in the widened box around the training points. In turn they
+/// are a training point, halfway between two, anywhere in the box, and at one of its corners.
+pub struct Probe<'a, I> {
+    points: &'a I,
+    inputs: usize,
+    index: u32,
+}
+
+/// The first `count` probes for points with this many inputs.
+pub fn probes<I: PointList>(
+    points: &I,
+    inputs: usize,
+    count: u32,
+) -> impl ExactSizeIterator<Item = Probe<'_, I>> + Clone {
+    (0..count).map(move |index| Probe { points, inputs, index })
+}
+
+impl<I: PointList> Point for Probe<'_, I> {
+    type Coordinate = f64;
+
+    fn inputs(&self) -> usize {
+        self.inputs
+    }
+
+    fn input(&self, input: usize) -> f64 {
+        let values = (self.points.clone())
+            .map(|point| point.input(input).offset_from::<f64>(Origin::default()));
+        let some_value = |salt| {
+            let chosen = scramble(self.index, salt) as usize % self.points.len();
+            values.clone().nth(chosen).unwrap_or_default()
+        };
+        let random = scramble(self.index, input as u32 + 2);
+        let across = match self.index % 4 {
+            0 => return some_value(0),
+            1 => return 0.5 * some_value(0) + 0.5 * some_value(1),
+            2 => f64::from(random) / f64::from(u32::MAX),
+            _ => f64::from(random >> 31),
+        };
+        let extend = |(low, high): (f64, f64), value| (low.min(value), high.max(value));
+        let (low, high) = values.fold((f64::MAX, f64::MIN), extend);
+        low + (high - low) * (1.2 * across - 0.1)
+    }
+}
+
+/// Well-mixed bits that depend only on the two arguments.
+fn scramble(index: u32, salt: u32) -> u32 {
+    const GOLDEN: u32 = 0x9e37_79b9;
+    let round = |bits: u32| (bits ^ (bits >> 15)).wrapping_mul(GOLDEN);
+    round(round(round(index + 1) ^ salt))
+}

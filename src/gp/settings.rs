@@ -1,0 +1,153 @@
+//! What to fit, and how.
+
+use crate::linalg::Cg;
+use crate::num::{Real, Simd};
+use crate::syntax::{Expr, Kernel};
+
+/// A Gaussian process before it has seen data: a kernel, noise, a prior mean and a solver.
+///
+/// ```
+/// use picogp::{Gp, Kernel, Mean};
+///
+/// let kernel = Kernel::parse("rbf(l=1)")?;
+/// let gp = Gp::new(&kernel).noise(0.01).mean(Mean::Zero);
+/// let model = gp.fit::<f64>(&[1.0, 3.0], &[0.5, 2.0])?;
+/// assert!((model.mean(2.0)? - 1.3239150766).abs() < 1e-9);
+/// # Ok::<(), picogp::Error>(())
+/// ```
+#[derive(Clone, Copy)]
+#[must_use]
+pub struct Gp<'a> {
+    pub(super) kernel: Expr<'a>,
+    pub(super) noise: Noise<'a>,
+    pub(super) mean: Mean,
+    pub(super) solver: Solver,
+    pub(super) jitter: bool,
+    pub(super) simd: Simd,
+}
+
+impl<'a> Gp<'a> {
+    /// With no noise but the kernel's `white` terms, the targets' average as the prior mean, and
+    /// the Cholesky solver.
+    pub fn new<const NODES: usize>(kernel: &'a Kernel<NODES>) -> Self {
+        Self {
+            kernel: kernel.root(),
+            noise: Noise::Same(0.0),
+            mean: Mean::Average,
+            solver: Solver::Cholesky,
+            jitter: true,
+            simd: Simd::best(),
+        }
+    }
+
+    /// Sets the noise *variance*, one number or a slice with one for each point. It adds to the
+    /// kernel's `white` terms. A new observation is taken to have the average.
+    pub fn noise(self, variance: impl Into<Noise<'a>>) -> Self {
+        Self { noise: variance.into(), ..self }
+    }
+
+    /// Sets what is predicted far from any data.
+    pub fn mean(self, mean: Mean) -> Self {
+        Self { mean, ..self }
+    }
+
+    /// Sets the solver.
+    pub fn solver(self, solver: Solver) -> Self {
+        Self { solver, ..self }
+    }
+
+    /// Refuses a singular matrix, where by default its diagonal gets a little
+    /// [jitter](crate::Model::jitter).
+    pub fn without_jitter(self) -> Self {
+        Self { jitter: false, ..self }
+    }
+
+    /// Sets the instruction set, for fitting and for the model. The default is the fastest.
+    pub fn simd(self, simd: Simd) -> Self {
+        Self { simd, ..self }
+    }
+}
+
+/// The variance of the observations' noise.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Noise<'a> {
+    /// The same for all.
+    Same(f64),
+    /// One for each point.
+    EachF32(&'a [f32]),
+    /// One for each point.
+    EachF64(&'a [f64]),
+}
+
+impl From<f64> for Noise<'_> {
+    fn from(variance: f64) -> Self {
+        Self::Same(variance)
+    }
+}
+
+macro_rules! noise_from_lists {
+    ($($T:ty => $variant:ident),*) => {$(
+        impl<'a> From<&'a [$T]> for Noise<'a> {
+            fn from(variances: &'a [$T]) -> Self {
+                Self::$variant(variances)
+            }
+        }
+
+        impl<'a, const N: usize> From<&'a [$T; N]> for Noise<'a> {
+            fn from(variances: &'a [$T; N]) -> Self {
+                Self::$variant(variances)
+            }
+        }
+
+        #[cfg(feature = "alloc")]
+        impl<'a> From<&'a alloc::vec::Vec<$T>> for Noise<'a> {
+            fn from(variances: &'a alloc::vec::Vec<$T>) -> Self {
+                Self::$variant(variances)
+            }
+        }
+    )*};
+}
+
+noise_from_lists!(f32 => EachF32, f64 => EachF64);
+
+impl Noise<'_> {
+    /// How many points it is for, if it says.
+    pub(super) fn points(self) -> Option<usize> {
+        match self {
+            Self::Same(_) => None,
+            Self::EachF32(each) => Some(each.len()),
+            Self::EachF64(each) => Some(each.len()),
+        }
+    }
+
+    pub(super) fn at<T: Real>(self, point: usize) -> T {
+        match self {
+            Self::Same(variance) => T::from_f64(variance),
+            Self::EachF32(each) => T::from_f32(each[point]),
+            Self::EachF64(each) => T::from_f64(each[point]),
+        }
+    }
+}
+
+/// The prior mean.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Mean {
+    /// Zero.
+    Zero,
+    /// The targets' average.
+    Average,
+    /// A value of your own.
+    Constant(f64),
+}
+
+/// How the linear system is solved.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Solver {
+    /// A packed Cholesky factor: n²/2 numbers, and n²/2 multiplications for each variance.
+    Cholesky,
+    /// Matrix-free conjugate gradients: O(n) numbers, but a whole solve for each variance, and no
+    /// likelihood.
+    Cg(Cg),
+}

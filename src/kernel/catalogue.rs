@@ -1,0 +1,87 @@
+//! The list of kernels. To add one, write its [`Formula`] and give it a row here.
+
+use super::formula::{Argument, Formula};
+
+/// `$d` is a dollar sign, for the macro that this one defines.
+macro_rules! catalogue {
+    ($d:tt $($(#[$doc:meta])* $kind:ident = $code:literal,)*) => {
+        /// A kernel of the language.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum Kind {
+            $($(#[$doc])* $kind = $code,)*
+        }
+
+        impl Kind {
+            /// Every kernel.
+            pub const ALL: &[Self] = &[$(Self::$kind),*];
+
+            /// The kernel with this number in a compiled program.
+            #[inline(always)]
+            pub(crate) fn from_code(code: usize) -> Option<Self> {
+                match code {
+                    $($code => Some(Self::$kind),)*
+                    _ => None,
+                }
+            }
+        }
+
+        /// Evaluates `$body` with `$F` as the [`Formula`] of `$kind`.
+        macro_rules! with_formula {
+            ($d kind:expr, $d F:ident => $d body:expr) => {
+                match $d kind {
+                    $($crate::kernel::Kind::$kind => {
+                        type $d F = $crate::kernel::formulas::$kind;
+                        $d body
+                    })*
+                }
+            };
+        }
+        pub(crate) use with_formula;
+    };
+}
+
+// The numbers are stored in model files, and never change.
+catalogue! { $
+    /// `rbf(l)`: exp(−r²/2).
+    Rbf = 1,
+    /// `matern12(l)`: exp(−r).
+    Matern12 = 2,
+    /// `matern32(l)`: (1 + s)·exp(−s), with s = √3·r.
+    Matern32 = 3,
+    /// `matern52(l)`: (1 + s + s²/3)·exp(−s), with s = √5·r.
+    Matern52 = 4,
+    /// `rq(l, alpha)`: (1 + r²/(2·alpha))^−alpha.
+    Rq = 5,
+    /// `periodic(l, p)`: exp(−2·Σ sin²(πΔᵢ/pᵢ)/lᵢ²).
+    Periodic = 6,
+    /// `cosine(p)`: cos(2π·Σ Δᵢ/pᵢ).
+    Cosine = 7,
+    /// `linear(b)`: x·z + b.
+    Linear = 8,
+    /// `poly(degree, b)`: (x·z + b)^degree.
+    Poly = 9,
+    /// `wendland(l, q)`: a polynomial in r that is zero from r = 1 on.
+    Wendland = 10,
+    /// `relu_nngp(depth, w, b, w_in)`: an infinitely wide ReLU network.
+    ReluNngp = 11,
+    /// `white(v)`: observation noise.
+    White = 12,
+}
+
+impl Kind {
+    /// Its name in kernel text.
+    pub fn name(self) -> &'static str {
+        with_formula!(self, F => F::NAME)
+    }
+
+    /// Its arguments in the order that they print, apart from `dims`, which every kernel takes.
+    pub fn arguments(self) -> &'static [Argument] {
+        with_formula!(self, F => F::ARGUMENTS)
+    }
+
+    /// What other libraries call it.
+    pub(crate) fn also_known_as(self) -> &'static [&'static str] {
+        with_formula!(self, F => F::ALSO_KNOWN_AS)
+    }
+}

@@ -1,0 +1,180 @@
+//! Kernels of the scaled distance r (Rasmussen and Williams, 2006, section 4.2).
+
+use core::f64::consts::{LN_2, LOG2_E};
+
+use super::{GAUSSIAN_SCALE, LENGTH, per_length};
+use crate::kernel::formula::{Argument, Arguments, Formula, Takes, first};
+use crate::kernel::pairs::Pairs;
+use crate::num::{Number, Real, exp2_neg, log2_1p, powi};
+
+pub struct Rbf;
+
+impl Formula for Rbf {
+    const NAME: &str = "rbf";
+    const ALSO_KNOWN_AS: &[&str] = &["se", "gaussian", "squared_exponential", "expsquared"];
+    const ARGUMENTS: &[Argument] = &[LENGTH];
+
+    fn input_scale<T: Real>(arguments: &dyn Arguments, input: usize) -> T {
+        per_length(GAUSSIAN_SCALE, arguments, input)
+    }
+
+    #[inline(always)]
+    fn value<T: Real, P: Pairs<T>>(_: &[T], pairs: P) -> P::Block {
+        exp2_neg(pairs.squared_distance())
+    }
+}
+
+/// The distance t = s·log₂e, capped where 2^−t is zero so that no polynomial in it overflows.
+#[inline(always)]
+fn matern_distance<T: Real, P: Pairs<T>>(pairs: P) -> P::Block {
+    let t = pairs.squared_distance().root();
+    t.at_most(t.constant(T::BIAS))
+}
+
+pub struct Matern12;
+
+impl Formula for Matern12 {
+    const NAME: &str = "matern12";
+    const ALSO_KNOWN_AS: &[&str] = &["exp", "exponential", "laplace", "ou"];
+    const ARGUMENTS: &[Argument] = &[LENGTH];
+
+    fn input_scale<T: Real>(arguments: &dyn Arguments, input: usize) -> T {
+        per_length(LOG2_E, arguments, input)
+    }
+
+    #[inline(always)]
+    fn value<T: Real, P: Pairs<T>>(_: &[T], pairs: P) -> P::Block {
+        exp2_neg(matern_distance(pairs))
+    }
+
+    fn has_cusp<T: Real>(_: &[T]) -> bool {
+        true
+    }
+}
+
+pub struct Matern32;
+
+impl Formula for Matern32 {
+    const NAME: &str = "matern32";
+    const ARGUMENTS: &[Argument] = &[LENGTH];
+
+    fn input_scale<T: Real>(arguments: &dyn Arguments, input: usize) -> T {
+        const ROOT_3: f64 = 1.732_050_807_568_877_2;
+        per_length(ROOT_3 * LOG2_E, arguments, input)
+    }
+
+    #[inline(always)]
+    fn value<T: Real, P: Pairs<T>>(_: &[T], pairs: P) -> P::Block {
+        let t = matern_distance(pairs);
+        t.constant(1.0).plus_product(t, t.constant(LN_2)) * exp2_neg(t)
+    }
+}
+
+pub struct Matern52;
+
+impl Formula for Matern52 {
+    const NAME: &str = "matern52";
+    const ALSO_KNOWN_AS: &[&str] = &["matern"];
+    const ARGUMENTS: &[Argument] = &[LENGTH];
+
+    fn input_scale<T: Real>(arguments: &dyn Arguments, input: usize) -> T {
+        const ROOT_5: f64 = 2.236_067_977_499_79;
+        per_length(ROOT_5 * LOG2_E, arguments, input)
+    }
+
+    #[inline(always)]
+    fn value<T: Real, P: Pairs<T>>(_: &[T], pairs: P) -> P::Block {
+        let t = matern_distance(pairs);
+        let slope = t.constant(LN_2).plus_product(t, t.constant(LN_2 * LN_2 / 3.0));
+        t.constant(1.0).plus_product(t, slope) * exp2_neg(t)
+    }
+}
+
+const ALPHA: Argument =
+    Argument { name: "alpha", takes: Takes::Positive, default: 1.0, also_known_as: &["a"] };
+
+/// Constants: alpha.
+pub struct Rq;
+
+impl Formula for Rq {
+    const NAME: &str = "rq";
+    const ALSO_KNOWN_AS: &[&str] = &["rational_quadratic", "ratquad"];
+    const ARGUMENTS: &[Argument] = &[LENGTH, ALPHA];
+
+    fn input_scale<T: Real>(arguments: &dyn Arguments, input: usize) -> T {
+        let alpha = T::from_f64(arguments.get(&ALPHA));
+        per_length::<T>(1.0, arguments, input) / (alpha + alpha).root()
+    }
+
+    fn constants<T: Real>(arguments: &dyn Arguments, emit: &mut dyn FnMut(T)) {
+        emit(T::from_f64(arguments.get(&ALPHA)));
+    }
+
+    fn constant_count(_: usize) -> usize {
+        1
+    }
+
+    #[inline(always)]
+    fn value<T: Real, P: Pairs<T>>(constants: &[T], pairs: P) -> P::Block {
+        let [alpha] = first(constants);
+        let log = log2_1p(pairs.squared_distance());
+        exp2_neg(log * log.splat(alpha))
+    }
+
+    fn steepness<T: Real>(constants: &[T], _: usize) -> T {
+        let [alpha] = first(constants);
+        alpha.root()
+    }
+}
+
+const SMOOTHNESS: Argument = Argument {
+    name: "q",
+    takes: Takes::Whole { min: 0, max: 2 },
+    default: 1.0,
+    also_known_as: &["smoothness"],
+};
+
+/// (1 − r)^power·(1 + a·r + b·r²). Constants: power, a, b.
+pub struct Wendland;
+
+impl Formula for Wendland {
+    const NAME: &str = "wendland";
+    const ALSO_KNOWN_AS: &[&str] = &["piecewise_polynomial", "compact"];
+    const ARGUMENTS: &[Argument] = &[LENGTH, SMOOTHNESS];
+
+    fn input_scale<T: Real>(arguments: &dyn Arguments, input: usize) -> T {
+        per_length(1.0, arguments, input)
+    }
+
+    fn constants<T: Real>(arguments: &dyn Arguments, emit: &mut dyn FnMut(T)) {
+        let q = arguments.get(&SMOOTHNESS) as usize;
+        let power = T::from_count(arguments.inputs() / 2 + 2 * q + 1);
+        emit(power);
+        emit(if q >= 1 { power } else { T::ZERO });
+        emit(if q == 2 { (power * power - T::ONE) / T::from_f64(3.0) } else { T::ZERO });
+    }
+
+    fn constant_count(_: usize) -> usize {
+        3
+    }
+
+    #[inline(always)]
+    fn value<T: Real, P: Pairs<T>>(constants: &[T], pairs: P) -> P::Block {
+        let [power, a, b] = first(constants);
+        let r = pairs.squared_distance().root();
+        let one = r.constant(1.0);
+        let r = r.at_most(one);
+        powi(one - r, power.to_count())
+            * one.plus_product(r, r.splat(a).plus_product(r, r.splat(b)))
+    }
+
+    fn steepness<T: Real>(constants: &[T], _: usize) -> T {
+        let [power] = first(constants);
+        power
+    }
+
+    fn has_cusp<T: Real>(constants: &[T]) -> bool {
+        let [_, a] = first(constants);
+        a == T::ZERO
+    }
+}

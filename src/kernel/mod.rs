@@ -1,0 +1,27 @@
+//! The kernels and their evaluator. Nothing here knows a solver.
+//!
+//! A kernel is evaluated in two stages. Once per *point*, each term turns the inputs that it sees
+//! into a few features: shifted, scaled, wrapped onto a circle or normalised. Once per *pair*, it
+//! takes a distance or a dot product of features and applies a cheap map to that.
+
+mod catalogue;
+mod evaluate;
+mod formula;
+pub(crate) mod formulas;
+mod input;
+mod pairs;
+mod points;
+mod program;
+
+pub use catalogue::Kind;
+pub(crate) use catalogue::with_formula;
+pub use formula::{Argument, Takes};
+pub(crate) use formula::{Arguments, DIMS, Formula, LEADING};
+pub(crate) use formulas::NOISE;
+pub(crate) use input::Origin;
+pub use input::{Coordinate, Inputs, Point};
+pub(crate) use pairs::{Line, Panel};
+pub use points::PointError;
+pub(crate) use points::{Blur, Points, TILE, check_point, padded};
+pub use program::MAX_INPUTS;
+pub(crate) use program::{Column, Header, MAX_SLOTS, Mode, Operation, Program, Shape};

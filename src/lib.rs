@@ -1,0 +1,51 @@
+//! Exact Gaussian-process inference that fits in firmware.
+//!
+//! Write a kernel as text, fit it in memory that you own, and predict. Nothing allocates.
+//!
+//! ```
+//! use picogp::{Gp, Kernel, capacity};
+//!
+//! let (celsius, offset) = ([[0.0], [20.0], [40.0], [60.0]], [0.31, 0.02, -0.11, -0.08]);
+//!
+//! let kernel = Kernel::parse("0.05 * rbf(l=30) + white(v=1e-4)")?;
+//! let model = Gp::new(&kernel).fit_in([0.0f32; capacity(4, 1)], &celsius, &offset)?;
+//! let at_25 = model.predict([25.0])?;
+//!
+//! assert!((at_25.mean + 0.03).abs() < 0.01 && at_25.sd() < 0.02);
+//! # Ok::<(), picogp::Error>(())
+//! ```
+//!
+//! # Where to look
+//!
+//! - [`Kernel`] is parsed text, and [`syntax`] has its tree and errors.
+//! - [`Gp`] adds noise, a prior mean and a solver, and fits a [`Model`].
+//! - [`Model`] predicts, at anything that is a [`Point`].
+//! - [`file`](mod@file) saves a model, and opens one in place in flash.
+//!
+//! # Features
+//!
+//! | feature | adds |
+//! | --- | --- |
+//! | `alloc` | `Gp::fit`, `Gp::gram`, and `Model::means` and `predictions` for batches |
+//! | `std` | AVX2, AVX-512 or NEON, chosen at run time |
+//! | `rayon` | threads for large jobs, with the same bits in the results |
+
+#![no_std]
+
+#[cfg(feature = "alloc")]
+extern crate alloc;
+#[cfg(any(feature = "std", test))]
+extern crate std;
+
+pub mod file;
+mod gp;
+mod kernel;
+mod linalg;
+mod num;
+pub mod syntax;
+
+pub use gp::{Error, FixedModel, Footprint, Gp, Mean, Model, Noise, Prediction, Solver, capacity};
+pub use kernel::{Coordinate, Inputs, MAX_INPUTS, Point, PointError};
+pub use linalg::{Cg, NotConverged, NotPositiveDefinite};
+pub use num::{Precision, Real, Simd};
+pub use syntax::Kernel;

@@ -1,0 +1,128 @@
+//! Conjugate gradients over any symmetric positive definite operator.
+
+use core::fmt;
+
+use super::{dot, norm};
+use crate::num::{Precision, Real, Simd};
+
+/// When conjugate gradients stop. Residuals are relative to the right-hand side.
+///
+/// ```
+/// use picogp::{Cg, Solver};
+/// let impatient = Solver::Cg(Cg { max_iterations: 50, ..Cg::default() });
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cg {
+    /// The largest true residual that counts as converged; `None` is 1e-6 in f64 and 1e-3 in f32.
+    /// While iterations remain, the solver aims far below it, at what the precision allows.
+    pub tolerance: Option<f64>,
+    /// The most iterations in one solve. The default is 10,000.
+    pub max_iterations: u32,
+}
+
+impl Default for Cg {
+    fn default() -> Self {
+        Self { tolerance: None, max_iterations: 10_000 }
+    }
+}
+
+/// Conjugate gradients stopped above their tolerance.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct NotConverged {
+    /// The iterations that were run.
+    pub iterations: u32,
+    /// ‖b − Ax‖/‖b‖ when they stopped.
+    pub residual: f64,
+}
+
+impl fmt::Display for NotConverged {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { iterations, residual } = self;
+        write!(f, "CG did not converge: relative residual {residual:.1e} after {iterations} steps")
+    }
+}
+
+impl core::error::Error for NotConverged {}
+
+impl Cg {
+    /// The vectors of scratch that [`Cg::solve`] needs.
+    pub(crate) const SCRATCH_VECTORS: usize = 3;
+
+    pub(crate) fn is_valid(self) -> bool {
+        self.tolerance.is_none_or(|tolerance| tolerance > 0.0 && tolerance < 1.0)
+    }
+
+    /// Solves A·x = b, where `apply(v, out)` writes A·v. Returns the true residual b − A·x,
+    /// which lies at the start of `scratch`.
+    pub(crate) fn solve<'s, T: Real>(
+        self,
+        simd: Simd,
+        apply: &dyn Fn(&[T], &mut [T]),
+        b: &[T],
+        x: &mut [T],
+        scratch: &'s mut [T],
+    ) -> Result<&'s [T], NotConverged> {
+        let (residual, scratch) = scratch.split_at_mut(b.len());
+        let (direction, scratch) = scratch.split_at_mut(b.len());
+        let image = &mut scratch[..b.len()];
+        x.fill(T::ZERO);
+        residual.copy_from_slice(b);
+
+        // Work at unit size, so that squares neither overflow nor vanish.
+        let unit = b.iter().fold(T::ZERO, |most, value| most.at_least(value.abs()));
+        if unit < T::MIN_POSITIVE {
+            return Ok(residual);
+        }
+        let shrink = T::ONE / unit;
+        scale(residual, shrink);
+        let size = norm(simd, residual);
+        let (default, attainable) = match T::PRECISION {
+            Precision::F32 => (1e-3, 1e-6),
+            Precision::F64 => (1e-6, 1e-12),
+        };
+        let tolerance = T::from_f64(self.tolerance.unwrap_or(default));
+        let aim = size * tolerance.at_most(T::from_f64(attainable));
+
+        let (mut iterations, mut reached) = (0, T::ONE);
+        loop {
+            direction.copy_from_slice(residual);
+            let mut squared = dot(simd, residual, residual);
+            while squared > aim * aim && iterations < self.max_iterations {
+                iterations += 1;
+                apply(direction, image);
+                let step = squared / dot(simd, direction, image);
+                if !(step > T::ZERO && step.is_finite()) {
+                    break;
+                }
+                add_multiple(x, step, direction);
+                add_multiple(residual, -step, image);
+                let before = core::mem::replace(&mut squared, dot(simd, residual, residual));
+                scale(direction, squared / before);
+                add_multiple(direction, T::ONE, residual);
+            }
+
+            // The running residual drifts from the true one; restart from that while it pays.
+            apply(x, residual);
+            scale(residual, -T::ONE);
+            add_multiple(residual, shrink, b);
+            let before = core::mem::replace(&mut reached, norm(simd, residual) / size);
+            if reached <= tolerance {
+                scale(x, unit);
+                scale(residual, unit);
+                return Ok(residual);
+            }
+            let improving = reached < before * T::from_f64(0.5);
+            if !improving || iterations >= self.max_iterations {
+                return Err(NotConverged { iterations, residual: reached.to_f64() });
+            }
+        }
+    }
+}
+
+fn scale<T: Real>(x: &mut [T], factor: T) {
+    x.iter_mut().for_each(|value| *value *= factor);
+}
+
+fn add_multiple<T: Real>(x: &mut [T], factor: T, other: &[T]) {
+    x.iter_mut().zip(other).for_each(|(value, &other)| *value += factor * other);
+}

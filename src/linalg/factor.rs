@@ -1,0 +1,129 @@
+//! A packed triangular factor, and solves with one right-hand side.
+
+use super::vector::dots;
+use crate::num::{Lanes, Real, Simd, dispatch};
+
+/// The numbers in a packed triangle of `order` rows, and so where row `order` starts.
+pub const fn packed_len(order: usize) -> usize {
+    order.saturating_mul(order.saturating_add(1)) / 2
+}
+
+/// L, where L·Lᵀ = A, packed by rows: half the memory of a square, and a new point appends a row.
+///
+/// Each row ends in the *reciprocal* of its diagonal entry, so that no solve divides.
+#[derive(Clone, Copy)]
+pub struct Factor<'a, T> {
+    pub packed: &'a [T],
+    pub order: usize,
+}
+
+impl<'a, T: Real> Factor<'a, T> {
+    /// Row `i`, with its `i + 1` entries.
+    #[inline(always)]
+    pub fn row(self, i: usize) -> &'a [T] {
+        &self.packed[i * (i + 1) / 2..][..=i]
+    }
+
+    /// `R` rows from `first`, repeating the last row where they run out.
+    #[inline(always)]
+    pub(super) fn rows<const R: usize>(self, first: usize) -> [&'a [T]; R] {
+        let mut rows: [&[T]; R] = [&[]; R];
+        for r in 0..R {
+            rows[r] = self.row((first + r).min(self.order - 1));
+        }
+        rows
+    }
+
+    /// 1/Lᵢᵢ for each row.
+    pub fn reciprocal_diagonal(self) -> impl Iterator<Item = T> {
+        (0..self.order).map(move |i| self.row(i)[i])
+    }
+
+    /// ln det A.
+    pub fn log_determinant(self) -> T {
+        // A logarithm costs dozens of products, so take one only before the product overflows.
+        let safe = T::from_f64(1e-12)..T::from_f64(1e12);
+        let (mut logs, mut product) = (T::ZERO, T::ONE);
+        for reciprocal in self.reciprocal_diagonal() {
+            product *= reciprocal;
+            if !safe.contains(&product) {
+                logs += product.ln();
+                product = T::ONE;
+            }
+        }
+        (logs + product.ln()) * T::from_f64(-2.0)
+    }
+
+    /// x ← L⁻¹x.
+    pub fn solve_lower(self, simd: Simd, x: &mut [T]) {
+        let grouped = self.order / 4 * 4;
+        dispatch!(simd, T, |zero| {
+            for group in 0..grouped / 4 {
+                self.forward::<_, 4>(zero, 4 * group, x);
+            }
+            for row in grouped..self.order {
+                self.forward::<_, 1>(zero, row, x);
+            }
+        })
+    }
+
+    /// x ← L⁻ᵀx.
+    pub fn solve_upper(self, simd: Simd, x: &mut [T]) {
+        let grouped = self.order / 4 * 4;
+        dispatch!(simd, T, |zero| {
+            for row in (grouped..self.order).rev() {
+                self.backward::<_, 1>(zero, row, x);
+            }
+            for group in (0..grouped / 4).rev() {
+                self.backward::<_, 4>(zero, 4 * group, x);
+            }
+        })
+    }
+
+    /// Finds `R` unknowns from `first` on, given those before.
+    #[inline(always)]
+    fn forward<V: Lanes<Real = T>, const R: usize>(self, zero: V, first: usize, x: &mut [T]) {
+        let rows = self.rows::<R>(first);
+        let (known, unknown) = x.split_at_mut(first);
+        let unknown = &mut unknown[..R];
+        let mut values = dots(zero, rows, known);
+        for r in 0..R {
+            let corner = &rows[r][first..][..=r];
+            values[r] = unknown[r] - values[r];
+            for k in 0..r {
+                values[r] -= corner[k] * values[k];
+            }
+            values[r] *= corner[r];
+        }
+        unknown.copy_from_slice(&values);
+    }
+
+    /// Finds `R` unknowns from `first` on, and takes their share out of those before.
+    #[inline(always)]
+    fn backward<V: Lanes<Real = T>, const R: usize>(self, zero: V, first: usize, x: &mut [T]) {
+        let mut rows = self.rows::<R>(first);
+        let (earlier, found) = x.split_at_mut(first);
+        let found = &mut found[..R];
+        for r in (0..R).rev() {
+            let corner = &rows[r][first..][..=r];
+            found[r] *= corner[r];
+            for k in 0..r {
+                found[k] -= corner[k] * found[r];
+            }
+        }
+        let mut strips = earlier.chunks_exact_mut(V::WIDTH);
+        for strip in &mut strips {
+            let mut value = zero.load(strip);
+            for r in 0..R {
+                value = value.minus_product(zero.load(rows[r]), zero.splat(found[r]));
+                rows[r] = &rows[r][V::WIDTH..];
+            }
+            value.store(strip);
+        }
+        for (k, value) in strips.into_remainder().iter_mut().enumerate() {
+            for r in 0..R {
+                *value -= rows[r][k] * found[r];
+            }
+        }
+    }
+}

@@ -1,0 +1,19 @@
+//! Cholesky factors and conjugate gradients. Nothing here knows what a kernel is.
+
+// Indexing several short arrays by one counter is what keeps them in registers.
+#![allow(clippy::needless_range_loop)]
+
+mod cg;
+mod cholesky;
+mod factor;
+mod panel;
+mod vector;
+
+pub use cg::{Cg, NotConverged};
+pub use cholesky::NotPositiveDefinite;
+pub(crate) use cholesky::factorize;
+pub(crate) use factor::{Factor, packed_len};
+pub(crate) use panel::{Panels, panel_len, transpose_panel};
+#[cfg(feature = "alloc")]
+pub(crate) use panel::{lane_dots, lane_squares};
+pub(crate) use vector::{dot, norm, sum_of_sizes};

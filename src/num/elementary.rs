@@ -1,0 +1,129 @@
+//! Branch-free elementary functions, each good to a few units in the last place.
+
+use core::f64::consts::{LOG2_E, SQRT_2};
+
+use super::{Number, Real};
+
+#[inline(always)]
+fn horner<V: Number>(x: V, coefficients: &[V::Real]) -> V {
+    let highest = coefficients.len() - 1;
+    let mut value = x.splat(coefficients[highest]);
+    for i in (0..highest).rev() {
+        value = x.splat(coefficients[i]).plus_product(value, x);
+    }
+    value
+}
+
+/// 2^−t for t ≥ 0: exactly 1 at 0, and exactly 0 once the exponent runs out.
+#[inline(always)]
+pub fn exp2_neg<V: Number>(t: V) -> V {
+    let t = t.at_most(t.constant(V::Real::BIAS));
+    let rounder = t.constant(V::Real::ROUNDER + V::Real::BIAS);
+    let rounded = rounder - t;
+    let fraction = t + (rounded - rounder);
+    let slope = horner(fraction, V::Real::POLYNOMIALS.exp2);
+    t.constant(1.0).plus_product(slope, fraction) * rounded.low_bits_to_exponent()
+}
+
+/// log₂(1 + u) for u ≥ 0, accurate for tiny u too.
+#[inline(always)]
+pub fn log2_1p<V: Number>(u: V) -> V {
+    let (one, two) = (u.constant(1.0), u.constant(2.0));
+    let u = u.at_most(u.constant(V::Real::MAX.to_f64() / 16.0));
+    let y = one + u;
+    let rounder = u.constant(V::Real::ROUNDER + V::Real::BIAS);
+    let exponent = (y * u.constant(SQRT_2)).exponent_to_low_bits() - rounder;
+    let mantissa = y * (rounder - exponent).low_bits_to_exponent();
+    let s = (mantissa - one) / (mantissa + one);
+    // What forming y rounded away, over y. It only matters near y = 1, where 1/y ≈ 2 − y.
+    let lost = (u - (y - one)) * (two - y.at_most(two));
+    exponent
+        .plus_product(s, horner(s * s, V::Real::POLYNOMIALS.log2))
+        .plus_product(lost, u.constant(LOG2_E))
+}
+
+/// (sin θ + (π − θ)·cos θ)/π for c = cos θ: the correlation of two Gaussians after a ReLU
+/// (Cho and Saul, 2009).
+#[inline(always)]
+pub fn relu_correlation<V: Number>(c: V) -> V {
+    let size = c.abs();
+    let gap = c.constant(1.0) - size;
+    let positive_part = (c + size) * c.constant(0.5);
+    positive_part.plus_product(gap * gap.root(), horner(size, V::Real::POLYNOMIALS.relu))
+}
+
+/// cos 2πt and sin 2πt.
+#[inline]
+pub fn cos_sin_turns<T: Real>(t: T) -> (T, T) {
+    let sine = |t: T| t * horner(t * t, T::POLYNOMIALS.sine);
+    let turn = t - t.nearest_whole();
+    let size = turn.abs();
+    let upper = sine(size.at_most(T::from_f64(0.5) - size));
+    (sine(T::from_f64(0.25) - size), if turn < T::ZERO { -upper } else { upper })
+}
+
+/// `base` to a whole power, by squaring.
+#[inline(always)]
+pub fn powi<V: Number>(base: V, power: usize) -> V {
+    let Some(highest_bit) = power.checked_ilog2() else { return base.constant(1.0) };
+    let mut value = base;
+    for bit in (0..highest_bit).rev() {
+        value = value * value;
+        if (power >> bit) & 1 == 1 {
+            value = value * base;
+        }
+    }
+    value
+}
+
+#[cfg(test)]
+mod tests {
+    use core::f64::consts::{LN_2, PI, TAU};
+
+    use super::*;
+
+    /// The worst error over `low..=high`, in units of ε times `scale` of the true value.
+    fn worst<T: Real>(
+        (low, high): (f64, f64),
+        ours: impl Fn(T) -> T,
+        truth: impl Fn(f64) -> f64,
+        scale: impl Fn(f64) -> f64,
+    ) -> f64 {
+        let error_at = |step: u32| {
+            let x = T::from_f64(low + (high - low) * f64::from(step) / 100_000.0);
+            let expected = truth(x.to_f64());
+            let error = (ours(x).to_f64() - expected).abs() / scale(expected);
+            assert!(error.is_finite(), "at {x}");
+            error / T::EPSILON.to_f64()
+        };
+        (0..=100_000).map(error_at).fold(0.0, f64::max)
+    }
+
+    fn agree_with_libm<T: Real>() {
+        let (relative, absolute) = (|value: f64| value, |_| 1.0);
+        assert!(worst::<T>((0.0, 120.0), exp2_neg, |t| libm::exp2(-t), relative) < 2.5);
+        for range in [(1e-20, 1e-6), (1e-6, 3.0), (3.0, 1e30)] {
+            assert!(worst::<T>(range, log2_1p, |u| libm::log1p(u) / LN_2, relative) < 4.0);
+        }
+        let relu = |c: f64| (libm::sqrt((1.0 - c) * (1.0 + c)) + libm::acos(-c) * c) / PI;
+        assert!(worst::<T>((-1.0, 1.0), relu_correlation, relu, absolute) < 2.5);
+        let angle = |t: f64| TAU * (t - libm::round(t));
+        let (cos, sin) = (|t| cos_sin_turns::<T>(t).0, |t| cos_sin_turns::<T>(t).1);
+        assert!(worst((-40.0, 40.0), cos, |t| libm::cos(angle(t)), absolute) < 3.0);
+        assert!(worst((-40.0, 40.0), sin, |t| libm::sin(angle(t)), absolute) < 3.0);
+    }
+
+    #[test]
+    fn functions_agree_with_libm() {
+        agree_with_libm::<f32>();
+        agree_with_libm::<f64>();
+    }
+
+    #[test]
+    fn ends_of_the_ranges_are_exact() {
+        assert_eq!([exp2_neg(0.0f32), exp2_neg(127.0), exp2_neg(f32::INFINITY)], [1.0, 0.0, 0.0]);
+        assert_eq!([exp2_neg(0.0f64), exp2_neg(1e300)], [1.0, 0.0]);
+        assert_eq!([relu_correlation(-1.0f32), relu_correlation(1.0)], [0.0, 1.0]);
+        assert_eq!([powi(3.0f64, 0), powi(3.0, 1), powi(3.0, 13)], [1.0, 3.0, 1_594_323.0]);
+    }
+}

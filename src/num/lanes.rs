@@ -1,0 +1,128 @@
+//! The arithmetic that formulas are written in, for one number or many at once.
+
+use core::ops::{Add, Div, Mul, Sub};
+
+use super::Real;
+
+/// One or more floats, operated on side by side.
+///
+/// Constants are made from an existing value, because a SIMD value carries the proof that the
+/// CPU has its instructions.
+pub trait Number:
+    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
+{
+    /// The type of each lane.
+    type Real: Real;
+
+    /// `value` in every lane.
+    fn splat(self, value: Self::Real) -> Self;
+    /// `self + a·b`, fused where that is free.
+    fn plus_product(self, a: Self, b: Self) -> Self;
+    /// `self − a·b`, fused where that is free.
+    fn minus_product(self, a: Self, b: Self) -> Self;
+    /// `|self|`.
+    fn abs(self) -> Self;
+    /// `√|self|`, which forgives a zero that rounding made negative.
+    fn root(self) -> Self;
+    /// The smaller of the two. A NaN in `self` stays.
+    fn at_most(self, limit: Self) -> Self;
+    /// `2^(k − BIAS)`, given `ROUNDER + k` for a whole `k`; zero when `k` is zero.
+    fn low_bits_to_exponent(self) -> Self;
+    /// `ROUNDER + BIAS + ⌊log₂ self⌋`, for a positive normal `self`.
+    fn exponent_to_low_bits(self) -> Self;
+
+    /// A literal in every lane.
+    #[inline(always)]
+    fn constant(self, value: f64) -> Self {
+        self.splat(Real::from_f64(value))
+    }
+}
+
+/// A [`Number`] that mirrors a run of memory.
+pub trait Lanes: Number {
+    /// How many floats it holds.
+    const WIDTH: usize;
+
+    /// The first `WIDTH` numbers of `from`.
+    fn load(self, from: &[Self::Real]) -> Self;
+    /// Overwrites the first `WIDTH` numbers of `to`.
+    fn store(self, to: &mut [Self::Real]);
+    /// The sum of the lanes.
+    fn sum(self) -> Self::Real;
+
+    /// [`WIDTH`](Self::WIDTH), where the type has no name.
+    #[inline(always)]
+    fn width(self) -> usize {
+        Self::WIDTH
+    }
+}
+
+/// `N` values treated as one, so that their instructions interleave and hide each other's latency.
+#[derive(Clone, Copy)]
+pub struct Many<V, const N: usize>(pub [V; N]);
+
+// Plain loops, since a closure may be compiled apart from the caller's instruction set.
+macro_rules! lane_by_lane {
+    ($($method:ident($($other:ident),*)),*) => {$(
+        #[inline(always)]
+        fn $method(mut self $(, $other: Self)*) -> Self {
+            for i in 0..N {
+                self.0[i] = self.0[i].$method($($other.0[i]),*);
+            }
+            self
+        }
+    )*};
+}
+
+macro_rules! operators {
+    ($($operator:ident::$method:ident),*) => {$(
+        impl<V: Number, const N: usize> $operator for Many<V, N> {
+            type Output = Self;
+            lane_by_lane!($method(other));
+        }
+    )*};
+}
+
+operators!(Add::add, Sub::sub, Mul::mul, Div::div);
+
+impl<V: Number, const N: usize> Number for Many<V, N> {
+    type Real = V::Real;
+
+    #[inline(always)]
+    fn splat(self, value: V::Real) -> Self {
+        Many([self.0[0].splat(value); N])
+    }
+
+    lane_by_lane!(plus_product(a, b), minus_product(a, b), abs(), root(), at_most(limit));
+    lane_by_lane!(low_bits_to_exponent(), exponent_to_low_bits());
+}
+
+impl<V: Lanes, const N: usize> Lanes for Many<V, N> {
+    const WIDTH: usize = N * V::WIDTH;
+
+    #[inline(always)]
+    fn load(mut self, from: &[V::Real]) -> Self {
+        let from = &from[..Self::WIDTH];
+        for i in 0..N {
+            self.0[i] = self.0[i].load(&from[i * V::WIDTH..]);
+        }
+        self
+    }
+
+    #[inline(always)]
+    fn store(self, to: &mut [V::Real]) {
+        let to = &mut to[..Self::WIDTH];
+        for i in 0..N {
+            self.0[i].store(&mut to[i * V::WIDTH..]);
+        }
+    }
+
+    #[inline(always)]
+    fn sum(self) -> V::Real {
+        let mut total = self.0[0];
+        for i in 1..N {
+            total = total + self.0[i];
+        }
+        total.sum()
+    }
+}

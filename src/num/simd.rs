@@ -1,0 +1,129 @@
+//! Choosing an instruction set at run time.
+
+use core::fmt;
+
+use super::Real;
+
+/// The lanes in a strip on the portable path: sixteen sums then fit a Cortex-M's registers.
+pub const PORTABLE_WIDTH: usize = 4;
+/// The most lanes in a strip that this build can choose.
+pub const WIDEST: usize = if cfg!(feature = "std") { 16 } else { PORTABLE_WIDTH };
+
+/// An instruction set that this CPU has. Without the `std` feature there is only the portable one.
+///
+/// ```
+/// for simd in picogp::Simd::available() {
+///     println!("{simd}");
+/// }
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Simd(pub(crate) Level);
+
+#[derive(Clone, Copy, Debug)]
+pub enum Level {
+    Portable,
+    #[cfg(all(feature = "std", target_arch = "x86_64"))]
+    Avx2(fearless_simd::Avx2),
+    #[cfg(all(feature = "std", target_arch = "x86_64"))]
+    Avx512(fearless_simd::Avx512),
+    #[cfg(all(feature = "std", target_arch = "aarch64"))]
+    Neon(fearless_simd::Neon),
+}
+
+impl Simd {
+    /// Every choice, slowest first.
+    #[inline]
+    pub fn available() -> impl Iterator<Item = Self> {
+        [
+            Some(Level::Portable),
+            #[cfg(all(feature = "std", target_arch = "x86_64"))]
+            fearless_simd::Level::new().as_avx2().map(Level::Avx2),
+            #[cfg(all(feature = "std", target_arch = "x86_64"))]
+            fearless_simd::Level::new().as_avx512().map(Level::Avx512),
+            #[cfg(all(feature = "std", target_arch = "aarch64"))]
+            fearless_simd::Level::new().as_neon().map(Level::Neon),
+        ]
+        .into_iter()
+        .flatten()
+        .map(Self)
+    }
+
+    /// The fastest choice, which is the default everywhere.
+    #[inline]
+    pub fn best() -> Self {
+        Self::available().last().unwrap_or(Self(Level::Portable))
+    }
+
+    /// The lanes in the strips that [`dispatch`] uses: 4, 8 or 16.
+    #[inline(always)]
+    pub(crate) fn width<T: Real>(self) -> usize {
+        dispatch!(self, T, |zero| super::Lanes::width(zero))
+    }
+}
+
+impl fmt::Display for Simd {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self.0 {
+            Level::Portable => "portable",
+            #[cfg(all(feature = "std", target_arch = "x86_64"))]
+            Level::Avx2(_) => "avx2",
+            #[cfg(all(feature = "std", target_arch = "x86_64"))]
+            Level::Avx512(_) => "avx512",
+            #[cfg(all(feature = "std", target_arch = "aarch64"))]
+            Level::Neon(_) => "neon",
+        })
+    }
+}
+
+/// Compiles `$body` once per instruction set and runs the one that `$simd` names.
+///
+/// `$zero` is a strip of zeros, and `$strips` how many strips of sums the registers hold.
+/// Whatever the body calls on strips must be `#[inline(always)]`.
+macro_rules! dispatch {
+    ($simd:expr, $T:ty, |$zero:ident $(, $strips:ident)?| $body:expr) => {
+        match $simd.0 {
+            $crate::num::Level::Portable => {
+                $(const $strips: usize = 4;)?
+                let $zero = $crate::num::Many([<$T>::ZERO; $crate::num::PORTABLE_WIDTH]);
+                $body
+            }
+            #[cfg(all(feature = "std", target_arch = "x86_64"))]
+            $crate::num::Level::Avx2(cpu) => {
+                $(const $strips: usize = 4;)?
+                dispatch!(@on cpu, $zero = <$T>::cache_line(cpu), $body)
+            }
+            #[cfg(all(feature = "std", target_arch = "x86_64"))]
+            $crate::num::Level::Avx512(cpu) => {
+                $(const $strips: usize = 8;)?
+                dispatch!(@on cpu, $zero = <$T>::sixteen(cpu), $body)
+            }
+            #[cfg(all(feature = "std", target_arch = "aarch64"))]
+            $crate::num::Level::Neon(cpu) => {
+                $(const $strips: usize = 4;)?
+                dispatch!(@on cpu, $zero = <$T>::cache_line(cpu), $body)
+            }
+        }
+    };
+    (@on $cpu:ident, $zero:ident = $zeros:expr, $body:expr) => {
+        fearless_simd::Simd::vectorize($cpu, #[inline(always)] || {
+            let $zero = $zeros;
+            $body
+        })
+    };
+}
+pub(crate) use dispatch;
+
+/// The SIMD types that hold a float.
+pub trait Vectors: Sized {
+    /// 64 bytes of zeros.
+    #[cfg(feature = "std")]
+    fn cache_line<S: fearless_simd::Simd>(cpu: S) -> impl super::Lanes<Real = Self>;
+    /// Sixteen zeros.
+    #[cfg(feature = "std")]
+    fn sixteen<S: fearless_simd::Simd>(cpu: S) -> impl super::Lanes<Real = Self>;
+}
+
+#[cfg(not(feature = "std"))]
+impl Vectors for f32 {}
+#[cfg(not(feature = "std"))]
+impl Vectors for f64 {}

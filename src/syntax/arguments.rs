@@ -1,0 +1,143 @@
+//! Parsing a kernel's arguments, and checking them against the catalogue.
+
+use super::ast::{Item, Node, Operands, Written};
+use super::parse::{Parsed, Parser};
+use super::suggest::nearest;
+use super::tokens::Token;
+use super::{Argument, Cause, Freedom, Kind, Parameter, Takes};
+use crate::kernel::{DIMS, MAX_INPUTS};
+
+impl Parser<'_> {
+    /// Parses up to and including the closing parenthesis.
+    pub fn arguments(&mut self, kind: Kind) -> Parsed {
+        let first = self.nodes.len();
+        let mut closed = self.cursor.take(')');
+        while !closed {
+            self.argument(kind, first)?;
+            closed = self.cursor.close(')', "`,` or `)`")?;
+        }
+        Ok(())
+    }
+
+    /// Parses one argument, and moves it to its place among those from node `first` on.
+    fn argument(&mut self, kind: Kind, first: usize) -> Parsed {
+        let mark = self.mark();
+        let known = || kind.arguments().iter().chain([&DIMS]);
+        let name = match self.cursor.token {
+            Token::Name(name) if !self.at_parameter() && !self.cursor.at_word("ard") => name,
+            Token::Name(_) | Token::Number(_) | Token::Symbol('[') => {
+                return Err(Cause::Unnamed(kind).at(mark.text));
+            }
+            _ => return Err(self.cursor.unexpected("an argument or `)`")),
+        };
+        let Some(argument) = known().find(|known| known.name.eq_ignore_ascii_case(name)) else {
+            let suggestion = nearest(name, known().map(|known| (known.name, known.also_known_as)));
+            return Err(Cause::UnknownArgument { kind, suggestion }.at(mark.text));
+        };
+
+        let rank = |argument: &Argument| known().position(|known| known.name == argument.name);
+        let mut place = first;
+        for earlier in Operands(&self.nodes[first..]) {
+            let Item::Argument(other, _) = earlier.0[0].item else { continue };
+            if other.name == argument.name {
+                return Err(Cause::Repeated(argument.name).at(mark.text));
+            }
+            if rank(other) < rank(argument) {
+                place += earlier.0.len();
+            }
+        }
+
+        self.cursor.advance();
+        self.cursor.expect('=', "`=`")?;
+        let written = self.value(argument)?;
+        self.finish(mark, Item::Argument(argument, written))?;
+        rotate(&mut self.nodes[place..], mark.node - place);
+        Ok(())
+    }
+
+    fn value(&mut self, argument: &Argument) -> Parsed<Written> {
+        let first = self.nodes.len();
+        let takes_list = matches!(argument.takes, Takes::PerInput | Takes::Inputs);
+        if argument.takes == Takes::PerInput && self.cursor.at_word("ard") {
+            self.cursor.advance();
+            Ok(Written::Ard)
+        } else if takes_list && self.cursor.take('[') {
+            loop {
+                self.element(argument, first)?;
+                if self.cursor.close(']', "`,` or `]`")? {
+                    return Ok(Written::List);
+                }
+            }
+        } else if argument.takes == Takes::Inputs {
+            Err(self.cursor.unexpected("a list of inputs, such as `[0, 2]`"))
+        } else {
+            self.element(argument, first).map(|()| Written::One)
+        }
+    }
+
+    /// Parses one number of an argument whose numbers start at node `first`.
+    fn element(&mut self, argument: &Argument, first: usize) -> Parsed {
+        let mark = self.mark();
+        let (min, max) = match argument.takes {
+            Takes::Whole { min, max } => (min, max),
+            Takes::Inputs => (0, MAX_INPUTS as u32 - 1),
+            Takes::NonNegative => return self.parameter().map(drop),
+            Takes::Positive | Takes::PerInput => {
+                let is_zero = self.parameter()? == 0.0;
+                let span = self.cursor.since(mark.text);
+                return if is_zero { Err(Cause::Zero(argument.name).at(span)) } else { Ok(()) };
+            }
+        };
+        let value = self.cursor.whole_number(min, max)?.into();
+        let number = Item::Number(Parameter { value, freedom: Freedom::Free });
+        if self.nodes[first..].iter().any(|earlier| earlier.item == number) {
+            return Err(Cause::RepeatedInput.at(mark.text));
+        }
+        self.finish(mark, number)
+    }
+
+    pub fn at_parameter(&self) -> bool {
+        matches!(self.cursor.token, Token::Number(_))
+            || self.cursor.at_word("fixed")
+            || self.cursor.at_word("bounded")
+    }
+
+    /// Parses a number, `fixed(…)` or `bounded(…)`, and returns its value.
+    #[inline(never)]
+    pub fn parameter(&mut self) -> Parsed<f64> {
+        let mark = self.mark();
+        let parameter = if self.cursor.at_word("fixed") {
+            let [value] = self.numbers_of_word("the form `fixed(value)`")?;
+            Parameter { value, freedom: Freedom::Fixed }
+        } else if self.cursor.at_word("bounded") {
+            let [value, low, high] =
+                self.numbers_of_word("the form `bounded(value, low, high)`")?;
+            if !(low..=high).contains(&value) {
+                return Err(Cause::OutsideBounds.at(self.cursor.since(mark.text)));
+            }
+            Parameter { value, freedom: Freedom::Bounded { low, high } }
+        } else {
+            Parameter { value: self.cursor.number()?, freedom: Freedom::Free }
+        };
+        self.finish(mark, Item::Number(parameter)).map(|()| parameter.value)
+    }
+
+    /// Parses `word(a, b, …)`.
+    fn numbers_of_word<const N: usize>(&mut self, form: &'static str) -> Parsed<[f64; N]> {
+        self.cursor.advance();
+        let mut numbers = [0.0; N];
+        for (i, number) in numbers.iter_mut().enumerate() {
+            self.cursor.expect(if i == 0 { '(' } else { ',' }, form)?;
+            *number = self.cursor.number()?;
+        }
+        self.cursor.take(',');
+        self.cursor.expect(')', form).map(|()| numbers)
+    }
+}
+
+/// `rotate_left`, without its kilobyte of code and its buffer on the stack.
+fn rotate(nodes: &mut [Node], by: usize) {
+    nodes[..by].reverse();
+    nodes[by..].reverse();
+    nodes.reverse();
+}

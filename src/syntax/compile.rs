@@ -1,0 +1,202 @@
+//! From a tree to a program, for a given number of inputs.
+
+use super::ast::Given;
+use super::{Call, Cause, Expr, Form, Kind, Operands, Span, SyntaxError, Value};
+use crate::kernel::{
+    Column, DIMS, Formula, Header, LEADING, Mode, Operation, Origin, Shape, with_formula,
+};
+use crate::num::Real;
+
+/// What compiling produced.
+#[derive(Clone, Copy)]
+pub struct Compiled {
+    /// The numbers in the program.
+    pub len: usize,
+    pub shape: Shape,
+}
+
+/// Compiles into as much of `code` as there is, so that an empty slice measures the program.
+/// Stationary terms measure input `i` from `origin(i)`.
+pub fn compile<T: Real>(
+    expr: Expr<'_>,
+    inputs: usize,
+    origin: &dyn Fn(usize) -> Origin<T>,
+    code: &mut [T],
+) -> Result<Compiled, SyntaxError> {
+    let mut compiler = Compiler { origin, code, len: 0, shape: Shape::empty(inputs), finite: true };
+    let whole = Target { slot: 0, mode: Mode::Set, scale: T::ONE };
+    if !compiler.expression(expr, whole)? {
+        compiler.constant(Target { scale: T::ZERO, ..whole });
+    }
+    Ok(Compiled { len: compiler.len, shape: compiler.shape })
+}
+
+struct Compiler<'a, T> {
+    origin: &'a dyn Fn(usize) -> Origin<T>,
+    code: &'a mut [T],
+    len: usize,
+    shape: Shape,
+    /// Whether every number so far is.
+    finite: bool,
+}
+
+/// Where a value is to go, and what it is multiplied by on the way.
+#[derive(Clone, Copy)]
+struct Target<T> {
+    slot: usize,
+    mode: Mode,
+    scale: T,
+}
+
+impl<T: Real> Target<T> {
+    /// The next slot up, for a value that must be finished before it comes here.
+    fn above(self) -> Self {
+        Self { slot: self.slot + 1, mode: Mode::Set, scale: T::ONE }
+    }
+
+    fn header(self, operation: Operation) -> Header<T> {
+        let Self { slot, mode, scale } = self;
+        Header { operation, mode, slot, scale, constants: 0, inputs: 0, features: 0 }
+    }
+}
+
+impl<T: Real> Compiler<'_, T> {
+    /// Returns false, having written nothing, for an expression that is only noise.
+    fn expression(&mut self, expr: Expr<'_>, to: Target<T>) -> Result<bool, SyntaxError> {
+        let start = self.len;
+        match expr.form() {
+            Form::Constant(number) => {
+                self.constant(Target { scale: to.scale * T::from_f64(number.value), ..to });
+            }
+            Form::Call(call) => self.call(call, to)?,
+            Form::Power(base, power) => self.by_way_of_next_slot(base, power, to)?,
+            Form::Sum(_) if to.mode == Mode::Multiply => self.by_way_of_next_slot(expr, 1, to)?,
+            Form::Sum(terms) => {
+                for term in terms {
+                    let mode = if self.len > start { Mode::Add } else { to.mode };
+                    self.expression(term, Target { mode, ..to })?;
+                }
+            }
+            Form::Product(factors) => self.product(expr, factors, to)?,
+        }
+        if self.finite { Ok(self.len > start) } else { Err(overflow::<T>(expr.span())) }
+    }
+
+    /// Bare numbers become the scale of the first other factor.
+    fn product(
+        &mut self,
+        whole: Expr<'_>,
+        factors: Operands<'_>,
+        mut to: Target<T>,
+    ) -> Result<(), SyntaxError> {
+        let number = |factor: &Expr<'_>| match factor.form() {
+            Form::Constant(number) => Some(T::from_f64(number.value)),
+            _ => None,
+        };
+        let kernels = factors.clone().filter(|factor| number(factor).is_none());
+        let count = kernels.clone().count();
+        if count > 1 && to.mode == Mode::Add {
+            return self.by_way_of_next_slot(whole, 1, to);
+        }
+        factors.filter_map(|factor| number(&factor)).for_each(|number| to.scale *= number);
+        if !to.scale.is_finite() {
+            return Err(overflow::<T>(whole.span()));
+        }
+        if count == 0 {
+            self.constant(to);
+        }
+        for factor in kernels {
+            self.expression(factor, to)?;
+            to = Target { mode: Mode::Multiply, scale: T::ONE, ..to };
+        }
+        Ok(())
+    }
+
+    fn by_way_of_next_slot(
+        &mut self,
+        expr: Expr<'_>,
+        power: u32,
+        to: Target<T>,
+    ) -> Result<(), SyntaxError> {
+        self.expression(expr, to.above())?;
+        self.header(Header { constants: 1, ..to.header(Operation::Fold) });
+        self.emit(&[T::from_count(power as usize)]);
+        Ok(())
+    }
+
+    /// The constant `to.scale` is an rbf of no inputs.
+    fn constant(&mut self, to: Target<T>) {
+        self.header(to.header(Operation::Kernel(Kind::Rbf)));
+    }
+
+    #[inline(never)]
+    fn call(&mut self, call: Call<'_>, to: Target<T>) -> Result<(), SyntaxError> {
+        let kind = call.kind();
+        let given = Given { call, inputs: inputs_seen(call, self.shape.inputs)? };
+        if kind == Kind::White {
+            return Ok(());
+        }
+
+        let mut header = Header { inputs: given.inputs, ..to.header(Operation::Kernel(kind)) };
+        let mut leading = heapless::Vec::<T, LEADING>::new();
+        let constants =
+            |emit: &mut dyn FnMut(T)| with_formula!(kind, F => F::constants(&given, emit));
+        constants(&mut |constant| _ = leading.push(constant));
+        (header.constants, header.features) = with_formula!(kind, F => {
+            (F::constant_count(given.inputs), F::features(&leading, given.inputs))
+        });
+        self.header(header);
+        constants(&mut |constant| self.emit(&[constant]));
+
+        let mut dims = match call.get(DIMS.name) {
+            Some(Value::List(dims)) => Some(dims),
+            _ => None,
+        };
+        for seen in 0..given.inputs {
+            let input = dims.as_mut().and_then(Iterator::next).map_or(seen, |d| d.value as usize);
+            let stationary = with_formula!(kind, F => F::STATIONARY);
+            let origin = if stationary { (self.origin)(input) } else { Origin::default() };
+            let scale = with_formula!(kind, F => F::input_scale(&given, seen));
+            self.emit(&Column { input, origin, scale }.encode());
+        }
+        Ok(())
+    }
+
+    fn header(&mut self, header: Header<T>) {
+        self.shape.extend(&header);
+        self.emit(&header.encode());
+    }
+
+    fn emit(&mut self, numbers: &[T]) {
+        for &number in numbers {
+            self.finite &= number.is_finite();
+            if let Some(place) = self.code.get_mut(self.len) {
+                *place = number;
+            }
+            self.len += 1;
+        }
+    }
+}
+
+fn overflow<T: Real>(span: Span) -> SyntaxError {
+    Cause::Overflow(T::PRECISION).at(span)
+}
+
+/// How many of the data's inputs a call sees, having checked its `dims` and lists against them.
+fn inputs_seen(call: Call<'_>, inputs: usize) -> Result<usize, SyntaxError> {
+    let mut seen = inputs;
+    if let Some(Value::List(dims)) = call.get(DIMS.name) {
+        seen = dims.len();
+        if let Some((_, node)) =
+            dims.clone().zip(dims.0).find(|(dim, _)| dim.value as usize >= inputs)
+        {
+            return Err(Cause::NoSuchInput { inputs: inputs as u32 }.at(node.span));
+        }
+    }
+    match call.lists().find(|(_, list)| list.len() != seen) {
+        Some((span, list)) => {
+            Err(Cause::ListLength { values: list.len() as u32, inputs: seen as u32 }.at(span))
+        }
+        None => Ok(seen),
+    }
+}

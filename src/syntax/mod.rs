@@ -1,0 +1,29 @@
+//! Kernel text: its tree, its parser and printer, and the compiler that makes it a program.
+//!
+//! ```
+//! use picogp::syntax::{Form, Kernel, Kind};
+//!
+//! let kernel = Kernel::parse("2*RBF(l = 0.5)  # the trend")?;
+//! assert_eq!(kernel.to_string(), "2 * rbf(l=0.5)");
+//!
+//! let Form::Product(mut factors) = kernel.root().form() else { unreachable!() };
+//! let Some(Form::Call(call)) = factors.nth(1).map(|factor| factor.form()) else { unreachable!() };
+//! assert_eq!(call.kind(), Kind::Rbf);
+//! # Ok::<(), picogp::syntax::SyntaxError>(())
+//! ```
+
+mod arguments;
+mod ast;
+mod compile;
+mod error;
+mod parse;
+mod print;
+mod suggest;
+mod tokens;
+
+pub use ast::{Call, Expr, Form, Freedom, Kernel, Numbers, Operands, Parameter, Value};
+pub(crate) use compile::{Compiled, compile};
+pub use error::{Cause, Span, SyntaxError};
+pub use parse::{MAX_NESTING, MAX_POWER, MAX_TEXT_LEN};
+
+pub use crate::kernel::{Argument, Kind, Takes};

@@ -1,0 +1,142 @@
+//! The words of the language, and a cursor that takes them one at a time.
+
+use lexical_parse_float::FromLexical;
+use nom::branch::alt;
+use nom::bytes::complete::{take_till, take_while, take_while1};
+use nom::character::complete::{anychar, char, digit1, one_of, satisfy};
+use nom::combinator::{opt, recognize};
+use nom::multi::many0_count;
+use nom::{IResult, Parser};
+
+use super::{Cause, Span, SyntaxError};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Token<'a> {
+    Number(&'a str),
+    Name(&'a str),
+    Symbol(char),
+    End,
+}
+
+/// Space, line breaks, comments, and the byte-order mark that some editors start a file with.
+fn blank(text: &str) -> IResult<&str, usize, ()> {
+    let space = take_while1(|c: char| c.is_whitespace() || c == '\u{feff}');
+    let comment = recognize((char('#'), take_till(|c| c == '\n' || c == '\r')));
+    many0_count(alt((space, comment))).parse(text)
+}
+
+fn number(text: &str) -> IResult<&str, &str, ()> {
+    // Not `digit0`: in nom 8.0, `recognize` drops what it matches at the very end of the text.
+    let digits =
+        alt((recognize((digit1, opt((char('.'), opt(digit1))))), recognize((char('.'), digit1))));
+    recognize((digits, opt((one_of("eE"), opt(one_of("+-")), digit1)))).parse(text)
+}
+
+fn name(text: &str) -> IResult<&str, &str, ()> {
+    let rest = take_while(|c: char| c.is_ascii_alphanumeric() || c == '_');
+    recognize((satisfy(|c| c.is_ascii_alphabetic()), rest)).parse(text)
+}
+
+fn token(text: &str) -> IResult<&str, Token<'_>, ()> {
+    alt((number.map(Token::Number), name.map(Token::Name), anychar.map(Token::Symbol))).parse(text)
+}
+
+/// The text, and the next token in it.
+pub struct Cursor<'a> {
+    text: &'a str,
+    pub token: Token<'a>,
+    /// Where that token is.
+    pub span: Span,
+    /// Where the token before it ended.
+    taken: u32,
+}
+
+impl<'a> Cursor<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let mut cursor = Self { text, token: Token::End, span: Span::default(), taken: 0 };
+        cursor.advance();
+        cursor
+    }
+
+    #[inline(never)]
+    pub fn advance(&mut self) {
+        self.taken = self.span.end;
+        let rest = self.text.get(self.taken as usize..).unwrap_or_default();
+        let rest = blank(rest).map_or(rest, |(rest, _)| rest);
+        let offset = |rest: &str| (self.text.len() - rest.len()) as u32;
+        (self.token, self.span) = match token(rest) {
+            Ok((after, token)) => (token, Span { start: offset(rest), end: offset(after) }),
+            Err(_) => (Token::End, Span { start: self.taken, end: self.taken }),
+        };
+    }
+
+    /// From `start` to the end of the last token taken.
+    pub fn since(&self, start: Span) -> Span {
+        Span { start: start.start, end: self.taken }
+    }
+
+    /// Takes this symbol if it is next.
+    pub fn take(&mut self, symbol: char) -> bool {
+        let found = self.token == Token::Symbol(symbol);
+        if found {
+            self.advance();
+        }
+        found
+    }
+
+    /// Whether this word is next, in any case.
+    pub fn at_word(&self, word: &str) -> bool {
+        matches!(self.token, Token::Name(name) if name.eq_ignore_ascii_case(word))
+    }
+
+    /// Takes a symbol that must be next.
+    pub fn expect(&mut self, symbol: char, wanted: &'static str) -> Result<(), SyntaxError> {
+        if self.take(symbol) { Ok(()) } else { Err(self.unexpected(wanted)) }
+    }
+
+    /// After an item of a list, takes a comma, the closing symbol or both. True if it closed.
+    pub fn close(&mut self, symbol: char, wanted: &'static str) -> Result<bool, SyntaxError> {
+        if self.take(',') {
+            Ok(self.take(symbol))
+        } else {
+            self.expect(symbol, wanted).map(|()| true)
+        }
+    }
+
+    /// Takes a number that must be next.
+    #[inline(never)]
+    pub fn number(&mut self) -> Result<f64, SyntaxError> {
+        let Token::Number(digits) = self.token else { return Err(self.unexpected("a number")) };
+        let is_zero = digits.bytes().take_while(|c| !b"eE".contains(c)).all(|c| b"0.".contains(&c));
+        match f64::from_lexical(digits.as_bytes()) {
+            Ok(value) if value.is_finite() && (value == 0.0) == is_zero => {
+                self.advance();
+                Ok(value)
+            }
+            _ => Err(Cause::NumberOutOfRange.at(self.span)),
+        }
+    }
+
+    /// Takes a whole number in a range.
+    pub fn whole_number(&mut self, min: u32, max: u32) -> Result<u32, SyntaxError> {
+        let wrong = Cause::NotWhole { min, max }.at(self.span);
+        let Token::Number(_) = self.token else { return Err(wrong) };
+        let value = self.number()?;
+        let whole = value as u32;
+        if f64::from(whole) == value && (min..=max).contains(&whole) {
+            Ok(whole)
+        } else {
+            Err(wrong)
+        }
+    }
+
+    /// The error for a next token that is not what was `wanted`.
+    pub fn unexpected(&self, wanted: &'static str) -> SyntaxError {
+        let cause = match self.token {
+            Token::Symbol('-' | '−') => Cause::Minus,
+            Token::Symbol('/') => Cause::Division,
+            _ => Cause::Expected(wanted),
+        };
+        cause.at(self.span)
+    }
+}
