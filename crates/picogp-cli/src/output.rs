@@ -1,0 +1,111 @@
+//! Results on standard output, notes on standard error, and files that appear whole.
+
+use std::io::{self, BufWriter, StdoutLock, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use atomic_write_file::AtomicWriteFile;
+use picogp::{Precision, Real};
+use serde_json::Value;
+
+/// Writes a line to standard error, which may have been closed.
+pub fn note(message: impl std::fmt::Display) {
+    let _ = writeln!(io::stderr(), "{message}");
+}
+
+/// Whether the reader of our output has left, as `head` does.
+pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}
+
+/// Prints an object as JSON, or as a line for each field that has a value.
+pub fn report(fields: &Value, json: bool) -> Result<()> {
+    let mut out = io::stdout().lock();
+    if json {
+        return Ok(writeln!(out, "{fields:#}")?);
+    }
+    let fields = fields.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
+    let width = fields.clone().map(|(name, _)| name.len()).max().unwrap_or(0);
+    for (name, value) in fields {
+        writeln!(out, "{name:width$}  {}", for_people(value))?;
+    }
+    Ok(())
+}
+
+fn for_people(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.replace(char::is_control, " "),
+        Value::Array(items) => items.iter().map(for_people).collect::<Vec<_>>().join(", "),
+        Value::Bool(yes) => if *yes { "yes" } else { "no" }.into(),
+        Value::Number(number) if number.is_f64() => rounded(number.as_f64().unwrap_or_default()),
+        other => other.to_string(),
+    }
+}
+
+/// Six significant digits.
+pub fn rounded(number: f64) -> String {
+    let rounded: f64 = format!("{number:.5e}").parse().unwrap_or(number);
+    format!("{rounded:?}").trim_end_matches(".0").into()
+}
+
+/// CSV on standard output, whose numbers read back exactly.
+pub struct Csv {
+    out: BufWriter<StdoutLock<'static>>,
+    row_is_open: bool,
+}
+
+impl Csv {
+    pub fn new() -> Self {
+        Self { out: BufWriter::with_capacity(1 << 16, io::stdout().lock()), row_is_open: false }
+    }
+
+    /// Writes a row of names. An apostrophe keeps a spreadsheet from running one as a formula.
+    pub fn header(&mut self, names: &[String]) -> Result<()> {
+        let as_text = |name: &String| {
+            let is_formula = name.starts_with(['=', '+', '-', '@', '\t', '\r']);
+            format!("{}{name}", if is_formula { "'" } else { "" })
+        };
+        let mut row = csv::Writer::from_writer(Vec::new());
+        row.write_record(names.iter().map(as_text))?;
+        Ok(self.out.write_all(&row.into_inner()?)?)
+    }
+
+    /// Adds numbers to the current row.
+    pub fn cells<T: Real>(&mut self, numbers: &[T]) -> Result<()> {
+        let mut digits = ryu::Buffer::new();
+        for number in numbers {
+            if std::mem::replace(&mut self.row_is_open, true) {
+                self.out.write_all(b",")?;
+            }
+            let text = match T::PRECISION {
+                Precision::F32 => digits.format(number.to_f64() as f32),
+                Precision::F64 => digits.format(number.to_f64()),
+            };
+            self.out.write_all(text.as_bytes())?;
+        }
+        Ok(())
+    }
+
+    pub fn end_row(&mut self) -> Result<()> {
+        self.row_is_open = false;
+        Ok(self.out.write_all(b"\n")?)
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        Ok(self.out.flush()?)
+    }
+}
+
+/// Replaces a file only with a complete one. A device or a pipe is written to as it is.
+pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || {
+        if path.metadata().is_ok_and(|found| !found.is_file()) {
+            return std::fs::write(path, bytes);
+        }
+        // Through a link, not over it.
+        let mut file = AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path))?;
+        file.write_all(bytes)?;
+        file.commit()
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}

@@ -1,0 +1,187 @@
+//! Reading numbers from CSV files: the one place that does.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::{Args, ValueEnum};
+use csv::ByteRecord;
+use encoding_rs_io::DecodeReaderBytes;
+
+/// How to read a table.
+#[derive(Args, Clone, Copy)]
+pub struct Reading {
+    /// Whether the first row names the columns [default: yes, unless it is all numbers]
+    #[arg(long, value_name = "YES|NO", hide_possible_values = true)]
+    header: Option<Answer>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Answer {
+    Yes,
+    No,
+}
+
+/// A CSV file, positioned at its next row of data.
+pub struct Table {
+    /// What messages call the file.
+    pub title: String,
+    /// From the header, or else `column1`, `column2`, ….
+    pub names: Vec<String>,
+    pub has_header: bool,
+    reader: csv::Reader<Box<dyn Read>>,
+    /// The next row; empty at the end.
+    row: ByteRecord,
+}
+
+/// Some columns of some rows.
+pub struct Rows {
+    /// Row after row.
+    pub numbers: Vec<f64>,
+    pub width: usize,
+    /// The line of the file that each row starts on.
+    pub lines: Vec<u64>,
+}
+
+impl Rows {
+    pub fn points(&self) -> std::slice::ChunksExact<'_, f64> {
+        self.numbers.chunks_exact(self.width)
+    }
+}
+
+impl Table {
+    /// Opens a file, or standard input for `-`.
+    pub fn open(path: &Path, reading: Reading) -> Result<Self> {
+        let (title, source): (_, Box<dyn Read>) = if path == Path::new("-") {
+            ("standard input".into(), Box::new(io::stdin()))
+        } else {
+            let title = path.display().to_string();
+            let file = File::open(path).with_context(|| format!("cannot read {title}"))?;
+            (title, Box::new(file))
+        };
+        let text: Box<dyn Read> = Box::new(DecodeReaderBytes::new(source));
+        let reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(text);
+        let row = ByteRecord::new();
+        let mut table = Self { title, names: Vec::new(), has_header: false, reader, row };
+        table.advance()?;
+        ensure!(!table.row.is_empty(), "{} is empty", table.title);
+        table.read_names(reading)?;
+        Ok(table)
+    }
+
+    fn read_names(&mut self, reading: Reading) -> Result<()> {
+        let cells: Vec<String> =
+            self.row.iter().map(|cell| String::from_utf8_lossy(cell).trim().into()).collect();
+        let counts_up = |from: usize| (from..).zip(&cells).all(|(i, cell)| *cell == i.to_string());
+        self.has_header = match reading.header {
+            Some(answer) => answer == Answer::Yes,
+            None if cells.len() > 1 && counts_up(0) => bail!(
+                "{} starts with the row {}, which could be names or data; \
+                 pass `--header yes` or `--header no`",
+                self.title,
+                cells.join(",")
+            ),
+            None => cells.iter().any(|cell| !cell.is_empty() && cell.parse::<f64>().is_err()),
+        };
+        if self.has_header {
+            self.names = cells;
+            self.advance()
+        } else {
+            self.names = (1..=cells.len()).map(|i| format!("column{i}")).collect();
+            Ok(())
+        }
+    }
+
+    /// Moves to the next row that is not blank.
+    fn advance(&mut self) -> Result<()> {
+        loop {
+            let read = self.reader.read_byte_record(&mut self.row);
+            if !read.with_context(|| format!("cannot read {}", self.title))? {
+                self.row.clear();
+                return Ok(());
+            }
+            if !self.row.as_slice().trim_ascii().is_empty() {
+                return Ok(());
+            }
+        }
+    }
+
+    /// The one column with this name.
+    pub fn column(&self, name: &str) -> Result<usize> {
+        let mut found = (0..self.names.len()).filter(|&i| self.names[i] == name.trim());
+        let (title, names) = (&self.title, &self.names);
+        match (found.next(), found.next()) {
+            (Some(column), None) => Ok(column),
+            (Some(_), Some(_)) => bail!("{title} has two columns named {name:?}; rename one"),
+            (None, _) => bail!("{title} has no column {name:?}; its columns are {names:?}"),
+        }
+    }
+
+    /// The columns with these names; or all, if the table has no names and just as many columns.
+    pub fn columns(&self, names: &[impl AsRef<str>]) -> Result<Vec<usize>> {
+        let by_name: Result<_> = names.iter().map(|name| self.column(name.as_ref())).collect();
+        match by_name {
+            Err(_) if !self.has_header && names.len() == self.names.len() => {
+                Ok((0..names.len()).collect())
+            }
+            by_name => by_name,
+        }
+    }
+
+    /// The name of a column that is to be used, which must have one of its own.
+    pub fn name_of(&self, column: usize) -> Result<String> {
+        let name = &self.names[column];
+        ensure!(
+            !name.is_empty(),
+            "column {} of {} has no name; name it, remove it, or choose the columns to use",
+            column + 1,
+            self.title
+        );
+        self.column(name).map(|_| name.clone())
+    }
+
+    /// Reads these columns of up to `limit` more rows.
+    pub fn read(&mut self, columns: &[usize], limit: usize) -> Result<Rows> {
+        let mut rows = Rows { numbers: Vec::new(), width: columns.len(), lines: Vec::new() };
+        while !self.row.is_empty() && rows.lines.len() < limit {
+            let line = self.row.position().map_or(0, csv::Position::line);
+            let place = || format!("{}, line {line}", self.title);
+            self.check_width().with_context(place)?;
+            for &column in columns {
+                let place = || format!("{}, column {:?}", place(), self.names[column]);
+                rows.numbers.push(number(&self.row[column]).with_context(place)?);
+            }
+            rows.lines.push(line);
+            self.advance()?;
+        }
+        Ok(rows)
+    }
+
+    /// Reads these columns of all rows, of which there must be some.
+    pub fn read_all(&mut self, columns: &[usize]) -> Result<Rows> {
+        ensure!(!self.row.is_empty(), "{} has a header but no rows", self.title);
+        self.read(columns, usize::MAX)
+    }
+
+    fn check_width(&self) -> Result<()> {
+        let (found, expected) = (self.row.len(), self.names.len());
+        ensure!(
+            found == expected,
+            "found {found} cells, but the first row has {expected}; \
+             cells are separated by commas, and decimals written with a point"
+        );
+        Ok(())
+    }
+}
+
+fn number(cell: &[u8]) -> Result<f64> {
+    let text = String::from_utf8_lossy(cell);
+    let text = text.trim();
+    match text.parse::<f64>() {
+        Ok(number) if number.is_finite() => Ok(number),
+        Ok(_) => bail!("{text:?} is not a finite number; correct or remove the row"),
+        Err(_) if text.is_empty() => bail!("the cell is empty; fill it in or remove the row"),
+        Err(_) => bail!("{text:.40?} is not a number such as -1.5 or 2e-3"),
+    }
+}
