@@ -1,0 +1,53 @@
+//! The rows of the table, and their inputs.
+
+use compare_host::{Problem, Task};
+use fastrand::Rng;
+
+/// Powers of two slow some peers, so each large one has a neighbour.
+const SIZES: [usize; 7] = [32, 100, 128, 500, 512, 2000, 2048];
+const NOISE_SD: f64 = 0.1;
+
+pub struct Workload {
+    pub name: String,
+    task: Task,
+    n: usize,
+    d: usize,
+    queries: usize,
+}
+
+impl Workload {
+    pub fn all() -> Vec<Self> {
+        let rows = [
+            ("fit", Task::Fit, 100),
+            ("mean1", Task::Mean, 1),
+            ("mean1000", Task::Mean, 1000),
+            ("variance1", Task::Variance, 1),
+            ("variance1000", Task::Variance, 1000),
+        ];
+        let rbf = rows.into_iter().flat_map(|(row, task, queries)| {
+            SIZES.map(|n| Self { name: format!("{row}-{n}"), task, n, d: 8, queries })
+        });
+        let gram =
+            |d| Self { name: format!("nngp-gram-d{d}"), task: Task::Gram, n: 2048, d, queries: 0 };
+        rbf.chain([8, 784].map(gram)).collect()
+    }
+
+    pub fn peers(&self) -> &'static [&'static str] {
+        if self.task == Task::Gram { &["numpy"] } else { &["gprx", "egobox-gp", "numpy"] }
+    }
+
+    pub fn problem(&self) -> Problem {
+        let &Self { task, n, d, queries, .. } = self;
+        let mut rng = Rng::with_seed(1);
+        let mut points = |count| (0..count * d).map(|_| 2.0 * rng.f64() - 1.0).collect::<Vec<_>>();
+        let (x, z) = (points(n), points(queries));
+        let target = |x: &[f64]| (0.5 * x.iter().sum::<f64>()).sin() + NOISE_SD * normal(&mut rng);
+        let y = x.chunks(d).map(target).collect();
+        Problem { task, d, x, y, z, noise: NOISE_SD * NOISE_SD, l: 1.5, depth: 5, w: 2.0, b: 0.05 }
+    }
+}
+
+/// Twelve uniform draws sum to a variance of one, and are close enough to Gaussian.
+fn normal(rng: &mut Rng) -> f64 {
+    (0..12).map(|_| rng.f64() - 0.5).sum()
+}

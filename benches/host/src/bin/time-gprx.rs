@@ -1,0 +1,35 @@
+//! The `gprx` crate, reusing its buffers. Its `FastApprox` exponential is left off, because that
+//! has only the accuracy of an f32.
+
+use anyhow::Result;
+use compare_host::{Problem, Task, serve};
+use gprx::kernel::{KernelSpec, RbfKernel};
+use gprx::{Fixed, GaussianLikelihood, Gpr, PredictOptions, Prediction, VarianceKind};
+
+fn main() -> Result<()> {
+    // Working inside the pool spares each call a hand-over between threads.
+    rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global()?;
+    let Problem { task, d, x, y, z, noise, l, .. } = Problem::receive()?;
+    let (x, z) = (by_columns(&x, d), by_columns(&z, d));
+
+    let mut model = Gpr::new(KernelSpec::from(RbfKernel::new(l)?), GaussianLikelihood::new(noise)?)
+        .with_optimizer(Fixed)
+        .factor(&x, y.len(), d, &y)
+        .map_err(|(_, error)| error)?;
+    let (queries, latent) = (z.len() / d, PredictOptions { variance_kind: VarianceKind::Latent });
+    let mut out = Prediction::default();
+    model.predict_with_into(&z, queries, d, latent, &mut out)?;
+
+    let answer = match task {
+        Task::Variance => out.mean.iter().zip(&out.variance).flat_map(|(&m, &v)| [m, v]).collect(),
+        _ => out.mean.clone(),
+    };
+    match task {
+        Task::Fit => serve(&answer, || Ok(model.refit()?)),
+        _ => serve(&answer, || Ok(model.predict_with_into(&z, queries, d, latent, &mut out)?)),
+    }
+}
+
+fn by_columns(rows: &[f64], d: usize) -> Vec<f64> {
+    (0..d).flat_map(|column| rows[column..].iter().step_by(d)).copied().collect()
+}

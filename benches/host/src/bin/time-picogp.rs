@@ -1,0 +1,45 @@
+//! picogp, through its public API.
+
+use std::hint::black_box;
+
+use anyhow::Result;
+use compare_host::{GRAM_STRIDE, Problem, Task, serve};
+use picogp::{Gp, Kernel, Mean};
+
+fn main() -> Result<()> {
+    let Problem { task, d, x, y, z, noise, l, depth, w, b } = Problem::receive()?;
+    let kernel = Kernel::parse(&match task {
+        Task::Gram => format!("relu_nngp(depth={depth}, w={w}, b={b})"),
+        _ => format!("rbf(l={l})"),
+    })?;
+    let gp = Gp::new(&kernel).noise(noise).mean(Mean::Zero);
+    let n = y.len();
+
+    if task == Task::Gram {
+        let mut gram = vec![0.0; n * n];
+        gp.gram(x.chunks(d), &mut gram)?;
+        let answer: Vec<f64> = gram.iter().copied().step_by(GRAM_STRIDE).collect();
+        return serve(&answer, || Ok(gp.gram(x.chunks(d), &mut gram)?));
+    }
+
+    let mut memory = vec![0.0; gp.footprint(n, d)?.memory];
+    let model = gp.fit_in(&mut memory[..], x.chunks(d), &y)?;
+    let single = z.len() == d;
+    match task {
+        Task::Mean if single => serve(&[model.mean(&z[..])?], || Ok(model.mean(&z[..])?)),
+        Task::Mean => serve(&model.means(z.chunks(d))?, || Ok(model.means(z.chunks(d))?)),
+        Task::Variance if single => {
+            let prediction = model.predict(&z[..])?;
+            serve(&[prediction.mean, prediction.variance], || Ok(model.predict(&z[..])?))
+        }
+        Task::Variance => {
+            let predictions = model.predictions(z.chunks(d))?;
+            let answer: Vec<f64> = predictions.iter().flat_map(|p| [p.mean, p.variance]).collect();
+            serve(&answer, || Ok(model.predictions(z.chunks(d))?))
+        }
+        _ => serve(&model.means(z.chunks(d))?, || {
+            black_box(&gp.fit_in(&mut memory[..], x.chunks(d), &y)?);
+            Ok(())
+        }),
+    }
+}

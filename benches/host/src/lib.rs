@@ -1,0 +1,65 @@
+//! What `race` and its contenders say to each other.
+//!
+//! Each contender is a program, so that it can have its own language and compiler flags. It reads
+//! a [`Problem`] and writes its answer, then reads counts and writes the seconds that so many
+//! repetitions took. Every message is one line of JSON.
+
+use std::{hint::black_box, io::stdin, time::Instant};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+/// A Gram matrix is compared at every so-manyth entry. A prime visits all rows and columns.
+pub const GRAM_STRIDE: usize = 101;
+
+/// The work to time, and the answer to give.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Task {
+    /// Kernel matrix, factor and weights. Answers as `Mean` does.
+    Fit,
+    /// The mean at each query.
+    Mean,
+    /// The mean and the latent variance at each query, interleaved.
+    Variance,
+    /// The matrix of `relu_nngp(depth, w, b)`, with the noise on its diagonal.
+    Gram,
+}
+
+/// One workload's inputs. Every task but `Gram` uses `rbf(l)` and a zero prior mean.
+#[derive(Serialize, Deserialize)]
+pub struct Problem {
+    pub task: Task,
+    pub d: usize,
+    /// The training points, row by row.
+    pub x: Vec<f64>,
+    pub y: Vec<f64>,
+    /// The queries, row by row.
+    pub z: Vec<f64>,
+    pub noise: f64,
+    pub l: f64,
+    pub depth: usize,
+    pub w: f64,
+    pub b: f64,
+}
+
+impl Problem {
+    /// Reads the problem that `race` sends.
+    pub fn receive() -> Result<Self> {
+        Ok(serde_json::from_str(&stdin().lines().next().context("no problem was sent")??)?)
+    }
+}
+
+/// Gives `answer`, then times `work` until `race` has had enough.
+pub fn serve<T>(answer: &[f64], mut work: impl FnMut() -> Result<T>) -> Result<()> {
+    println!("{}", serde_json::to_string(answer)?);
+    for line in stdin().lines() {
+        let repetitions: u32 = line?.parse()?;
+        let start = Instant::now();
+        for _ in 0..repetitions {
+            black_box(black_box(&mut work)()?);
+        }
+        println!("{}", start.elapsed().as_secs_f64());
+    }
+    Ok(())
+}

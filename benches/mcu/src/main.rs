@@ -1,0 +1,44 @@
+//! Counts the instructions that picogp and its peers execute, and prints a row per workload.
+
+#![no_std]
+#![no_main]
+
+mod c;
+mod counter;
+mod ours;
+mod outcome;
+mod problem;
+mod with_nalgebra;
+
+use board::{eprintln, exit, println};
+use outcome::Outcome;
+use problem::{Data, Family};
+
+#[cortex_m_rt::entry]
+fn main() -> ! {
+    counter::start();
+    let data = Data::generate();
+    eprintln!("Executed instructions, which are not cycles: n = 64, d = 4, f32.");
+    println!("workload\tours\tbest_peer\tpeer_name\tratio");
+    row("m4f-mean", Family::Rbf, &data, |outcome| outcome.mean);
+    row("m4f-matern", Family::Matern, &data, |outcome| outcome.mean);
+    row("m4f-nngp", Family::Nngp, &data, |outcome| outcome.mean);
+    row("m4f-variance", Family::Rbf, &data, |outcome| outcome.variance);
+    row("m4f-fit", Family::Rbf, &data, |outcome| outcome.fit);
+    exit(0)
+}
+
+fn row(workload: &str, family: Family, data: &Data, cost: fn(&Outcome) -> u32) {
+    let ours = ours::run(family, data);
+    let checked = |peer: &'static str, outcome: Outcome| {
+        assert!(ours.agrees_with(&outcome), "{workload}: picogp and {peer} disagree");
+        eprintln!("  {workload}: {peer} {}", cost(&outcome));
+        (cost(&outcome), peer)
+    };
+    let plain = checked("hand-written C", c::PLAIN.run(family, data));
+    let cmsis = checked("C + CMSIS-DSP", c::CMSIS.run(family, data));
+    checked("nalgebra + libm", with_nalgebra::run(family, data));
+
+    let (ours, (best, peer)) = (cost(&ours), plain.min(cmsis));
+    println!("{workload}\t{ours}\t{best}\t{peer}\t{:.2}", best as f32 / ours as f32);
+}
