@@ -1,4 +1,13 @@
 //! The library's tests, in one program so that its generic code is compiled once.
 
+mod accuracy;
+mod bad_input;
+mod file;
+mod grammar;
+mod inference;
+mod numerics;
+mod oracle;
+mod properties;
 mod reference;
+mod strategies;
 mod support;

@@ -10,7 +10,7 @@ pub fn kernel(text: &str) -> Kernel<512> {
 }
 
 #[track_caller]
-pub fn assert_near(found: impl Real, expected: f64, tolerance: f64, what: impl std::fmt::Display) {
+pub fn assert_near<T: Real>(found: T, expected: f64, tolerance: f64, what: impl std::fmt::Display) {
     let error = (found.to_f64() - expected).abs();
     assert!(error <= tolerance, "{what}: {found} is {error:.1e} from {expected}");
 }
