@@ -8,7 +8,7 @@ mp.dps = 60
 
 # name: (function, weight of its error, interval, terms in f32, terms in f64)
 FITS = {
-    "EXP2": (lambda f: (2**-f - 1) / f, lambda f: abs(f) * 2**f, (-0.5, 0.5), 5, 11),
+    "EXP2": (lambda f: (2**-f - 1) / f, lambda f: abs(f) * 2**f, (-0.5, 0.5), 5, 10),
     "LOG2": (lambda u: 2 * atanh(sqrt(u)) / sqrt(u) / log(2), lambda u: 1 / 3, (0, 0.0295), 4, 8),
     "SINE": (lambda u: sin(2 * pi * sqrt(u)) / sqrt(u), sqrt, (0, 0.0625), 5, 9),
     "RELU": (lambda c: (sqrt(1 - c * c) - c * acos(c)) / (pi * (1 - c) ** 1.5), lambda c: (1 - c) ** 1.5, (0, 1), 5, 15),

@@ -71,7 +71,7 @@ impl<T: Real> Risk<T> {
         work: &mut [T],
     ) -> Result<Option<Doubt<T>>, Error> {
         if T::PRECISION == Precision::F64 {
-            return check_blur(self.blur).map(|()| None);
+            return Ok(None);
         }
         let weights_norm = norm(posterior.simd, posterior.weights);
         if self.is_plainly_safe(posterior, weights_norm) {

@@ -84,7 +84,7 @@ fn solve_panels<T: Real>(
     let stride = panel_len(order, width);
     // Two panels halve the reading of a factor that is too large for the cache.
     let together = if order > 256 { 2 } else { 1 };
-    let _always_room = with_scratch(together * stride, |scratch| {
+    with_scratch(together * stride, |scratch| {
         for (group, out) in out.chunks_mut(together * width).enumerate() {
             let numbers = &mut scratch[..out.len().div_ceil(width) * stride];
             for (p, (panel, out)) in
@@ -120,7 +120,7 @@ impl<T: Real> Embedded<T> {
         let mut memory = zeros(tiles_len.saturating_add(features + crate::num::ALIGNMENT_SLACK))?;
         let start = crate::num::to_alignment(&memory);
         let (tiles, one) = memory[start..].split_at_mut(tiles_len);
-        program.embed_all(points, tiles, one)?;
+        program.embed_all(points, tiles, one);
         Ok(Self { memory, start, features, len })
     }
 

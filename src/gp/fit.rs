@@ -2,7 +2,7 @@
 
 use core::f64::consts::TAU;
 
-use super::accuracy::{Doubt, Risk};
+use super::accuracy::{Doubt, Risk, check_blur};
 use super::data::{Noises, PointList, Targets};
 use super::posterior::Matrix;
 use super::{Error, FixedModel, Gp, Model, Solver, Summary};
@@ -105,7 +105,11 @@ impl Gp<'_> {
 
         compile(self.kernel, inputs, &|input| points.origin(input), code)?;
         let program = Program { code, shape: compiled.shape };
-        let embedded = program.embed_all(points.clone(), tiles, query)?;
+        let embedded = program.embed_all(points.clone(), tiles, query);
+        let blur = program.blur(points.clone(), embedded);
+        if T::PRECISION == Precision::F64 || !blur.any.is_finite() {
+            check_blur(blur)?;
+        }
         centred.iter_mut().zip(targets).for_each(|(to, &target)| *to = brief.centre(target));
         weights.fill(T::ZERO);
         let system = System::new(self.simd, program, embedded, noises, centred, brief)?;
@@ -134,7 +138,7 @@ impl Gp<'_> {
         }
 
         let risk = Risk {
-            blur: program.blur(points.clone()),
+            blur,
             signal: system.largest_variance,
             least_noise: noises.least,
             targets: brief,

@@ -9,7 +9,7 @@ use super::fit::zeros;
 use super::posterior::finite;
 use super::{Error, Gp};
 use crate::kernel::{Inputs, Panel, Points, Program};
-use crate::linalg::{panel_len, transpose_panel};
+use crate::linalg::{Strips, panel_len};
 use crate::num::{Real, Simd, for_each_chunk, threads_for, with_scratch};
 use crate::syntax::compile;
 
@@ -35,7 +35,7 @@ impl Gp<'_> {
         let embedded = embed_in_range(program, points)?;
 
         fill_rows(self.simd, program, embedded.points(), embedded.points(), true, out);
-        mirror(out, count);
+        mirror(self.simd, out, count);
         out.iter_mut().step_by(count + 1).enumerate().for_each(|(i, own)| *own += noises.at(i));
         Ok(())
     }
@@ -78,14 +78,14 @@ fn embed_in_range<T: Real>(
     points: impl PointList,
 ) -> Result<Embedded<T>, Error> {
     let embedded = Embedded::new(program, points.clone())?;
-    check_blur(program.blur(points))?;
+    check_blur(program.blur(points, embedded.points()))?;
     for index in 0..embedded.len {
         finite(index, program.variance(embedded.points().features_of(index)))?;
     }
     Ok(embedded)
 }
 
-/// Fills the matrix, or with `lower_only` its lower triangle and a little more.
+/// Fills the matrix, or with `lower_only` its lower triangle and the squares on its diagonal.
 fn fill_rows<T: Real>(
     simd: Simd,
     program: Program<'_, T>,
@@ -98,28 +98,26 @@ fn fill_rows<T: Real>(
     let threads = threads_for(program.cost(rows.len, stride));
     const PANELS_IN_TASK: usize = 8;
     for_each_chunk(threads, out, PANELS_IN_TASK * width * stride, |task, out| {
-        let _always_room = with_scratch(panel_len(stride, width), |panel| {
+        with_scratch(panel_len(stride, width), |panel| {
             for (p, out) in out.chunks_mut(width * stride).enumerate() {
                 let first_lane = (task * PANELS_IN_TASK + p) * width;
                 let len = if lower_only { stride.min(first_lane + width) } else { stride };
                 let panel = &mut panel[..len * width];
                 program.evaluate(simd, Panel { rows: columns, lanes: rows, first_lane }, panel);
-                transpose_panel(simd, panel, out, |lane| lane * stride);
+                Strips { rows: panel, stride: width, offset: 0 }
+                    .transpose(simd, out, |lane| lane * stride);
             }
         });
     });
 }
 
-/// Copies the lower triangle over the upper, a square at a time to stay in the cache.
-fn mirror<T: Real>(matrix: &mut [T], order: usize) {
-    const SIDE: usize = 8;
-    for top in (0..order).step_by(SIDE) {
-        for left in (top..order).step_by(SIDE) {
-            for i in top..order.min(top + SIDE) {
-                for j in left.max(i + 1)..order.min(left + SIDE) {
-                    matrix[i * order + j] = matrix[j * order + i];
-                }
-            }
-        }
+/// Copies the lower triangle over the upper, a band of rows at a time.
+fn mirror<T: Real>(simd: Simd, matrix: &mut [T], order: usize) {
+    let width = simd.width::<T>();
+    for end in (width..order).step_by(width) {
+        let top = end - width;
+        let (band, below) = matrix[top * order..].split_at_mut(width * order);
+        let strips = Strips { rows: below, stride: order, offset: top };
+        strips.transpose(simd, band, |lane| lane * order + end);
     }
 }

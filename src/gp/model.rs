@@ -6,7 +6,7 @@ use super::data::PointList;
 use super::posterior::Posterior;
 use super::{Error, Layout, Solver};
 use crate::kernel::{Inputs, Point, Points, Program};
-use crate::num::{Real, Simd, with_scratch};
+use crate::num::{Real, SCRATCH_LIMIT, Simd, with_scratch};
 
 /// A fitted Gaussian process, in precision `T` and memory `M`: an array, a slice, a `Vec`, or a
 /// [model file](crate::file) in flash.
@@ -235,7 +235,8 @@ fn borrow_scratch<T: Real, R>(
     needed: usize,
     job: impl FnMut(&mut [T]) -> Result<R, Error>,
 ) -> Result<R, Error> {
-    with_scratch(needed, job).unwrap_or_else(|available| Err(Error::Memory { needed, available }))
+    Error::check_room(needed, SCRATCH_LIMIT)?;
+    with_scratch(needed, job)
 }
 
 impl<T: Real, M> fmt::Debug for Model<T, M> {

@@ -89,8 +89,9 @@ impl<'a, T: Real> Posterior<'a, T> {
 
     #[inline(always)]
     pub fn embed(self, point: &impl Point, query: &mut [T]) -> Result<(), Error> {
-        let checked = check_point(self.program.shape.inputs, point);
-        checked.and_then(|()| self.program.embed(point, query)).map_err(|cause| (0, cause).into())
+        check_point(self.program.shape.inputs, point).map_err(|cause| (0, cause))?;
+        self.program.embed(point, query);
+        Ok(())
     }
 
     /// The mean at an embedded query.
@@ -184,7 +185,7 @@ impl<'a, T: Real> Posterior<'a, T> {
         let (tiles, scratch) = scratch.split_at_mut(padded(count) * features);
         let (prior, scratch) = scratch.split_at_mut(padded(count));
         let (query, work) = scratch.split_at_mut(features);
-        let embedded = self.program.embed_all(queries, tiles, query)?;
+        let embedded = self.program.embed_all(queries, tiles, query);
 
         let mut entries = lower.iter_mut();
         for i in 0..count {

@@ -1,19 +1,84 @@
 //! The per-pair stage. Each step sweeps a whole run of pairs, so interpreting costs almost nothing.
 
-use super::pairs::{Arrangement, Pairs, STRIPS};
+use super::pairs::Arrangement;
 use super::program::Step;
-use super::{Formula, Kind, Mode, Operation, Program, with_formula};
-use crate::num::{Lanes, Many, Number, Real, Simd, WIDEST, dispatch, on_stack, powi};
+use super::{Formula, Kind, Mode, Program, with_formula};
+use crate::num::{Lanes, Many, Number, Real, Simd, WIDEST, dispatch, powi, unroll, with_scratch};
 
 /// A strip of sums. Lanes beyond the strip's width stay zero.
 pub type Sums<T> = [T; WIDEST];
 
 /// What becomes of a step's values.
-enum Sink<'a, T> {
-    /// They go into a slot, which starts this far into the arrangement.
-    Slot(Mode, usize, &'a mut [T]),
-    /// They are summed with these weights, and never stored.
-    Weighted(&'a [T], &'a mut Sums<T>),
+trait Sink<T: Real> {
+    /// Takes the values of `F` on `pairs`, in blocks of `N` strips like `zero`, times `scale`.
+    fn drain<F: Formula, A: Arrangement<T>, V: Lanes<Real = T>, const N: usize>(
+        &mut self,
+        zero: V,
+        pairs: A,
+        constants: &[T],
+        scale: V,
+    );
+}
+
+/// The values go into a slot.
+struct Slot<'a, T> {
+    mode: Mode,
+    /// How far into the arrangement the slot starts.
+    start: usize,
+    values: &'a mut [T],
+}
+
+impl<T: Real> Sink<T> for Slot<'_, T> {
+    #[inline(always)]
+    fn drain<F: Formula, A: Arrangement<T>, V: Lanes<Real = T>, const N: usize>(
+        &mut self,
+        zero: V,
+        pairs: A,
+        constants: &[T],
+        scale: V,
+    ) {
+        let (mode, first) = (self.mode, self.start / (N * V::WIDTH));
+        let strips = zero.strips_mut(self.values);
+        let Some(last) = strips.len().checked_sub(1) else { return };
+        for block in 0..last / N + 1 {
+            let values = F::value(constants, pairs.block::<V, N>(zero, first + block));
+            // A branch for each strip would split up the formula and serialise it. So strips past
+            // the end land on the last one, which is written after them.
+            let place = |strip| last.min(block * N + strip);
+            let mut old = Many([zero; N]);
+            unroll!(strip in ..N => { old.0[strip] = zero.load(&strips[place(strip)]) });
+            let Many(new) = combine(mode, old, values * Many([scale; N]));
+            unroll!(back in ..N => { new[N - 1 - back].store(&mut strips[place(N - 1 - back)]) });
+        }
+    }
+}
+
+/// The values are summed with weights, and never stored.
+struct Weighted<'a, T> {
+    weights: &'a [T],
+    sums: &'a mut Sums<T>,
+}
+
+impl<T: Real> Sink<T> for Weighted<'_, T> {
+    #[inline(always)]
+    fn drain<F: Formula, A: Arrangement<T>, V: Lanes<Real = T>, const N: usize>(
+        &mut self,
+        zero: V,
+        pairs: A,
+        constants: &[T],
+        scale: V,
+    ) {
+        let (weights, mut total) = (self.weights, zero);
+        for block in 0..pairs.len(V::WIDTH).div_ceil(N * V::WIDTH) {
+            let values = F::value(constants, pairs.block::<V, N>(zero, block));
+            unroll!(strip in ..N => {
+                let weight = A::weight(zero, weights, block * N + strip);
+                total = total.plus_product(weight, values.0[strip]);
+            });
+        }
+        let sums = &mut zero.strips_mut(self.sums)[0];
+        zero.load(sums).plus_product(total, scale).store(sums);
+    }
 }
 
 impl<T: Real> Program<'_, T> {
@@ -21,9 +86,9 @@ impl<T: Real> Program<'_, T> {
     pub fn variance(self, features: impl Iterator<Item = T> + Clone) -> T {
         let mut result = [T::ZERO];
         self.run(&mut result, |step, kind, slot| {
-            let own = features.clone().skip(step.features().start).take(step.header.features);
+            let own = features.clone().skip(step.features().start).take(step.features().len());
             let value = with_formula!(kind, F => F::variance(step.constants, own));
-            slot[0] = combine(step.header.mode, slot[0], value * step.header.scale);
+            slot[0] = combine(step.mode(), slot[0], value * step.scale());
         });
         result[0]
     }
@@ -42,8 +107,8 @@ impl<T: Real> Program<'_, T> {
         let mut sums = [T::ZERO; WIDEST];
         if self.shape.is_sum {
             for step in self.steps() {
-                if let Operation::Kernel(kind) = step.header.operation {
-                    sweep(simd, &step, kind, &pairs, Sink::Weighted(weights, &mut sums));
+                if let Some(kind) = step.kind() {
+                    sweep(simd, &step, kind, &pairs, Weighted { weights, sums: &mut sums });
                 }
             }
         } else {
@@ -63,17 +128,16 @@ impl<T: Real> Program<'_, T> {
     ) {
         let len = pairs.len(simd.width::<T>());
         let run = self.run_len(simd);
-        on_stack(run.min(len), &mut |values| {
+        with_scratch(run.min(len), |values| {
             for start in (0..len).step_by(run) {
                 let values = &mut values[..run.min(len - start)];
                 self.evaluate_run(simd, pairs, start, values);
                 dispatch!(simd, T, |zero| {
+                    let sums = &mut zero.strips_mut(sums)[0];
                     let mut total = zero.load(sums);
-                    for (strip, values) in values.chunks_exact(zero.width()).enumerate() {
-                        if let Some(weight) = A::weight(zero, weights, start / zero.width() + strip)
-                        {
-                            total = total.plus_product(weight, zero.load(values));
-                        }
+                    for (strip, values) in (start / zero.width()..).zip(zero.strips(values)) {
+                        let weight = A::weight(zero, weights, strip);
+                        total = total.plus_product(weight, zero.load(values));
                     }
                     total.store(sums);
                 });
@@ -84,13 +148,13 @@ impl<T: Real> Program<'_, T> {
     /// How many values to work on at once: whole blocks, few enough that all slots fit the stack.
     fn run_len(self, simd: Simd) -> usize {
         let width = simd.width::<T>();
-        STRIPS * width * if self.shape.slots <= 4 { width } else { 1 }
+        4 * width * if self.shape.slots <= 4 { width } else { 1 }
     }
 
     /// Fills `out` with the values from `start` on, which begins a block.
     fn evaluate_run(self, simd: Simd, pairs: &impl Arrangement<T>, start: usize, out: &mut [T]) {
         self.run(out, |step, kind, slot| {
-            sweep(simd, step, kind, pairs, Sink::Slot(step.header.mode, start, slot));
+            sweep(simd, step, kind, pairs, Slot { mode: step.mode(), start, values: slot });
         });
     }
 
@@ -100,20 +164,20 @@ impl<T: Real> Program<'_, T> {
         let len = result.len();
         let mut run_steps = |upper_slots: &mut [T]| {
             for step in self.steps() {
-                let (below, above) = upper_slots.split_at_mut(step.header.slot * len);
-                let slot = match step.header.slot {
+                let (below, above) = upper_slots.split_at_mut(step.slot() * len);
+                let slot = match step.slot() {
                     0 => &mut *result,
                     slot => &mut below[(slot - 1) * len..],
                 };
-                match step.header.operation {
-                    Operation::Kernel(kind) => kernel(&step, kind, slot),
-                    Operation::Fold => fold(&step, slot, above),
+                match step.kind() {
+                    Some(kind) => kernel(&step, kind, slot),
+                    None => fold(&step, slot, above),
                 }
             }
         };
         match self.shape.slots {
             0 | 1 => run_steps(&mut []),
-            slots => on_stack((slots - 1) * len, &mut run_steps),
+            slots => with_scratch((slots - 1) * len, run_steps),
         }
     }
 }
@@ -130,7 +194,7 @@ fn combine<V: Number>(mode: Mode, old: V, new: V) -> V {
 fn fold<T: Real>(step: &Step<'_, T>, slot: &mut [T], operands: &[T]) {
     let power = step.constants.first().map_or(1, |power| power.to_count());
     for (value, &operand) in slot.iter_mut().zip(operands) {
-        *value = combine(step.header.mode, *value, powi(operand, power) * step.header.scale);
+        *value = combine(step.mode(), *value, powi(operand, power) * step.scale());
     }
 }
 
@@ -141,50 +205,20 @@ fn sweep<T: Real>(
     step: &Step<'_, T>,
     kind: Kind,
     pairs: &impl Arrangement<T>,
-    mut sink: Sink<'_, T>,
+    mut sink: impl Sink<T>,
 ) {
-    with_formula!(kind, F => sweep_formula::<T, F, _>(simd, step, pairs, &mut sink));
+    with_formula!(kind, F => sweep_formula::<T, F>(simd, step, pairs, &mut sink));
 }
 
 #[inline(never)]
-fn sweep_formula<T: Real, F: Formula, A: Arrangement<T>>(
+fn sweep_formula<T: Real, F: Formula>(
     simd: Simd,
     step: &Step<'_, T>,
-    pairs: &A,
-    sink: &mut Sink<'_, T>,
+    pairs: &impl Arrangement<T>,
+    sink: &mut impl Sink<T>,
 ) {
-    dispatch!(simd, T, |zero| {
-        let (pairs, features, constants) = (*pairs, step.features(), step.constants);
-        let (width, scale) = (zero.width(), zero.splat(step.header.scale));
-        let block_len = STRIPS * width;
-        let (first, len) = match sink {
-            Sink::Slot(_, start, slot) => (*start / block_len, slot.len()),
-            Sink::Weighted(..) => (0, pairs.len(width)),
-        };
-        let mut total = zero;
-        for block in 0..len.div_ceil(block_len) {
-            let pairs = pairs.block(zero, first + block).slice(features.clone());
-            let Many(values) = F::value(constants, pairs);
-            match sink {
-                Sink::Slot(mode, _, slot) => {
-                    let slot = &mut slot[block * block_len..];
-                    for (strip, value) in values.into_iter().enumerate() {
-                        if let Some(out) = slot.get_mut(strip * width..(strip + 1) * width) {
-                            combine(*mode, zero.load(out), value * scale).store(out);
-                        }
-                    }
-                }
-                Sink::Weighted(weights, _) => {
-                    for (strip, value) in values.into_iter().enumerate() {
-                        if let Some(weight) = A::weight(zero, weights, block * STRIPS + strip) {
-                            total = total.plus_product(weight, value);
-                        }
-                    }
-                }
-            }
-        }
-        if let Sink::Weighted(_, sums) = sink {
-            zero.load(*sums).plus_product(total, scale).store(*sums);
-        }
+    dispatch!(simd, T, |zero, block = N| {
+        let scale = zero.splat(step.scale());
+        sink.drain::<F, _, _, N>(zero, pairs.narrow(step.features()), step.constants, scale);
     })
 }

@@ -71,6 +71,8 @@ pub trait Formula {
     const ARGUMENTS: &[Argument];
     /// Whether it depends only on differences, so that inputs may be measured from any origin.
     const STATIONARY: bool = true;
+    /// Whether it leaves [`embed`](Self::embed) as it is.
+    const INPUTS_ARE_FEATURES: bool = true;
 
     /// What an input is multiplied by before [`embed`](Self::embed) sees it.
     fn input_scale<T: Real>(arguments: &dyn Arguments, input: usize) -> T;
@@ -102,8 +104,8 @@ pub trait Formula {
         T::ONE
     }
 
-    /// About how many length scales one unit of the `input`th scaled input is.
-    fn steepness<T: Real>(_constants: &[T], _input: usize) -> T {
+    /// About how many length scales one unit of a scaled input is, at most.
+    fn steepness<T: Real>(_constants: &[T]) -> T {
         T::ONE
     }
 

@@ -24,4 +24,4 @@ pub(crate) use pairs::{Line, Panel};
 pub use points::PointError;
 pub(crate) use points::{Blur, Points, TILE, check_point, padded};
 pub use program::MAX_INPUTS;
-pub(crate) use program::{Column, Header, MAX_SLOTS, Mode, Operation, Program, Shape};
+pub(crate) use program::{Column, Header, MAX_SLOTS, Mode, Program, Shape};

@@ -5,9 +5,6 @@ use core::ops::Range;
 use super::{Points, TILE, padded};
 use crate::num::{Lanes, Many, Number, Real};
 
-/// The strips in a block: enough independent work to fill the pipelines and share the loads.
-pub const STRIPS: usize = 4;
-
 /// Some of the features of a block of pairs.
 pub trait Pairs<T: Real>: Copy {
     /// One number for each pair.
@@ -49,27 +46,34 @@ pub trait Pairs<T: Real>: Copy {
     /// Σ (x − z)². Expanding the square would be faster, but cancels away from the origin.
     #[inline(always)]
     fn squared_distance(self) -> Self::Block {
-        let mut sum = self.zero();
-        for feature in 0..self.features() {
-            let (x, z) = self.get(feature);
+        if self.features() == 0 {
+            return self.zero();
+        }
+        let (x, z) = self.get(0);
+        let mut sum = (x - z) * (x - z);
+        let (_, rest) = self.split_at(1);
+        for feature in 0..rest.features() {
+            let (x, z) = rest.get(feature);
             sum = sum.plus_product(x - z, x - z);
         }
         sum
     }
 }
 
-/// A numbered sequence of blocks.
+/// A numbered sequence of strips of pairs.
 pub trait Arrangement<T: Real>: Copy {
     /// How many values there are, padding included, in strips of this width.
     fn len(self, width: usize) -> usize;
-    /// The weights of strip `index`, given one for each point; `None` past the last.
-    fn weight<V: Lanes<Real = T>>(zero: V, weights: &[T], index: usize) -> Option<V>;
-    /// Block `index`, in strips like `zero`.
-    fn block<V: Lanes<Real = T>>(
+    /// The same pairs, with only these features.
+    fn narrow(self, features: Range<usize>) -> Self;
+    /// The weights of strip `index`, given one for each point; zero past the last.
+    fn weight<V: Lanes<Real = T>>(zero: V, weights: &[T], index: usize) -> V;
+    /// The `N` strips from `index·N` on, where `N` is 2 or 4.
+    fn block<V: Lanes<Real = T>, const N: usize>(
         self,
         zero: V,
         index: usize,
-    ) -> impl Pairs<T, Block = Many<V, STRIPS>>;
+    ) -> impl Pairs<T, Block = Many<V, N>>;
 }
 
 /// One query against each of a list of points.
@@ -80,10 +84,11 @@ pub struct Line<'a, T> {
 }
 
 #[derive(Clone, Copy)]
-struct LinePairs<'a, T, V> {
+struct LinePairs<'a, T, V, const N: usize> {
     zero: V,
     /// The tile that each strip lies in.
-    tiles: [&'a [[T; TILE]]; STRIPS],
+    tiles: [&'a [[T; TILE]]; N],
+    first_strip: usize,
     query: &'a [T],
 }
 
@@ -93,35 +98,41 @@ impl<T: Real> Arrangement<T> for Line<'_, T> {
         padded(self.points.len)
     }
 
+    #[inline(always)]
+    fn narrow(self, features: Range<usize>) -> Self {
+        let query = &self.query[features.clone()];
+        Self { points: self.points.narrow(features.start, query.len()), query }
+    }
+
     /// The weights are padded with zeros to whole tiles.
     #[inline(always)]
-    fn weight<V: Lanes<Real = T>>(zero: V, weights: &[T], index: usize) -> Option<V> {
-        Some(zero.load(weights.get(index * V::WIDTH..(index + 1) * V::WIDTH)?))
+    fn weight<V: Lanes<Real = T>>(zero: V, weights: &[T], index: usize) -> V {
+        zero.load(zero.strips(weights).get(index).unwrap_or(&zero.strips(T::ZEROS)[0]))
     }
 
     #[inline(always)]
-    fn block<V: Lanes<Real = T>>(
+    fn block<V: Lanes<Real = T>, const N: usize>(
         self,
         zero: V,
         index: usize,
-    ) -> impl Pairs<T, Block = Many<V, STRIPS>> {
-        let first = index * (STRIPS * V::WIDTH / TILE);
-        let last = self.points.len.saturating_sub(1) / TILE;
-        let mut tiles: [&[_]; STRIPS] = [&[]; STRIPS];
-        for (strip, tile) in tiles.iter_mut().enumerate() {
+    ) -> impl Pairs<T, Block = Many<V, N>> {
+        let in_tile = TILE / V::WIDTH;
+        let first = index * N / in_tile;
+        let mut tiles = [self.points.tile(first); N];
+        for (strip, tile) in tiles.iter_mut().enumerate().skip(in_tile) {
             // Strips past the end repeat the last tile, and are dropped later.
-            *tile = self.points.tile(last.min(first + strip * V::WIDTH / TILE));
+            *tile = self.points.tile((first + strip / in_tile).min((self.points.len - 1) / TILE));
         }
-        LinePairs { zero, tiles, query: self.query }
+        LinePairs { zero, tiles, first_strip: index * N % in_tile, query: self.query }
     }
 }
 
-impl<T: Real, V: Lanes<Real = T>> Pairs<T> for LinePairs<'_, T, V> {
-    type Block = Many<V, STRIPS>;
+impl<T: Real, V: Lanes<Real = T>, const N: usize> Pairs<T> for LinePairs<'_, T, V, N> {
+    type Block = Many<V, N>;
 
     #[inline(always)]
     fn zero(self) -> Self::Block {
-        Many([self.zero; STRIPS])
+        Many([self.zero; N])
     }
 
     #[inline(always)]
@@ -141,7 +152,8 @@ impl<T: Real, V: Lanes<Real = T>> Pairs<T> for LinePairs<'_, T, V> {
     fn get(self, feature: usize) -> (Self::Block, Self::Block) {
         let mut points = self.zero();
         for (strip, lanes) in points.0.iter_mut().enumerate() {
-            *lanes = lanes.load(&self.tiles[strip][feature][strip * V::WIDTH % TILE..]);
+            let row = lanes.strips(&self.tiles[strip][feature]);
+            *lanes = lanes.load(&row[self.first_strip + strip % row.len()]);
         }
         (points, points.splat(self.query[feature]))
     }
@@ -157,47 +169,53 @@ pub struct Panel<'a, T> {
 }
 
 #[derive(Clone, Copy)]
-struct PanelPairs<'a, T, V> {
+struct PanelPairs<'a, T, V, const N: usize> {
     zero: V,
     rows: &'a [[T; TILE]],
-    row_group: usize,
+    first_row: usize,
     lanes: &'a [[T; TILE]],
-    lane_group: usize,
+    strip: usize,
 }
 
-impl<T: Real> Arrangement<T> for Panel<'_, T> {
+impl<'a, T: Real> Arrangement<T> for Panel<'a, T> {
     #[inline(always)]
     fn len(self, width: usize) -> usize {
         self.rows.len * width
     }
 
     #[inline(always)]
-    fn weight<V: Lanes<Real = T>>(zero: V, weights: &[T], index: usize) -> Option<V> {
-        Some(zero.splat(*weights.get(index)?))
+    fn narrow(self, features: Range<usize>) -> Self {
+        let narrow = |points: Points<'a, T>| points.narrow(features.start, features.len());
+        Self { rows: narrow(self.rows), lanes: narrow(self.lanes), ..self }
     }
 
     #[inline(always)]
-    fn block<V: Lanes<Real = T>>(
+    fn weight<V: Lanes<Real = T>>(zero: V, weights: &[T], index: usize) -> V {
+        zero.splat(*weights.get(index).unwrap_or(&T::ZEROS[0]))
+    }
+
+    #[inline(always)]
+    fn block<V: Lanes<Real = T>, const N: usize>(
         self,
         zero: V,
         index: usize,
-    ) -> impl Pairs<T, Block = Many<V, STRIPS>> {
+    ) -> impl Pairs<T, Block = Many<V, N>> {
         PanelPairs {
             zero,
-            rows: self.rows.tile(index / (TILE / STRIPS)),
-            row_group: index % (TILE / STRIPS),
+            rows: self.rows.tile(index / (TILE / N)),
+            first_row: index % (TILE / N) * N,
             lanes: self.lanes.tile(self.first_lane / TILE),
-            lane_group: self.first_lane % TILE / V::WIDTH,
+            strip: self.first_lane % TILE / V::WIDTH,
         }
     }
 }
 
-impl<T: Real, V: Lanes<Real = T>> Pairs<T> for PanelPairs<'_, T, V> {
-    type Block = Many<V, STRIPS>;
+impl<T: Real, V: Lanes<Real = T>, const N: usize> Pairs<T> for PanelPairs<'_, T, V, N> {
+    type Block = Many<V, N>;
 
     #[inline(always)]
     fn zero(self) -> Self::Block {
-        Many([self.zero; STRIPS])
+        Many([self.zero; N])
     }
 
     #[inline(always)]
@@ -214,9 +232,9 @@ impl<T: Real, V: Lanes<Real = T>> Pairs<T> for PanelPairs<'_, T, V> {
     fn get(self, feature: usize) -> (Self::Block, Self::Block) {
         let mut rows = self.zero();
         for (strip, lanes) in rows.0.iter_mut().enumerate() {
-            *lanes = lanes.splat(self.rows[feature][self.row_group * STRIPS + strip]);
+            *lanes = lanes.splat(self.rows[feature][self.first_row + strip]);
         }
-        let lanes = self.zero.load(&self.lanes[feature][self.lane_group * V::WIDTH..]);
-        (rows, Many([lanes; STRIPS]))
+        let lanes = self.zero.load(&self.zero.strips(&self.lanes[feature])[self.strip]);
+        (rows, Many([lanes; N]))
     }
 }

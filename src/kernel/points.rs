@@ -1,8 +1,10 @@
 //! The per-point stage: from inputs to features, stored in tiles.
 
 use core::fmt;
+use core::ops::Range;
 
-use super::{Coordinate, Formula, Operation, Point, Program, with_formula};
+use super::program::Step;
+use super::{Coordinate, Formula, Point, Program, with_formula};
 use crate::num::{Precision, Real};
 
 /// Points are stored sixteen at a time, feature by feature, so that a SIMD load takes one feature
@@ -18,6 +20,8 @@ pub const fn padded(points: usize) -> usize {
 #[derive(Clone, Copy)]
 pub struct Points<'a, T> {
     rows: &'a [[T; TILE]],
+    /// The rows from one tile to the next.
+    stride: usize,
     features: usize,
     pub len: usize,
 }
@@ -25,13 +29,33 @@ pub struct Points<'a, T> {
 impl<'a, T: Real> Points<'a, T> {
     #[inline(always)]
     pub fn new(tiles: &'a [T], features: usize, len: usize) -> Self {
-        Self { rows: tiles.as_chunks().0, features, len }
+        Self { rows: tiles.as_chunks().0, stride: features, features, len }
+    }
+
+    /// Only so many features, from `first` on, of each point.
+    #[inline(always)]
+    pub(super) fn narrow(self, first: usize, features: usize) -> Self {
+        Self { rows: self.rows.get(first..).unwrap_or_default(), features, ..self }
     }
 
     /// A row for each feature of the points `index·16..`.
     #[inline(always)]
     pub(super) fn tile(self, index: usize) -> &'a [[T; TILE]] {
-        &self.rows[index * self.features..][..self.features]
+        &self.rows[index * self.stride..][..self.features]
+    }
+
+    /// The largest size of these features in any point.
+    fn largest(self, features: Range<usize>) -> T {
+        let mut lanes = [T::ZERO; TILE];
+        for tile in 0..self.len.div_ceil(TILE) {
+            for row in &self.tile(tile)[features.clone()] {
+                lanes
+                    .iter_mut()
+                    .zip(row)
+                    .for_each(|(most, value)| *most = most.at_least(value.abs()));
+            }
+        }
+        lanes.into_iter().fold(T::ZERO, T::at_least)
     }
 
     /// The features of one point.
@@ -103,59 +127,78 @@ pub fn check_point(inputs: usize, point: &impl Point) -> Result<(), PointError> 
 impl<T: Real> Program<'_, T> {
     /// Works out the features of a point that has passed [`check_point`].
     #[inline]
-    pub fn embed(self, point: &impl Point, features: &mut [T]) -> Result<(), PointError> {
+    pub fn embed(self, point: &impl Point, features: &mut [T]) {
         for step in self.steps() {
-            let Operation::Kernel(kind) = step.header.operation else { continue };
-            let inputs = (step.columns())
-                .map(|column| point.input(column.input).offset_from(column.origin) * column.scale);
-            let own = &mut features[step.features()];
-            with_formula!(kind, F => F::embed(step.constants, inputs, own));
+            if let Some(kind) = step.kind() {
+                let (inputs, own) = (scaled_inputs(&step, point), &mut features[step.features()]);
+                with_formula!(kind, F => F::embed(step.constants, inputs, own));
+            }
         }
-        let finite = features.iter().all(|feature| feature.is_finite());
-        if finite { Ok(()) } else { Err(PointError::Overflow(T::PRECISION)) }
     }
 
     /// Embeds checked points into `tiles`, by way of room for `one` point's features.
-    /// An error comes with the point's index.
     pub fn embed_all<'t>(
         self,
-        points: impl ExactSizeIterator<Item: Point>,
+        points: impl ExactSizeIterator<Item: Point> + Clone,
         tiles: &'t mut [T],
         one: &mut [T],
-    ) -> Result<Points<'t, T>, (usize, PointError)> {
+    ) -> Points<'t, T> {
         let (features, len) = (self.shape.features, points.len());
-        let (tiles, one) = (&mut tiles[..padded(len) * features], &mut one[..features]);
+        let tiles = &mut tiles[..padded(len) * features];
         tiles[len / TILE * TILE * features..].fill(T::ZERO);
         let rows = tiles.as_chunks_mut::<TILE>().0;
-        for (index, point) in (0..len).zip(points) {
-            self.embed(&point, one).map_err(|error| (index, error))?;
-            for (row, &feature) in rows[index / TILE * features..].iter_mut().zip(&*one) {
-                row[index % TILE] = feature;
+        for step in self.steps() {
+            let Some(kind) = step.kind() else { continue };
+            let mut points = points.clone();
+            for tile in rows.chunks_exact_mut(features.max(1)) {
+                let (rows, own) = (&mut tile[step.features()], &mut one[step.features()]);
+                if with_formula!(kind, F => F::INPUTS_ARE_FEATURES) {
+                    let points: heapless::Vec<_, TILE> = points.by_ref().take(TILE).collect();
+                    for (row, column) in rows.iter_mut().zip(step.columns()) {
+                        row.iter_mut()
+                            .zip(&points)
+                            .for_each(|(lane, point)| *lane = column.read(point));
+                    }
+                    continue;
+                }
+                for (lane, point) in (0..TILE).zip(&mut points) {
+                    let inputs = scaled_inputs(&step, &point);
+                    with_formula!(kind, F => F::embed(step.constants, inputs, own));
+                    rows.iter_mut().zip(&*own).for_each(|(row, &feature)| row[lane] = feature);
+                }
             }
         }
-        Ok(Points::new(tiles, features, len))
+        Points::new(tiles, features, len)
     }
 
-    /// How far embedding blurs these points, which grows with their distance from the origins.
-    pub fn blur(self, points: impl Iterator<Item: Point> + Clone) -> Blur<T> {
+    /// How far embedding blurred these points, which grows with their distance from the origins.
+    pub fn blur(
+        self,
+        points: impl Iterator<Item: Point> + Clone,
+        embedded: Points<'_, T>,
+    ) -> Blur<T> {
         let mut blur = Blur::<T>::default();
         for step in self.steps() {
-            let Operation::Kernel(kind) = step.header.operation else { continue };
-            if !with_formula!(kind, F => F::STATIONARY) {
-                continue;
-            }
-            for (seen, column) in step.columns().enumerate() {
-                let reach = points.clone().fold(T::ZERO, |reach, point| {
-                    reach.at_least(point.input(column.input).offset_from(column.origin).abs())
-                });
-                let steepness = with_formula!(kind, F => F::steepness(step.constants, seen));
-                let shift = T::EPSILON * reach * column.scale * steepness;
-                blur.any = blur.any.at_least(shift);
-                if with_formula!(kind, F => F::has_cusp(step.constants)) {
-                    blur.cusped = blur.cusped.at_least(shift);
-                }
+            let Some(kind) = step.kind() else { continue };
+            let reach = match with_formula!(kind, F => (F::STATIONARY, F::INPUTS_ARE_FEATURES)) {
+                (false, _) => continue,
+                (true, true) => embedded.largest(step.features()),
+                (true, false) => points.clone().fold(T::ZERO, |reach, point| {
+                    scaled_inputs(&step, &point)
+                        .fold(reach, |reach, input| reach.at_least(input.abs()))
+                }),
+            };
+            let shift = T::EPSILON * reach * with_formula!(kind, F => F::steepness(step.constants));
+            blur.any = blur.any.at_least(shift);
+            if with_formula!(kind, F => F::has_cusp(step.constants)) {
+                blur.cusped = blur.cusped.at_least(shift);
             }
         }
         blur
     }
+}
+
+#[inline(always)]
+fn scaled_inputs<T: Real>(step: &Step<'_, T>, point: &impl Point) -> impl Iterator<Item = T> {
+    step.columns().map(|column| column.read(point))
 }

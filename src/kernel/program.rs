@@ -1,14 +1,14 @@
-//! A compiled kernel: a flat run of floats that RAM and model files hold alike.
+//! A compiled kernel: a flat run of floats and same-sized integers that RAM and model files hold alike.
 //!
 //! It is a list of steps, each a [`Header`], its constants and a [`Column`] for each input that it
 //! sees. A step works out a value and sets, adds to or multiplies a slot. The result is in slot 0.
 
 use core::ops::Range;
 
-use super::{Formula, Kind, Origin, with_formula};
+use super::{Coordinate, Formula, Kind, Origin, Point, with_formula};
 use crate::num::Real;
 
-/// The most inputs in a point, which keeps every count in a program exact in an f32.
+/// The most inputs in a point.
 pub const MAX_INPUTS: usize = 1 << 20;
 /// The most slots that a program may use.
 pub const MAX_SLOTS: usize = 52;
@@ -21,18 +21,12 @@ pub enum Mode {
     Multiply = 2,
 }
 
-/// Where a step's value comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Operation {
-    /// The next slot up, to the power of the step's one constant.
-    Fold,
-    Kernel(Kind),
-}
-
 /// The start of a step.
 #[derive(Clone, Copy)]
 pub struct Header<T> {
-    pub operation: Operation,
+    /// The kernel that gives the value. `None` *folds*: the value is the next slot up, to the power
+    /// of the step's one constant.
+    pub kind: Option<Kind>,
     pub mode: Mode,
     pub slot: usize,
     /// What the value is multiplied by.
@@ -44,31 +38,11 @@ pub struct Header<T> {
 
 impl<T: Real> Header<T> {
     pub fn encode(self) -> [T; 7] {
-        let Self { operation, mode, slot, scale, constants, inputs, features } = self;
-        let code = match operation {
-            Operation::Fold => 0,
-            Operation::Kernel(kind) => kind as usize,
-        };
+        let Self { kind, mode, slot, scale, constants, inputs, features } = self;
+        let code = kind.map_or(0, |kind| kind as usize);
         let [code, mode, slot, constants, inputs, features] =
-            [code, mode as usize, slot, constants, inputs, features].map(T::from_count);
+            [code, mode as usize, slot, constants, inputs, features].map(T::from_word);
         [code, mode, slot, scale, constants, inputs, features]
-    }
-
-    #[inline(always)]
-    fn decode(&[code, mode, slot, scale, constants, inputs, features]: &[T; 7]) -> Self {
-        Self {
-            operation: Kind::from_code(code.to_count()).map_or(Operation::Fold, Operation::Kernel),
-            mode: match mode.to_count() {
-                0 => Mode::Set,
-                1 => Mode::Add,
-                _ => Mode::Multiply,
-            },
-            slot: slot.to_count(),
-            scale,
-            constants: constants.to_count(),
-            inputs: inputs.to_count(),
-            features: features.to_count(),
-        }
     }
 }
 
@@ -82,34 +56,64 @@ pub struct Column<T> {
 
 impl<T: Real> Column<T> {
     pub fn encode(self) -> [T; 4] {
-        [T::from_count(self.input), self.origin.high, self.origin.low, self.scale]
+        [T::from_word(self.input), self.origin.high, self.origin.low, self.scale]
+    }
+
+    #[inline(always)]
+    pub fn read(self, point: &impl Point) -> T {
+        point.input(self.input).offset_from(self.origin) * self.scale
     }
 
     #[inline(always)]
     fn decode(&[input, high, low, scale]: &[T; 4]) -> Self {
-        Self { input: input.to_count(), origin: Origin { high, low }, scale }
+        Self { input: input.to_word(), origin: Origin { high, low }, scale }
     }
 }
 
 /// One step, read in place.
 #[derive(Clone, Copy)]
 pub struct Step<'a, T> {
-    pub header: Header<T>,
+    header: &'a [T; 7],
     pub constants: &'a [T],
     columns: &'a [[T; 4]],
     first_feature: usize,
 }
 
-impl<T: Real> Step<'_, T> {
+impl<'a, T: Real> Step<'a, T> {
+    /// Its kernel; `None` for a [fold](Header::kind).
     #[inline(always)]
-    pub fn columns(&self) -> impl Iterator<Item = Column<T>> {
+    pub fn kind(&self) -> Option<Kind> {
+        Kind::from_code(self.header[0].to_word())
+    }
+
+    #[inline(always)]
+    pub fn mode(&self) -> Mode {
+        match self.header[1].to_word() {
+            0 => Mode::Set,
+            1 => Mode::Add,
+            _ => Mode::Multiply,
+        }
+    }
+
+    #[inline(always)]
+    pub fn slot(&self) -> usize {
+        self.header[2].to_word()
+    }
+
+    #[inline(always)]
+    pub fn scale(&self) -> T {
+        self.header[3]
+    }
+
+    #[inline(always)]
+    pub fn columns(&self) -> impl ExactSizeIterator<Item = Column<T>> + use<'a, T> {
         self.columns.iter().map(Column::decode)
     }
 
     /// Which of a point's features are this step's.
     #[inline(always)]
     pub fn features(&self) -> Range<usize> {
-        self.first_feature..self.first_feature + self.header.features
+        self.first_feature..self.first_feature.wrapping_add(self.header[6].to_word())
     }
 }
 
@@ -124,13 +128,12 @@ impl<'a, T: Real> Iterator for Steps<'a, T> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Step<'a, T>> {
-        let (header, rest) = self.code.split_first_chunk()?;
-        let header = Header::decode(header);
-        let (constants, rest) = rest.split_at_checked(header.constants)?;
-        let (columns, rest) = rest.split_at_checked(header.inputs.checked_mul(4)?)?;
-        let first_feature = self.first_feature;
-        *self = Self { code: rest, first_feature: first_feature.wrapping_add(header.features) };
-        Some(Step { header, constants, columns: columns.as_chunks().0, first_feature })
+        let (header @ [.., constants, inputs, _], rest) = self.code.split_first_chunk::<7>()?;
+        let (constants, rest) = rest.split_at_checked(constants.to_word())?;
+        let columns = rest.as_chunks().0.get(..inputs.to_word())?;
+        let step = Step { header, constants, columns, first_feature: self.first_feature };
+        *self = Self { code: &rest[4 * columns.len()..], first_feature: step.features().end };
+        Some(step)
     }
 }
 
@@ -177,10 +180,8 @@ impl<'a, T: Real> Program<'a, T> {
 
     /// Whether every step depends only on differences, so that k(x, x) is the same everywhere.
     pub fn is_stationary(self) -> bool {
-        self.steps().all(|step| match step.header.operation {
-            Operation::Fold => true,
-            Operation::Kernel(kind) => with_formula!(kind, F => F::STATIONARY),
-        })
+        let mut kinds = self.steps().filter_map(|step| step.kind());
+        kinds.all(|kind| with_formula!(kind, F => F::STATIONARY))
     }
 
     /// Roughly how many multiplications a matrix of this size costs.
@@ -193,31 +194,35 @@ impl<'a, T: Real> Program<'a, T> {
         let mut shape = Shape::empty(inputs);
         let mut steps = Self { code, shape }.steps();
         let mut slots_set = 0u64;
-        while let Some(written) = steps.code.first_chunk() {
-            let step = steps.next()?;
-            let Header { operation, mode, slot, scale, .. } = step.header;
-            if *written != step.header.encode() || slot >= MAX_SLOTS || scale < T::ZERO {
-                return None;
-            }
-            let (constants, seen) = (step.constants, step.header.inputs);
-            let (constant_count, features) = match operation {
-                Operation::Fold if slots_set & (2 << slot) == 0 => return None,
-                Operation::Fold => (1, 0),
-                Operation::Kernel(kind) => {
-                    with_formula!(kind, F => (F::constant_count(seen), F::features(constants, seen)))
+        for step in &mut steps {
+            let (kind, mode, slot, scale) = (step.kind(), step.mode(), step.slot(), step.scale());
+            let seen = step.columns.len();
+            let (constants, features) = match kind {
+                Some(kind) => {
+                    with_formula!(kind, F => (F::constant_count(seen), F::features(step.constants, seen)))
                 }
+                None => (1, 0),
             };
-            let well_formed = (constants.len(), step.header.features) == (constant_count, features)
-                && constants.iter().all(|&constant| constant >= T::ZERO)
-                && (mode == Mode::Set || slots_set & (1 << slot) != 0)
-                && (step.columns().zip(step.columns))
-                    .all(|(column, written)| column.input < inputs && column.encode() == *written);
+            let header = Header { kind, mode, slot, scale, constants, inputs: seen, features };
+            let is_set = |slot: usize| slots_set & (1 << slot) != 0;
+            let well_formed = same_bits(step.header, &header.encode())
+                && slot < MAX_SLOTS
+                && (mode == Mode::Set || is_set(slot))
+                && (kind.is_some() || is_set(slot + 1))
+                && step.constants.iter().chain([&scale]).all(|&number| number >= T::ZERO)
+                && (step.columns().zip(step.columns)).all(|(column, written)| {
+                    column.input < inputs && same_bits(written, &column.encode())
+                });
             if !well_formed {
                 return None;
             }
             slots_set |= 1 << slot;
-            shape.extend(&step.header);
+            shape.extend(&header);
         }
         (steps.code.is_empty() && slots_set & 1 != 0).then_some(Self { code, shape })
     }
+}
+
+fn same_bits<T: Real>(a: &[T], b: &[T]) -> bool {
+    bytemuck::cast_slice::<T, u8>(a) == bytemuck::cast_slice::<T, u8>(b)
 }

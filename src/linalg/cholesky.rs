@@ -4,10 +4,12 @@
 //! caller writes a few of its rows into a panel, which is solved and appended to the factor.
 
 use core::fmt;
+use core::ops::Range;
 
-use super::panel::eliminate;
-use super::{Factor, Panels, packed_len, panel_len, transpose_panel};
-use crate::num::{Lanes, Real, Simd, dispatch, for_each_chunk, threads_for};
+use super::{Factor, Panels, Strips, packed_len, panel_len};
+use crate::num::{
+    Lanes, PORTABLE_WIDTH, Real, Simd, WIDEST, dispatch, for_each_chunk, threads_for, unroll,
+};
 
 /// A matrix was not positive definite, as far as the precision can tell.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,7 +52,7 @@ pub fn factorize<T: Real>(
         let panels = &mut scratch[..(end - first).div_ceil(width) * stride];
 
         // Against the rows that are finished, panels are independent.
-        let finished = Factor { packed, order: first };
+        let finished = Factor { packed: &packed[..packed_len(first)], order: first };
         for_each_chunk(threads, panels, panels_each * stride, |share, numbers| {
             for (p, panel) in numbers.chunks_mut(stride).enumerate() {
                 let top = first + (share * panels_each + p) * width;
@@ -63,62 +65,100 @@ pub fn factorize<T: Real>(
             let top = first + p * width;
             let factor = Factor { packed, order: top };
             Panels { numbers: panel, stride }.solve_lower(simd, factor, first..top);
-            let count = width.min(order - top);
-            let rows = &mut packed[..packed_len(top + count)];
-            transpose_panel(simd, &panel[..top * width], rows, |lane| packed_len(top + lane));
-            dispatch!(simd, T, |zero, STRIPS| {
-                finish_rows::<T, _, STRIPS>(zero, packed, top, count, panel)
-            })?;
+            let rows = &mut packed[..packed_len(order.min(top + width))];
+            finish_rows(simd, rows, top..order.min(top + width), panel)?;
         }
         first = end;
     }
     Ok(())
 }
 
-/// Factorises a panel's diagonal square, at `top`, and so ends its `count` rows.
-#[inline(always)]
-fn finish_rows<T: Real, V: Lanes<Real = T>, const R: usize>(
-    zero: V,
+/// Writes out the `rows` of a panel that is solved up to its diagonal square.
+#[inline(never)]
+fn finish_rows<T: Real>(
+    simd: Simd,
     packed: &mut [T],
-    top: usize,
-    count: usize,
+    rows: Range<usize>,
     panel: &mut [T],
 ) -> Result<(), NotPositiveDefinite> {
-    let width = V::WIDTH;
-    let count = count.min(width);
+    let (top, width) = (rows.start, simd.width::<T>());
     let (solved, square) = panel.split_at_mut(top * width);
     let square = &mut square[..width * width];
-
-    let mut diagonal = [T::ZERO; crate::num::WIDEST];
-    for lane in 0..count {
-        diagonal[lane] = square[lane * width + lane];
-    }
-
-    let factor = Factor { packed, order: top + count };
-    for (block, strips) in square.chunks_exact_mut(R * width).enumerate() {
-        let reduced = eliminate(zero, factor.rows::<R>(top + block * R), solved, strips);
-        for r in 0..R {
-            reduced[r].store(&mut strips[r * width..]);
-        }
-    }
-
-    for lane in 0..count {
-        let row = &mut packed[packed_len(top + lane) + top..][..=lane];
-        let mut column = zero.load(&square[lane * width..]);
-        for (entry, earlier) in row[..lane].iter_mut().zip(square.chunks_exact(width)) {
-            *entry = earlier[lane];
-            column = column.minus_product(zero.load(earlier), zero.splat(*entry));
-        }
-        let strip = &mut square[lane * width..][..width];
-        column.store(strip);
-        let pivot = strip[lane];
+    let mut floors = [T::ZERO; WIDEST];
+    for (floor, &diagonal) in floors.iter_mut().zip(square.iter().step_by(width + 1)) {
         // A pivot within a few roundings of zero is itself rounding.
-        let floor = (diagonal[lane] * T::EPSILON * T::from_f64(8.0)).at_least(T::MIN_POSITIVE);
-        if pivot > floor {
-            row[lane] = T::ONE / pivot.root();
-            (column * zero.splat(row[lane])).store(strip);
+        *floor = (diagonal * (T::EPSILON * T::from_f64(8.0))).at_least(T::MIN_POSITIVE);
+    }
+    dispatch!(simd, T, |zero, rows = R| {
+        subtract_squares::<T, _, _, R>(zero, zero.part(), solved, square);
+        factorize_square(zero, square, &floors, packed, rows)
+    })?;
+    let solved = Strips { rows: solved, stride: width, offset: 0 };
+    solved.transpose(simd, packed, |lane| packed_len(top + lane));
+    Ok(())
+}
+
+/// Subtracts each solved strip's outer product from the square, `R` columns at a time.
+/// Parts of the square that lie wholly above its diagonal are left out.
+#[inline(always)]
+fn subtract_squares<T: Real, V: Lanes<Real = T>, P: Lanes<Real = T>, const R: usize>(
+    _: V,
+    zero: P,
+    solved: &[T],
+    square: &mut [T],
+) {
+    let parts = V::WIDTH / P::WIDTH;
+    let square = &mut zero.strips_mut(square)[..V::WIDTH * parts];
+    unroll!(block in ..V::WIDTH / R => {
+        let mut sums = [[zero; PORTABLE_WIDTH]; R];
+        for strip in solved.chunks_exact(V::WIDTH) {
+            unroll!(r in ..R => {
+                let column = block * R + r;
+                for part in column / P::WIDTH..parts {
+                    let lanes = zero.load(&zero.strips(strip)[part]);
+                    sums[r][part] = sums[r][part].plus_product(lanes, zero.splat(strip[column]));
+                }
+            });
+        }
+        unroll!(r in ..R => {
+            let column = block * R + r;
+            for part in column / P::WIDTH..parts {
+                let entries = &mut square[column * parts + part];
+                (zero.load(entries) - sums[r][part]).store(entries);
+            }
+        });
+    });
+}
+
+/// Factorises the square into the ends of its `rows`.
+#[inline(always)]
+fn factorize_square<T: Real, V: Lanes<Real = T>>(
+    zero: V,
+    square: &mut [T],
+    floors: &[T; WIDEST],
+    packed: &mut [T],
+    rows: Range<usize>,
+) -> Result<(), NotPositiveDefinite> {
+    let square = &mut square[..V::WIDTH * V::WIDTH];
+    // The square's columns stay unscaled, as in L·D·Lᵀ, so that none waits for a square root.
+    let (mut reciprocals, mut roots) = ([T::ZERO; WIDEST], [T::ZERO; WIDEST]);
+    for (lane, row) in (0..V::WIDTH).zip(rows.clone()) {
+        let end = &mut packed[packed_len(row) + rows.start..][..=lane];
+        let mut column = zero.load(&zero.strips(square)[lane]);
+        for k in 0..lane {
+            let entry = square[k * V::WIDTH + lane];
+            end[k] = entry * roots[k];
+            let earlier = zero.load(&zero.strips(square)[k]);
+            column = column.minus_product(earlier, zero.splat(entry * reciprocals[k]));
+        }
+        column.store(&mut zero.strips_mut(square)[lane]);
+        let pivot = square[lane * V::WIDTH + lane];
+        if pivot > floors[lane] {
+            reciprocals[lane] = T::ONE / pivot;
+            roots[lane] = reciprocals[lane].root();
+            end[lane] = roots[lane];
         } else {
-            return Err(NotPositiveDefinite { row: top + lane, pivot: pivot.to_f64() });
+            return Err(NotPositiveDefinite { row, pivot: pivot.to_f64() });
         }
     }
     Ok(())

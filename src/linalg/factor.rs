@@ -24,12 +24,14 @@ impl<'a, T: Real> Factor<'a, T> {
         &self.packed[i * (i + 1) / 2..][..=i]
     }
 
-    /// `R` rows from `first`, repeating the last row where they run out.
+    /// `R` rows from `first`, repeating the last row where `packed` ends.
     #[inline(always)]
     pub(super) fn rows<const R: usize>(self, first: usize) -> [&'a [T]; R] {
-        let mut rows: [&[T]; R] = [&[]; R];
-        for r in 0..R {
-            rows[r] = self.row((first + r).min(self.order - 1));
+        let mut rows = [self.row(first); R];
+        let mut start = first * (first + 1) / 2;
+        for r in 1..R {
+            start += first + r;
+            rows[r] = self.packed.get(start..start + first + r + 1).unwrap_or(rows[r - 1]);
         }
         rows
     }
@@ -111,18 +113,24 @@ impl<'a, T: Real> Factor<'a, T> {
                 found[k] -= corner[k] * found[r];
             }
         }
-        let mut strips = earlier.chunks_exact_mut(V::WIDTH);
-        for strip in &mut strips {
-            let mut value = zero.load(strip);
-            for r in 0..R {
-                value = value.minus_product(zero.load(rows[r]), zero.splat(found[r]));
-                rows[r] = &rows[r][V::WIDTH..];
-            }
-            value.store(strip);
+        let mut values = [T::ZERO; R];
+        let mut row_strips: [&[V::Array]; R] = [&[]; R];
+        for r in 0..R {
+            values[r] = found[r];
+            rows[r] = &rows[r][..first];
+            row_strips[r] = zero.strips(rows[r]);
         }
-        for (k, value) in strips.into_remainder().iter_mut().enumerate() {
+        let strips = zero.strips_mut(earlier);
+        for k in 0..strips.len() {
+            let mut strip = zero.load(&strips[k]);
             for r in 0..R {
-                *value -= rows[r][k] * found[r];
+                strip = strip.minus_product(zero.load(&row_strips[r][k]), zero.splat(values[r]));
+            }
+            strip.store(&mut strips[k]);
+        }
+        for k in strips.len() * V::WIDTH..first {
+            for r in 0..R {
+                earlier[k] -= rows[r][k] * values[r];
             }
         }
     }

@@ -7,13 +7,15 @@ mod cg;
 mod cholesky;
 mod factor;
 mod panel;
+mod transpose;
 mod vector;
 
 pub use cg::{Cg, NotConverged};
 pub use cholesky::NotPositiveDefinite;
 pub(crate) use cholesky::factorize;
 pub(crate) use factor::{Factor, packed_len};
-pub(crate) use panel::{Panels, panel_len, transpose_panel};
+pub(crate) use panel::{Panels, panel_len};
 #[cfg(feature = "alloc")]
 pub(crate) use panel::{lane_dots, lane_squares};
+pub(crate) use transpose::Strips;
 pub(crate) use vector::{dot, norm, sum_of_sizes};

@@ -8,7 +8,7 @@ use core::ops::Range;
 use super::Factor;
 #[cfg(feature = "alloc")]
 use crate::num::Number;
-use crate::num::{Lanes, Real, Simd, dispatch};
+use crate::num::{Lanes, Real, Simd, dispatch, unroll};
 
 /// The numbers in a panel for a factor of this order. Its strips are padded to whole squares.
 pub const fn panel_len(order: usize, width: usize) -> usize {
@@ -24,37 +24,18 @@ pub struct Panels<'a, T> {
 impl<T: Real> Panels<'_, T> {
     /// Goes on with X ← L⁻¹X over `rows`, which start at a multiple of the strip width.
     pub fn solve_lower(self, simd: Simd, factor: Factor<'_, T>, rows: Range<usize>) {
-        dispatch!(simd, T, |zero, STRIPS| {
+        dispatch!(simd, T, |zero, rows = R| {
             let mut first = rows.start;
             while first < rows.end {
                 // Rows outermost, so that they come from memory once for all the panels.
-                let block = factor.rows::<STRIPS>(first);
+                let block = factor.rows::<R>(first);
                 for panel in self.numbers.chunks_mut(self.stride) {
-                    solve_block(zero, block, first, panel);
+                    solve_block(zero, block, first, zero.strips_mut(panel));
                 }
-                first += STRIPS;
+                first += R;
             }
         })
     }
-}
-
-/// Copies each lane of a panel to a row of `out`, for as many of the rows as start inside it.
-#[inline]
-pub fn transpose_panel<T: Real>(
-    simd: Simd,
-    panel: &[T],
-    out: &mut [T],
-    row_start: impl Fn(usize) -> usize,
-) {
-    dispatch!(simd, T, |zero| {
-        let width = zero.width();
-        for lane in 0..width {
-            let Some(row) = out.get_mut(row_start(lane)..) else { break };
-            for (to, strip) in row.iter_mut().zip(panel.chunks_exact(width)) {
-                *to = strip[lane];
-            }
-        }
-    })
 }
 
 /// In each lane of a panel, `Σ weights[k]·panel[k]`.
@@ -63,10 +44,10 @@ pub fn lane_dots<T: Real>(simd: Simd, panel: &[T], weights: &[T]) -> [T; crate::
     let mut sums = [T::ZERO; crate::num::WIDEST];
     dispatch!(simd, T, |zero| {
         let mut sum = zero;
-        for (strip, &weight) in panel.chunks_exact(zero.width()).zip(weights) {
+        for (strip, &weight) in zero.strips(panel).iter().zip(weights) {
             sum = sum.plus_product(zero.load(strip), zero.splat(weight));
         }
-        sum.store(&mut sums);
+        sum.store(&mut zero.strips_mut(&mut sums)[0]);
     });
     sums
 }
@@ -77,10 +58,10 @@ pub fn lane_squares<T: Real>(simd: Simd, panel: &[T]) -> [T; crate::num::WIDEST]
     let mut sums = [T::ZERO; crate::num::WIDEST];
     dispatch!(simd, T, |zero| {
         let mut sum = zero;
-        for strip in panel.chunks_exact(zero.width()) {
+        for strip in zero.strips(panel) {
             sum = sum.plus_product(zero.load(strip), zero.load(strip));
         }
-        sum.store(&mut sums);
+        sum.store(&mut zero.strips_mut(&mut sums)[0]);
     });
     sums
 }
@@ -91,44 +72,44 @@ fn solve_block<T: Real, V: Lanes<Real = T>, const R: usize>(
     zero: V,
     rows: [&[T]; R],
     first: usize,
-    panel: &mut [T],
+    panel: &mut [V::Array],
 ) {
-    let (solved, unsolved) = panel.split_at_mut(first * V::WIDTH);
-    let unsolved = &mut unsolved[..R * V::WIDTH];
+    let (solved, unsolved) = panel.split_at_mut(first);
+    let unsolved = &mut unsolved[..R];
     let mut strips = eliminate(zero, rows, solved, unsolved);
-    for r in 0..R {
+    unroll!(r in ..R => {
         // A repeat of the last row is too short, and stands for padding.
         if let Some(corner) = rows[r].get(first..first + r + 1) {
             for k in 0..r {
                 strips[r] = strips[r].minus_product(strips[k], zero.splat(corner[k]));
             }
             strips[r] = strips[r] * zero.splat(corner[r]);
-            strips[r].store(&mut unsolved[r * V::WIDTH..]);
+            strips[r].store(&mut unsolved[r]);
         }
-    }
+    });
 }
 
 /// `start[r] − Σₖ rows[r][k]·solved[k]` for `R` strips at once, which stay in registers.
-/// The number of solved strips is a multiple of four.
+/// The number of solved strips is even.
 #[inline(always)]
-pub(super) fn eliminate<T: Real, V: Lanes<Real = T>, const R: usize>(
+fn eliminate<T: Real, V: Lanes<Real = T>, const R: usize>(
     zero: V,
     rows: [&[T]; R],
-    solved: &[T],
-    start: &[T],
+    solved: &[V::Array],
+    start: &[V::Array],
 ) -> [V; R] {
-    let steps = solved.len() / (4 * V::WIDTH);
+    let solved = solved.as_chunks::<2>().0;
     let mut strips = [zero; R];
-    let mut fours: [&[[T; 4]]; R] = [&[]; R];
+    let mut twos: [&[[T; 2]]; R] = [&[]; R];
     for r in 0..R {
-        strips[r] = zero.load(&start[r * V::WIDTH..]);
-        fours[r] = &rows[r].as_chunks().0[..steps];
+        strips[r] = zero.load(&start[r]);
+        twos[r] = &rows[r].as_chunks().0[..solved.len()];
     }
-    for (step, solved) in (0..steps).zip(solved.chunks_exact(4 * V::WIDTH)) {
-        for k in 0..4 {
-            let known = zero.load(&solved[k * V::WIDTH..]);
+    for step in 0..solved.len() {
+        for k in 0..2 {
+            let known = zero.load(&solved[step][k]);
             for r in 0..R {
-                strips[r] = strips[r].minus_product(known, zero.splat(fours[r][step][k]));
+                strips[r] = strips[r].minus_product(known, zero.splat(twos[r][step][k]));
             }
         }
     }

@@ -9,23 +9,24 @@ pub(super) fn dots<T: Real, V: Lanes<Real = T>, const R: usize>(
     mut rows: [&[T]; R],
     x: &[T],
 ) -> [T; R] {
+    let heads = zero.strips(x);
+    let mut row_heads: [&[V::Array]; R] = [&[]; R];
+    for r in 0..R {
+        rows[r] = &rows[r][..x.len()];
+        row_heads[r] = zero.strips(rows[r]);
+    }
     let mut strips = [zero; R];
-    let mut x = x;
-    while let Some((head, rest)) = x.split_at_checked(V::WIDTH) {
-        let head = zero.load(head);
+    for k in 0..heads.len() {
+        let head = zero.load(&heads[k]);
         for r in 0..R {
-            let (row_head, row_rest) = rows[r].split_at(V::WIDTH);
-            strips[r] = strips[r].plus_product(zero.load(row_head), head);
-            rows[r] = row_rest;
+            strips[r] = strips[r].plus_product(zero.load(&row_heads[r][k]), head);
         }
-        x = rest;
     }
     let mut sums = [T::ZERO; R];
     for r in 0..R {
         sums[r] = strips[r].sum();
-        rows[r] = &rows[r][..x.len()];
     }
-    for k in 0..x.len() {
+    for k in heads.len() * V::WIDTH..x.len() {
         for r in 0..R {
             sums[r] += rows[r][k] * x[k];
         }

@@ -1,28 +1,31 @@
 //! Branch-free elementary functions, each good to a few units in the last place.
 
 use core::f64::consts::{LOG2_E, SQRT_2};
+use core::hint::black_box;
 
 use super::{Number, Real};
 
 #[inline(always)]
 fn horner<V: Number>(x: V, coefficients: &[V::Real]) -> V {
-    let highest = coefficients.len() - 1;
-    let mut value = x.splat(coefficients[highest]);
-    for i in (0..highest).rev() {
-        value = x.splat(coefficients[i]).plus_product(value, x);
+    // Unrolled, a long polynomial gets evaluated one vector after another, each step waiting for
+    // the last, with its coefficients filling the registers. A loop keeps the vectors side by side.
+    let coefficients = if coefficients.len() > 8 { black_box(coefficients) } else { coefficients };
+    let [lower @ .., second, highest] = coefficients else { return x };
+    let mut value = x.splat(*second).plus_product(x.splat(*highest), x);
+    for &coefficient in lower.iter().rev() {
+        value = x.splat(coefficient).plus_product(value, x);
     }
     value
 }
 
-/// 2^−t for t ≥ 0: exactly 1 at 0, and exactly 0 once the exponent runs out.
+/// 2^−t for finite t ≥ 0: exactly 1 at 0, and exactly 0 once the exponent runs out.
 #[inline(always)]
 pub fn exp2_neg<V: Number>(t: V) -> V {
-    let t = t.at_most(t.constant(V::Real::BIAS));
-    let rounder = t.constant(V::Real::ROUNDER + V::Real::BIAS);
-    let rounded = rounder - t;
-    let fraction = t + (rounded - rounder);
-    let slope = horner(fraction, V::Real::POLYNOMIALS.exp2);
-    t.constant(1.0).plus_product(slope, fraction) * rounded.low_bits_to_exponent()
+    let rounder = t.constant(V::Real::ROUNDER);
+    let rounded = rounder + t;
+    let fraction = t - (rounded - rounder);
+    let power = rounded.low_bits_to_exponent();
+    power.plus_product(power * fraction, horner(fraction, V::Real::POLYNOMIALS.exp2))
 }
 
 /// log₂(1 + u) for u ≥ 0, accurate for tiny u too.
@@ -33,7 +36,7 @@ pub fn log2_1p<V: Number>(u: V) -> V {
     let y = one + u;
     let rounder = u.constant(V::Real::ROUNDER + V::Real::BIAS);
     let exponent = (y * u.constant(SQRT_2)).exponent_to_low_bits() - rounder;
-    let mantissa = y * (rounder - exponent).low_bits_to_exponent();
+    let mantissa = y * (u.constant(V::Real::ROUNDER) + exponent).low_bits_to_exponent();
     let s = (mantissa - one) / (mantissa + one);
     // What forming y rounded away, over y. It only matters near y = 1, where 1/y ≈ 2 − y.
     let lost = (u - (y - one)) * (two - y.at_most(two));
@@ -121,8 +124,12 @@ mod tests {
 
     #[test]
     fn ends_of_the_ranges_are_exact() {
-        assert_eq!([exp2_neg(0.0f32), exp2_neg(127.0), exp2_neg(f32::INFINITY)], [1.0, 0.0, 0.0]);
+        assert_eq!([exp2_neg(0.0f32), exp2_neg(127.0), exp2_neg(f32::MAX)], [1.0, 0.0, 0.0]);
         assert_eq!([exp2_neg(0.0f64), exp2_neg(1e300)], [1.0, 0.0]);
+        for step in 0..100_000 {
+            let huge = |most: f64| 1100.0 * (most / 1100.0).powf(f64::from(step) / 1e5);
+            assert_eq!((exp2_neg(huge(3e38) as f32), exp2_neg(huge(1e308))), (0.0, 0.0));
+        }
         assert_eq!([relu_correlation(-1.0f32), relu_correlation(1.0)], [0.0, 1.0]);
         assert_eq!([powi(3.0f64, 0), powi(3.0, 1), powi(3.0, 13)], [1.0, 3.0, 1_594_323.0]);
     }

@@ -1,5 +1,7 @@
 //! The arithmetic that formulas are written in, for one number or many at once.
 
+#![allow(clippy::needless_range_loop, reason = "plain loops unroll into registers")]
+
 use core::ops::{Add, Div, Mul, Sub};
 
 use super::Real;
@@ -26,7 +28,7 @@ pub trait Number:
     fn root(self) -> Self;
     /// The smaller of the two. A NaN in `self` stays.
     fn at_most(self, limit: Self) -> Self;
-    /// `2^(k − BIAS)`, given `ROUNDER + k` for a whole `k`; zero when `k` is zero.
+    /// `2^−k`, given `ROUNDER + k` for a whole `k ≥ 0`; zero from `k = BIAS` on.
     fn low_bits_to_exponent(self) -> Self;
     /// `ROUNDER + BIAS + ⌊log₂ self⌋`, for a positive normal `self`.
     fn exponent_to_low_bits(self) -> Self;
@@ -42,13 +44,21 @@ pub trait Number:
 pub trait Lanes: Number {
     /// How many floats it holds.
     const WIDTH: usize;
+    /// Those floats, in memory.
+    type Array: Copy + 'static;
 
-    /// The first `WIDTH` numbers of `from`.
-    fn load(self, from: &[Self::Real]) -> Self;
-    /// Overwrites the first `WIDTH` numbers of `to`.
-    fn store(self, to: &mut [Self::Real]);
+    /// As many whole strips as `numbers` holds.
+    fn strips(self, numbers: &[Self::Real]) -> &[Self::Array];
+    /// The same, to be written.
+    fn strips_mut(self, numbers: &mut [Self::Real]) -> &mut [Self::Array];
+    /// Reads a strip.
+    fn load(self, from: &Self::Array) -> Self;
+    /// Writes a strip.
+    fn store(self, to: &mut Self::Array);
     /// The sum of the lanes.
     fn sum(self) -> Self::Real;
+    /// The unit that it is made of: one number, or 64 bytes of them.
+    fn part(self) -> impl Part<Real = Self::Real>;
 
     /// [`WIDTH`](Self::WIDTH), where the type has no name.
     #[inline(always)]
@@ -56,6 +66,27 @@ pub trait Lanes: Number {
         Self::WIDTH
     }
 }
+
+/// [`Lanes`] that can be shuffled.
+pub trait Part: Lanes {
+    /// The lanes of the two taken in turn: the first half of them, and the second.
+    fn interleave(self, other: Self) -> (Self, Self);
+}
+
+/// Repeats `$body` for `$i` from 0 to below a constant `$count` of at most 16.
+///
+/// An array stays in registers only if every index into it is a constant, and the optimiser
+/// declines to unroll the larger loops.
+macro_rules! unroll {
+    ($i:ident in ..$count:expr => $body:block) => {
+        unroll!(@each $i, $count, $body, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)
+    };
+    (@each $i:ident, $count:expr, $body:block, $($n:literal)*) => {{$(
+        let $i: usize = core::convert::identity($n);
+        if const { $n < $count } $body
+    )*}};
+}
+pub(crate) use unroll;
 
 /// `N` values treated as one, so that their instructions interleave and hide each other's latency.
 #[derive(Clone, Copy)]
@@ -99,21 +130,30 @@ impl<V: Number, const N: usize> Number for Many<V, N> {
 
 impl<V: Lanes, const N: usize> Lanes for Many<V, N> {
     const WIDTH: usize = N * V::WIDTH;
+    type Array = [V::Array; N];
 
     #[inline(always)]
-    fn load(mut self, from: &[V::Real]) -> Self {
-        let from = &from[..Self::WIDTH];
+    fn strips(self, numbers: &[V::Real]) -> &[Self::Array] {
+        self.0[0].strips(numbers).as_chunks().0
+    }
+
+    #[inline(always)]
+    fn strips_mut(self, numbers: &mut [V::Real]) -> &mut [Self::Array] {
+        self.0[0].strips_mut(numbers).as_chunks_mut().0
+    }
+
+    #[inline(always)]
+    fn load(mut self, from: &Self::Array) -> Self {
         for i in 0..N {
-            self.0[i] = self.0[i].load(&from[i * V::WIDTH..]);
+            self.0[i] = self.0[i].load(&from[i]);
         }
         self
     }
 
     #[inline(always)]
-    fn store(self, to: &mut [V::Real]) {
-        let to = &mut to[..Self::WIDTH];
+    fn store(self, to: &mut Self::Array) {
         for i in 0..N {
-            self.0[i].store(&mut to[i * V::WIDTH..]);
+            self.0[i].store(&mut to[i]);
         }
     }
 
@@ -124,5 +164,10 @@ impl<V: Lanes, const N: usize> Lanes for Many<V, N> {
             total = total + self.0[i];
         }
         total.sum()
+    }
+
+    #[inline(always)]
+    fn part(self) -> impl Part<Real = V::Real> {
+        self.0[0].part()
     }
 }

@@ -3,7 +3,7 @@
 use core::fmt::{self, Debug, Display, LowerExp};
 use core::ops::{AddAssign, MulAssign, Neg, SubAssign};
 
-use super::{Lanes, Number, sqrt};
+use super::{Lanes, Number, Part, sqrt};
 
 /// Which float type a model computes in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,6 +52,9 @@ pub trait Real:
     const MIN_POSITIVE: Self;
     /// The largest finite number.
     const MAX: Self;
+    /// A strip of zeros to point at.
+    #[doc(hidden)]
+    const ZEROS: &'static [Self; 16];
     /// The bias of the exponent field.
     #[doc(hidden)]
     const BIAS: f64;
@@ -72,6 +75,12 @@ pub trait Real:
     fn to_f64(self) -> f64;
     /// The whole part, clamped to `0..=i32::MAX`.
     fn to_count(self) -> usize;
+    /// The float whose bits are `word`, which is how a run of floats holds a whole number.
+    #[doc(hidden)]
+    fn from_word(word: usize) -> Self;
+    /// The reverse.
+    #[doc(hidden)]
+    fn to_word(self) -> usize;
     /// Neither infinite nor NaN.
     fn is_finite(self) -> bool;
     /// The natural logarithm.
@@ -107,6 +116,7 @@ macro_rules! real {
             const EPSILON: Self = $T::EPSILON;
             const MIN_POSITIVE: Self = $T::MIN_POSITIVE;
             const MAX: Self = $T::MAX;
+            const ZEROS: &'static [Self; 16] = &[0.0; 16];
             const BIAS: f64 = ($T::MAX_EXP - 1) as f64;
             const ROUNDER: f64 = 1.5 / $T::EPSILON as f64;
             #[allow(clippy::approx_constant, reason = "fitted, not the constants they resemble")]
@@ -131,6 +141,14 @@ macro_rules! real {
             #[inline(always)]
             fn to_count(self) -> usize {
                 (self as i32).max(0) as usize
+            }
+            #[inline(always)]
+            fn from_word(word: usize) -> Self {
+                Self::from_bits(word as _)
+            }
+            #[inline(always)]
+            fn to_word(self) -> usize {
+                self.to_bits() as usize
             }
             #[inline(always)]
             fn is_finite(self) -> bool {
@@ -174,7 +192,10 @@ macro_rules! real {
             }
             #[inline(always)]
             fn low_bits_to_exponent(self) -> Self {
-                Self::from_bits(self.to_bits() << (Self::MANTISSA_DIGITS - 1))
+                // The conversion stops at zero by itself, and leaves its result in a float register.
+                let unit = 1.0 / Self::EPSILON;
+                let k = self - Self::ROUNDER as Self;
+                Self::from_bits((Self::BIAS as Self * unit - k * unit) as _)
             }
             #[inline(always)]
             fn exponent_to_low_bits(self) -> Self {
@@ -185,18 +206,38 @@ macro_rules! real {
 
         impl Lanes for $T {
             const WIDTH: usize = 1;
+            type Array = Self;
 
             #[inline(always)]
-            fn load(self, from: &[Self]) -> Self {
-                from[0]
+            fn strips(self, numbers: &[Self]) -> &[Self] {
+                numbers
             }
             #[inline(always)]
-            fn store(self, to: &mut [Self]) {
-                to[0] = self;
+            fn strips_mut(self, numbers: &mut [Self]) -> &mut [Self] {
+                numbers
+            }
+            #[inline(always)]
+            fn load(self, from: &Self) -> Self {
+                *from
+            }
+            #[inline(always)]
+            fn store(self, to: &mut Self) {
+                *to = self;
             }
             #[inline(always)]
             fn sum(self) -> Self {
                 self
+            }
+            #[inline(always)]
+            fn part(self) -> impl Part<Real = Self> {
+                self
+            }
+        }
+
+        impl Part for $T {
+            #[inline(always)]
+            fn interleave(self, other: Self) -> (Self, Self) {
+                (self, other)
             }
         }
     };
@@ -213,10 +254,9 @@ real! {
 real! {
     f64, F64, sqrt::of_abs_f64,
     exp2: [
-        -0.6931471805599453, 0.2402265069591013, -0.055504108664820084, 0.00961812910759412,
-        -0.0013333558146774625, 0.00015403530457112205, -1.5252733493125766e-05,
-        1.3215435282258758e-06, -1.0178199571990045e-07, 7.073783255734321e-09,
-        -4.4347713309526254e-10,
+        -0.6931471805599492, 0.240226506959091, -0.05550410866448181, 0.009618129107983096,
+        -0.0013333558225800868, 0.00015403529994294837, -1.5252659427372876e-05,
+        1.3215653571182013e-06, -1.0208323054897825e-07, 7.038183603699553e-09,
     ],
     log2: [
         2.8853900817779268, 0.9617966939259901, 0.5770780163453079, 0.41219858588715186,

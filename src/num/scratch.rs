@@ -5,6 +5,10 @@ use super::Real;
 /// The most numbers that are put on the stack.
 const STACK_LIMIT: usize = if cfg!(feature = "std") { 4096 } else { 1024 };
 
+/// The most numbers that [`with_scratch`] provides.
+pub const SCRATCH_LIMIT: usize =
+    if cfg!(feature = "alloc") { isize::MAX as usize / 16 } else { STACK_LIMIT };
+
 /// The most that [`to_alignment`] returns.
 pub const ALIGNMENT_SLACK: usize = if cfg!(feature = "std") { 15 } else { 0 };
 
@@ -17,42 +21,30 @@ pub fn to_alignment<T>(memory: &[T]) -> usize {
 struct Frame<T, const N: usize>([T; N]);
 
 #[inline(never)]
-fn in_frame<T: Real, const N: usize>(len: usize, job: &mut dyn FnMut(&mut [T])) {
+fn in_frame<T: Real, R, const N: usize>(len: usize, job: &mut dyn FnMut(&mut [T]) -> R) -> R {
     let mut frame = Frame([T::ZERO; N]);
-    job(&mut frame.0[..len.min(N)]);
+    job(&mut frame.0[..len.min(N)])
 }
 
-/// Runs `job` on `len` zeros. The caller keeps `len` within the limit above.
+/// Runs `job` on `len` zeros. Past [`STACK_LIMIT`] they are on the heap; and with no heap they
+/// are cut short, so the caller keeps within [`SCRATCH_LIMIT`].
 #[inline(always)]
-pub fn on_stack<T: Real>(len: usize, job: &mut dyn FnMut(&mut [T])) {
+pub fn with_scratch<T: Real, R>(len: usize, mut job: impl FnMut(&mut [T]) -> R) -> R {
+    let job: &mut dyn FnMut(&mut [T]) -> R = &mut job;
     match len {
-        0..=16 => in_frame::<T, 16>(len, job),
-        17..=80 => in_frame::<T, 80>(len, job),
-        81..=160 => in_frame::<T, 160>(len, job),
-        161..=320 => in_frame::<T, 320>(len, job),
-        321..=1024 => in_frame::<T, 1024>(len, job),
-        _ => in_frame::<T, STACK_LIMIT>(len, job),
-    }
-}
-
-/// Runs `job` on `len` zeros, which are on the heap if they are many.
-/// With no heap to put them on, returns the most that there is room for.
-#[inline(always)]
-pub fn with_scratch<T: Real, R>(
-    len: usize,
-    mut job: impl FnMut(&mut [T]) -> R,
-) -> Result<R, usize> {
-    let mut result = Err(STACK_LIMIT);
-    let job: &mut dyn FnMut(&mut [T]) = &mut |scratch| result = Ok(job(scratch));
-    if len <= STACK_LIMIT {
-        on_stack(len, job);
-    } else {
+        0..=8 => in_frame::<T, R, 8>(len, job),
+        9..=32 => in_frame::<T, R, 32>(len, job),
+        33..=80 => in_frame::<T, R, 80>(len, job),
+        81..=160 => in_frame::<T, R, 160>(len, job),
+        161..=320 => in_frame::<T, R, 320>(len, job),
         #[cfg(feature = "alloc")]
-        {
+        _ if len > STACK_LIMIT => {
             let mut heap = alloc::vec![T::ZERO; len + ALIGNMENT_SLACK];
             let start = to_alignment(&heap);
-            job(&mut heap[start..][..len]);
+            job(&mut heap[start..][..len])
         }
+        #[cfg(feature = "std")]
+        1025.. => in_frame::<T, R, STACK_LIMIT>(len, job),
+        _ => in_frame::<T, R, 1024>(len, job),
     }
-    result
 }

@@ -77,29 +77,34 @@ impl fmt::Display for Simd {
 
 /// Compiles `$body` once per instruction set and runs the one that `$simd` names.
 ///
-/// `$zero` is a strip of zeros, and `$strips` how many strips of sums the registers hold.
+/// `$zero` is a strip of zeros. The registers hold `$rows` strips of plain sums, or `$block`
+/// strips on their way through a formula.
 /// Whatever the body calls on strips must be `#[inline(always)]`.
 macro_rules! dispatch {
-    ($simd:expr, $T:ty, |$zero:ident $(, $strips:ident)?| $body:expr) => {
+    ($simd:expr, $T:ty, |$zero:ident $(, rows = $rows:ident)? $(, block = $block:ident)?| $body:expr) => {
         match $simd.0 {
             $crate::num::Level::Portable => {
-                $(const $strips: usize = 4;)?
+                $(const $rows: usize = 4;)?
+                $(const $block: usize = 2;)?
                 let $zero = $crate::num::Many([<$T>::ZERO; $crate::num::PORTABLE_WIDTH]);
                 $body
             }
             #[cfg(all(feature = "std", target_arch = "x86_64"))]
             $crate::num::Level::Avx2(cpu) => {
-                $(const $strips: usize = 4;)?
+                $(const $rows: usize = 4;)?
+                $(const $block: usize = 4;)?
                 dispatch!(@on cpu, $zero = <$T>::cache_line(cpu), $body)
             }
             #[cfg(all(feature = "std", target_arch = "x86_64"))]
             $crate::num::Level::Avx512(cpu) => {
-                $(const $strips: usize = 8;)?
+                $(const $rows: usize = 8;)?
+                $(const $block: usize = 4;)?
                 dispatch!(@on cpu, $zero = <$T>::sixteen(cpu), $body)
             }
             #[cfg(all(feature = "std", target_arch = "aarch64"))]
             $crate::num::Level::Neon(cpu) => {
-                $(const $strips: usize = 4;)?
+                $(const $rows: usize = 4;)?
+                $(const $block: usize = 4;)?
                 dispatch!(@on cpu, $zero = <$T>::cache_line(cpu), $body)
             }
         }

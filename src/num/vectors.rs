@@ -3,7 +3,7 @@
 use fearless_simd::{ExtractToken, Simd, SimdBase, SimdFloat, f32x16, f64x8};
 
 use super::simd::Vectors;
-use super::{Lanes, Many, Number, Real};
+use super::{Lanes, Many, Number, Part, Real};
 
 macro_rules! vector {
     ($vector:ident, $T:ident, $width:literal) => {
@@ -48,7 +48,9 @@ macro_rules! vector {
             }
             #[inline(always)]
             fn low_bits_to_exponent(self) -> Self {
-                Self::from_bits(self.to_bits() << ($T::MANTISSA_DIGITS - 1))
+                let limit = self.constant($T::ROUNDER + $T::BIAS);
+                let exponent = limit.to_bits() - self.at_most(limit).to_bits();
+                Self::from_bits(exponent << ($T::MANTISSA_DIGITS - 1))
             }
             #[inline(always)]
             fn exponent_to_low_bits(self) -> Self {
@@ -59,18 +61,38 @@ macro_rules! vector {
 
         impl<S: Simd> Lanes for $vector<S> {
             const WIDTH: usize = $width;
+            type Array = [$T; $width];
 
             #[inline(always)]
-            fn load(self, from: &[$T]) -> Self {
-                Self::from_slice(self.token(), &from[..$width])
+            fn strips(self, numbers: &[$T]) -> &[[$T; $width]] {
+                numbers.as_chunks().0
             }
             #[inline(always)]
-            fn store(self, to: &mut [$T]) {
-                self.store_slice(&mut to[..$width]);
+            fn strips_mut(self, numbers: &mut [$T]) -> &mut [[$T; $width]] {
+                numbers.as_chunks_mut().0
+            }
+            #[inline(always)]
+            fn load(self, from: &[$T; $width]) -> Self {
+                Self::load_array_ref(self.token(), from)
+            }
+            #[inline(always)]
+            fn store(self, to: &mut [$T; $width]) {
+                self.store_array(to);
             }
             #[inline(always)]
             fn sum(self) -> $T {
                 self.reduce_sum()
+            }
+            #[inline(always)]
+            fn part(self) -> impl Part<Real = $T> {
+                self
+            }
+        }
+
+        impl<S: Simd> Part for $vector<S> {
+            #[inline(always)]
+            fn interleave(self, other: Self) -> (Self, Self) {
+                SimdBase::interleave(self, other)
             }
         }
     };

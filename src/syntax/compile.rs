@@ -2,9 +2,7 @@
 
 use super::ast::Given;
 use super::{Call, Cause, Expr, Form, Kind, Operands, Span, SyntaxError, Value};
-use crate::kernel::{
-    Column, DIMS, Formula, Header, LEADING, Mode, Operation, Origin, Shape, with_formula,
-};
+use crate::kernel::{Column, DIMS, Formula, Header, LEADING, Mode, Origin, Shape, with_formula};
 use crate::num::Real;
 
 /// What compiling produced.
@@ -54,9 +52,9 @@ impl<T: Real> Target<T> {
         Self { slot: self.slot + 1, mode: Mode::Set, scale: T::ONE }
     }
 
-    fn header(self, operation: Operation) -> Header<T> {
+    fn header(self, kind: Option<Kind>) -> Header<T> {
         let Self { slot, mode, scale } = self;
-        Header { operation, mode, slot, scale, constants: 0, inputs: 0, features: 0 }
+        Header { kind, mode, slot, scale, constants: 0, inputs: 0, features: 0 }
     }
 }
 
@@ -119,14 +117,14 @@ impl<T: Real> Compiler<'_, T> {
         to: Target<T>,
     ) -> Result<(), SyntaxError> {
         self.expression(expr, to.above())?;
-        self.header(Header { constants: 1, ..to.header(Operation::Fold) });
+        self.header(Header { constants: 1, ..to.header(None) });
         self.emit(&[T::from_count(power as usize)]);
         Ok(())
     }
 
     /// The constant `to.scale` is an rbf of no inputs.
     fn constant(&mut self, to: Target<T>) {
-        self.header(to.header(Operation::Kernel(Kind::Rbf)));
+        self.header(to.header(Some(Kind::Rbf)));
     }
 
     #[inline(never)]
@@ -137,7 +135,7 @@ impl<T: Real> Compiler<'_, T> {
             return Ok(());
         }
 
-        let mut header = Header { inputs: given.inputs, ..to.header(Operation::Kernel(kind)) };
+        let mut header = Header { inputs: given.inputs, ..to.header(Some(kind)) };
         let mut leading = heapless::Vec::<T, LEADING>::new();
         let constants =
             |emit: &mut dyn FnMut(T)| with_formula!(kind, F => F::constants(&given, emit));

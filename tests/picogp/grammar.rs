@@ -62,7 +62,7 @@ fn limits_are_refusals() {
 fn the_deepest_nesting_evaluates() {
     let (mut text, mut expected) = ("linear()".to_owned(), 0.5);
     for _ in 0..MAX_NESTING {
-        text = format!("0.1 + linear() * ({text})^2");
+        text = format!("0.1 + 0.5 * rbf(l=1e9) * ({text})^2");
         expected = 0.1 + 0.5 * expected * expected;
     }
     for simd in picogp::Simd::available() {

@@ -33,6 +33,7 @@ impl Formula for ReluNngp {
     const ALSO_KNOWN_AS: &[&str] = &["nngp", "relu", "arccos", "arccosine"];
     const ARGUMENTS: &[Argument] = &[DEPTH, WEIGHT, BIAS, INPUT_WEIGHT];
     const STATIONARY: bool = false;
+    const INPUTS_ARE_FEATURES: bool = false;
 
     fn input_scale<T: Real>(arguments: &dyn Arguments, _: usize) -> T {
         (T::from_f64(arguments.get(&INPUT_WEIGHT)) / T::from_count(arguments.inputs())).root()

@@ -25,6 +25,7 @@ impl Formula for Periodic {
     const NAME: &str = "periodic";
     const ALSO_KNOWN_AS: &[&str] = &["exp_sine_squared", "per"];
     const ARGUMENTS: &[Argument] = &[LENGTH, PERIOD];
+    const INPUTS_ARE_FEATURES: bool = false;
 
     fn input_scale<T: Real>(arguments: &dyn Arguments, input: usize) -> T {
         frequency(arguments, input)
@@ -55,8 +56,8 @@ impl Formula for Periodic {
         exp2_neg(pairs.squared_distance())
     }
 
-    fn steepness<T: Real>(radii: &[T], input: usize) -> T {
-        radii.get(input).map_or(T::ZERO, |&radius| radius * T::from_f64(TAU))
+    fn steepness<T: Real>(radii: &[T]) -> T {
+        radii.iter().copied().fold(T::ZERO, T::at_least) * T::from_f64(TAU)
     }
 }
 
@@ -67,6 +68,7 @@ impl Formula for Cosine {
     const NAME: &str = "cosine";
     const ALSO_KNOWN_AS: &[&str] = &["cos"];
     const ARGUMENTS: &[Argument] = &[PERIOD];
+    const INPUTS_ARE_FEATURES: bool = false;
 
     fn input_scale<T: Real>(arguments: &dyn Arguments, input: usize) -> T {
         frequency(arguments, input)
@@ -87,7 +89,7 @@ impl Formula for Cosine {
         pairs.dot()
     }
 
-    fn steepness<T: Real>(_: &[T], _: usize) -> T {
+    fn steepness<T: Real>(_: &[T]) -> T {
         T::from_f64(TAU)
     }
 }

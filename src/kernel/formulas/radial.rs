@@ -1,4 +1,6 @@
 //! Kernels of the scaled distance r (Rasmussen and Williams, 2006, section 4.2).
+//!
+//! The Matérn kernels fold log₂e into their inputs, so that their distance is t = s·log₂e.
 
 use core::f64::consts::{LN_2, LOG2_E};
 
@@ -24,13 +26,6 @@ impl Formula for Rbf {
     }
 }
 
-/// The distance t = s·log₂e, capped where 2^−t is zero so that no polynomial in it overflows.
-#[inline(always)]
-fn matern_distance<T: Real, P: Pairs<T>>(pairs: P) -> P::Block {
-    let t = pairs.squared_distance().root();
-    t.at_most(t.constant(T::BIAS))
-}
-
 pub struct Matern12;
 
 impl Formula for Matern12 {
@@ -44,7 +39,7 @@ impl Formula for Matern12 {
 
     #[inline(always)]
     fn value<T: Real, P: Pairs<T>>(_: &[T], pairs: P) -> P::Block {
-        exp2_neg(matern_distance(pairs))
+        exp2_neg(pairs.squared_distance().root())
     }
 
     fn has_cusp<T: Real>(_: &[T]) -> bool {
@@ -65,7 +60,7 @@ impl Formula for Matern32 {
 
     #[inline(always)]
     fn value<T: Real, P: Pairs<T>>(_: &[T], pairs: P) -> P::Block {
-        let t = matern_distance(pairs);
+        let t = pairs.squared_distance().root();
         t.constant(1.0).plus_product(t, t.constant(LN_2)) * exp2_neg(t)
     }
 }
@@ -84,7 +79,7 @@ impl Formula for Matern52 {
 
     #[inline(always)]
     fn value<T: Real, P: Pairs<T>>(_: &[T], pairs: P) -> P::Block {
-        let t = matern_distance(pairs);
+        let t = pairs.squared_distance().root();
         let slope = t.constant(LN_2).plus_product(t, t.constant(LN_2 * LN_2 / 3.0));
         t.constant(1.0).plus_product(t, slope) * exp2_neg(t)
     }
@@ -121,7 +116,7 @@ impl Formula for Rq {
         exp2_neg(log * log.splat(alpha))
     }
 
-    fn steepness<T: Real>(constants: &[T], _: usize) -> T {
+    fn steepness<T: Real>(constants: &[T]) -> T {
         let [alpha] = first(constants);
         alpha.root()
     }
@@ -168,7 +163,7 @@ impl Formula for Wendland {
             * one.plus_product(r, r.splat(a).plus_product(r, r.splat(b)))
     }
 
-    fn steepness<T: Real>(constants: &[T], _: usize) -> T {
+    fn steepness<T: Real>(constants: &[T]) -> T {
         let [power] = first(constants);
         power
     }
