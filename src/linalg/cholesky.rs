@@ -145,14 +145,17 @@ fn factorize_square<T: Real, V: Lanes<Real = T>>(
     for (lane, row) in (0..V::WIDTH).zip(rows.clone()) {
         let end = &mut packed[packed_len(row) + rows.start..][..=lane];
         let mut column = zero.load(&zero.strips(square)[lane]);
+        // The same sum as in the column's own lane, but ready sooner.
+        let mut pivot = square[lane * V::WIDTH + lane];
         for k in 0..lane {
             let entry = square[k * V::WIDTH + lane];
             end[k] = entry * roots[k];
             let earlier = zero.load(&zero.strips(square)[k]);
-            column = column.minus_product(earlier, zero.splat(entry * reciprocals[k]));
+            let share = entry * reciprocals[k];
+            column = column.minus_product(earlier, zero.splat(share));
+            pivot -= entry * share;
         }
         column.store(&mut zero.strips_mut(square)[lane]);
-        let pivot = square[lane * V::WIDTH + lane];
         if pivot > floors[lane] {
             reciprocals[lane] = T::ONE / pivot;
             roots[lane] = reciprocals[lane].root();

@@ -1,7 +1,7 @@
 //! A packed triangular factor, and solves with one right-hand side.
 
 use super::vector::dots;
-use crate::num::{Lanes, Real, Simd, dispatch};
+use crate::num::{Lanes, Real, Simd, dispatch, unroll};
 
 /// The numbers in a packed triangle of `order` rows, and so where row `order` starts.
 pub const fn packed_len(order: usize) -> usize {
@@ -58,10 +58,10 @@ impl<'a, T: Real> Factor<'a, T> {
 
     /// x ← L⁻¹x.
     pub fn solve_lower(self, simd: Simd, x: &mut [T]) {
-        let grouped = self.order / 4 * 4;
-        dispatch!(simd, T, |zero| {
-            for group in 0..grouped / 4 {
-                self.forward::<_, 4>(zero, 4 * group, x);
+        dispatch!(simd, T, |zero, rows = R| {
+            let grouped = self.order / R * R;
+            for group in 0..grouped / R {
+                self.forward::<_, R>(zero, R * group, x);
             }
             for row in grouped..self.order {
                 self.forward::<_, 1>(zero, row, x);
@@ -71,13 +71,13 @@ impl<'a, T: Real> Factor<'a, T> {
 
     /// x ← L⁻ᵀx.
     pub fn solve_upper(self, simd: Simd, x: &mut [T]) {
-        let grouped = self.order / 4 * 4;
-        dispatch!(simd, T, |zero| {
+        dispatch!(simd, T, |zero, rows = R| {
+            let grouped = self.order / R * R;
             for row in (grouped..self.order).rev() {
                 self.backward::<_, 1>(zero, row, x);
             }
-            for group in (0..grouped / 4).rev() {
-                self.backward::<_, 4>(zero, 4 * group, x);
+            for group in (0..grouped / R).rev() {
+                self.backward::<_, R>(zero, R * group, x);
             }
         })
     }
@@ -89,14 +89,14 @@ impl<'a, T: Real> Factor<'a, T> {
         let (known, unknown) = x.split_at_mut(first);
         let unknown = &mut unknown[..R];
         let mut values = dots(zero, rows, known);
-        for r in 0..R {
+        unroll!(r in ..R => {
             let corner = &rows[r][first..][..=r];
             values[r] = unknown[r] - values[r];
             for k in 0..r {
                 values[r] -= corner[k] * values[k];
             }
             values[r] *= corner[r];
-        }
+        });
         unknown.copy_from_slice(&values);
     }
 
@@ -105,18 +105,20 @@ impl<'a, T: Real> Factor<'a, T> {
     fn backward<V: Lanes<Real = T>, const R: usize>(self, zero: V, first: usize, x: &mut [T]) {
         let mut rows = self.rows::<R>(first);
         let (earlier, found) = x.split_at_mut(first);
-        let found = &mut found[..R];
-        for r in (0..R).rev() {
-            let corner = &rows[r][first..][..=r];
-            found[r] *= corner[r];
-            for k in 0..r {
-                found[k] -= corner[k] * found[r];
-            }
-        }
         let mut values = [T::ZERO; R];
+        values.copy_from_slice(&found[..R]);
+        unroll!(back in ..R => {
+            let r = R - 1 - back;
+            let corner = &rows[r][first..][..=r];
+            values[r] *= corner[r];
+            for k in 0..r {
+                values[k] -= corner[k] * values[r];
+            }
+        });
+        found[..R].copy_from_slice(&values);
+
         let mut row_strips: [&[V::Array]; R] = [&[]; R];
         for r in 0..R {
-            values[r] = found[r];
             rows[r] = &rows[r][..first];
             row_strips[r] = zero.strips(rows[r]);
         }
