@@ -56,8 +56,6 @@ struct Query<T> {
     terms: T,
     /// ‖w‖₂.
     leverage: T,
-    /// ‖w‖₁.
-    total_leverage: T,
     prior: T,
     variance: T,
 }
@@ -73,11 +71,15 @@ impl<T: Real> Risk<T> {
         if T::PRECISION == Precision::F64 {
             return Ok(None);
         }
+        if posterior.summary.jitter > T::ZERO {
+            // That is a different model from f64's, by more than a first-order estimate can see.
+            return Ok(Some(Doubt { error: Error::IllConditioned(T::PRECISION), risk: self }));
+        }
         let weights_norm = norm(posterior.simd, posterior.weights);
         if self.is_plainly_safe(posterior, weights_norm) {
             return Ok(None);
         }
-        for probe in probes(&points, posterior.program.shape.inputs, 48) {
+        for probe in probes(&points, posterior.program.shape.inputs, 64) {
             let overflow = |_| Error::InputRange(T::PRECISION);
             posterior.embed(&probe, query).map_err(overflow)?;
             let at = sizes_at(posterior, query, work)?;
@@ -88,35 +90,34 @@ impl<T: Real> Risk<T> {
         Ok(None)
     }
 
-    /// A bound for every query at once, from ‖w‖₂ ≤ sd/σ and ‖w‖₁² ≤ n·‖w‖₂².
+    /// A bound for every query at once, from ‖w‖₂ ≤ sd/σ.
     fn is_plainly_safe(self, posterior: Posterior<'_, T>, weights_norm: T) -> bool {
-        let rounding = self.rounding(posterior);
+        let rounding = self.rounding();
         let rho = T::from_count(posterior.points.len) * rounding + self.blur.cusped * self.signal;
         let at_worst = Query {
             terms: self.signal * sum_of_sizes(posterior.weights),
             leverage: T::ONE,
-            total_leverage: T::ZERO,
             prior: self.signal,
             variance: self.least_noise,
         };
-        let [arithmetic, inputs, output] = self.mean_errors(posterior, weights_norm, &at_worst);
+        let [arithmetic, inputs, output] = self.mean_errors(weights_norm, &at_worst);
         rho < T::from_f64(0.1) * self.least_noise
             && arithmetic + inputs + output < T::from_f64(0.25) * self.least_noise.root()
     }
 
-    /// The error in an entry of the matrix. Jitter counts, since f64 would not have needed it.
-    fn rounding(self, posterior: Posterior<'_, T>) -> T {
-        T::EPSILON * self.signal + T::MIN_POSITIVE + posterior.summary.jitter
+    /// The error in an entry of the matrix.
+    fn rounding(self) -> T {
+        T::EPSILON * self.signal + T::MIN_POSITIVE
     }
 
     /// The mean's error from the arithmetic, from rounding the inputs, and from rounding itself.
-    fn mean_errors(self, posterior: Posterior<'_, T>, weights_norm: T, at: &Query<T>) -> [T; 3] {
-        let solve = self.rounding(posterior) * weights_norm * at.leverage;
+    fn mean_errors(self, weights_norm: T, at: &Query<T>) -> [T; 3] {
+        let solve = self.rounding() * weights_norm * at.leverage;
         let arithmetic = T::from_f64(MEAN_MARGIN) * (T::EPSILON * at.terms + solve);
         let slope = (self.signal * self.fit_energy).root();
         let moved =
             slope * (T::ONE + at.leverage) + weights_norm * (self.signal * at.variance).root();
-        let output = T::EPSILON * self.targets.largest;
+        let output = T::EPSILON * T::from_f64(0.5) * self.targets.largest;
         [arithmetic + self.residual * at.leverage, self.blur.any * moved, output]
     }
 
@@ -127,11 +128,11 @@ impl<T: Real> Risk<T> {
         weights_norm: T,
         at: &Query<T>,
     ) -> Result<(), Error> {
-        let [arithmetic, inputs, output] = self.mean_errors(posterior, weights_norm, at);
-        let reach = T::ONE + at.total_leverage;
+        let [arithmetic, inputs, output] = self.mean_errors(weights_norm, at);
         let signal = self.signal.at_least(at.prior);
-        let rounded = T::EPSILON * signal * reach * reach
-            + posterior.summary.jitter * at.leverage * at.leverage;
+        let roundings = T::from_count(posterior.points.len).root()
+            + T::from_f64(2.0) * at.leverage * at.leverage;
+        let rounded = T::EPSILON * signal * roundings;
         let cusp = self.blur.cusped * signal;
         let sd_error =
             |error: T| error / at.variance.at_least(error).root().at_least(T::MIN_POSITIVE);
@@ -170,13 +171,7 @@ fn sizes_at<T: Real>(
             k
         }
     };
-    Ok(Query {
-        terms,
-        leverage: norm(posterior.simd, w),
-        total_leverage: sum_of_sizes(w),
-        prior,
-        variance,
-    })
+    Ok(Query { terms, leverage: norm(posterior.simd, w), prior, variance })
 }
 
 #[cfg(feature = "alloc")]
@@ -188,7 +183,7 @@ impl<T: Real> Doubt<T> {
         exact: &super::Model<f64, N>,
         points: impl PointList,
     ) -> Result<(), Error> {
-        let count = if model.solver() == Solver::Cholesky { 512 } else { 48 };
+        let count = if model.solver() == Solver::Cholesky { 512 } else { 64 };
         let probes = probes(&points, model.inputs(), count);
         let ours = model.predictions(probes.clone()).map_err(|_| self.error)?;
         let agree = ours.iter().zip(exact.predictions(probes)?).all(|(ours, exact)| {

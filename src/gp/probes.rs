@@ -4,7 +4,7 @@ use super::data::PointList;
 use crate::kernel::{Coordinate, Origin, Point};
 
 /// One of a fixed sequence of points in the widened box around the training points. In turn they
-/// are a training point, halfway between two, anywhere in the box, and at one of its corners.
+/// are a training point, on the line through two, near one at any scale, in the box, or at a corner.
 pub struct Probe<'a, I> {
     points: &'a I,
     inputs: usize,
@@ -34,16 +34,19 @@ impl<I: PointList> Point for Probe<'_, I> {
             let chosen = scramble(self.index, salt) as usize % self.points.len();
             values.clone().nth(chosen).unwrap_or_default()
         };
-        let random = scramble(self.index, input as u32 + 2);
-        let across = match self.index % 4 {
-            0 => return some_value(0),
-            1 => return 0.5 * some_value(0) + 0.5 * some_value(1),
-            2 => f64::from(random) / f64::from(u32::MAX),
-            _ => f64::from(random >> 31),
-        };
+        let unit = |salt| f64::from(scramble(self.index, salt)) / f64::from(u32::MAX);
         let extend = |(low, high): (f64, f64), value| (low.min(value), high.max(value));
-        let (low, high) = values.fold((f64::MAX, f64::MIN), extend);
-        low + (high - low) * (1.2 * across - 0.1)
+        let (low, high) = values.clone().fold((f64::MAX, f64::MIN), extend);
+        let (range, own) = (high - low, unit(input as u32 + 3) - 0.5);
+        let octave = (self.index / 8 * 3 + self.index % 8) % 24;
+        let value = match self.index % 8 {
+            0 => some_value(0),
+            1 | 2 => some_value(0) + (some_value(1) - some_value(0)) * (1.5 * unit(2) - 1.0),
+            3..=5 => some_value(0) + range * own / f64::from(1 << octave),
+            6 => low + range * (0.5 + 1.2 * own),
+            _ => low + range * if own < 0.0 { -1.0 } else { 2.0 },
+        };
+        value.max(low - 0.1 * range).min(high + 0.1 * range)
     }
 }
 

@@ -75,7 +75,7 @@ fn worst_share(case: &Case, single: &Model<f32, Vec<f32>>) -> f64 {
 fn every_f32_model_that_is_accepted_keeps_the_promise() {
     let mut random = Random(3);
     let (mut by_estimate, mut by_measurement, mut refused) = (0, 0, 0);
-    for _ in 0..1500 {
+    for _ in 0..2500 {
         let case = draw(&mut random);
         let kernel = kernel(&case.text);
         let gp = Gp::new(&kernel).simd(case.simd);
@@ -100,9 +100,11 @@ fn every_f32_model_that_is_accepted_keeps_the_promise() {
 }
 
 #[test]
-fn ordinary_models_are_accepted_with_no_heap() {
+fn models_with_noise_a_thousandth_of_the_signal_are_accepted_with_no_heap() {
     let mut random = Random(4);
-    for text in ["rbf(l=1)", "matern52(l=3)", "matern12()", "relu_nngp(depth=5, b=0.05) + rbf()"] {
+    for text in
+        ["rbf(l=1)", "matern52(l=3)", "matern12()", "0.2 * (relu_nngp(depth=5, b=0.05) + rbf())"]
+    {
         for (n, inputs) in [(16, 1), (64, 4), (256, 2), (512, 1)] {
             let x = random.points(n, inputs);
             let y = random.targets(&x, 0.03);
