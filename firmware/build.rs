@@ -1,11 +1,13 @@
-//! Turns one of scikit-learn's reference posteriors into constants, and fits its model file.
+//! Turns one of scikit-learn's reference posteriors into constants, fits its model file, and
+//! trains on its data in f64 for the device to compare with.
 
 use std::{env, error::Error, fs, path::PathBuf};
 
-use picogp::{Gp, Kernel, Mean, file::Contents};
+use picogp::{Gp, Kernel, Mean, Precision, file::Contents, train::Training};
 use serde::Deserialize;
 
 const KERNEL: &str = "relu_nngp(depth=5, w=2, b=0.05) + rbf(l=1)";
+const TO_TRAIN: &str = "matern52(l=ard)";
 const POSTERIORS: &str = "../tests/reference/posteriors.jsonl";
 
 #[derive(Deserialize)]
@@ -18,6 +20,7 @@ struct Row {
     mean: Vec<f64>,
     sd: Vec<f64>,
     log_likelihood: f64,
+    mean_gradient: Vec<Vec<f64>>,
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -27,7 +30,15 @@ fn main() -> Result<(), Box<dyn Error>> {
     let rows = text.lines().map(serde_json::from_str).collect::<Result<Vec<Row>, _>>()?;
     let row = rows.into_iter().find(|row| row.kernel == KERNEL).ok_or("no row has the kernel")?;
 
-    let Row { kernel, noise, x, y, z, mean, sd, log_likelihood } = row;
+    let Row { kernel, noise, x, y, z, mean, sd, log_likelihood, mean_gradient } = row;
+    let first_gradient = &mean_gradient[0];
+
+    let untrained = Kernel::parse(TO_TRAIN)?;
+    let trained =
+        Training::new(Gp::new(&untrained)).for_precision(Precision::F32).run::<f64, 16>(&x, &y)?;
+    let (trained_likelihood, trained_mean) =
+        (trained.objective, trained.gp().fit::<f64>(&x, &y)?.means(&z)?);
+
     let (points, inputs, queries) = (x.len(), x[0].len(), z.len());
     let constants = format!(
         "pub const KERNEL: &str = {kernel:?};
@@ -38,6 +49,10 @@ fn main() -> Result<(), Box<dyn Error>> {
         pub const QUERIES: [[f64; INPUTS]; {queries}] = {z:?};
         pub const MEAN: [f64; {queries}] = {mean:?};
         pub const SD: [f64; {queries}] = {sd:?};
+        pub const FIRST_GRADIENT: [f64; INPUTS] = {first_gradient:?};
+        pub const TO_TRAIN: &str = {TO_TRAIN:?};
+        pub const TRAINED_LIKELIHOOD: f64 = {trained_likelihood:?};
+        pub const TRAINED_MEAN: [f64; {queries}] = {trained_mean:?};
         pub const LOG_LIKELIHOOD: f64 = {log_likelihood:?};"
     );
     fs::write(out.join("reference.rs"), constants)?;

@@ -20,6 +20,7 @@
 //! - [`Kernel`] is parsed text, and [`syntax`] has its tree and errors.
 //! - [`Gp`] adds noise, a prior mean and a solver, and fits a [`Model`].
 //! - [`Model`] predicts, at anything that is a [`Point`].
+//! - [`train`] learns a kernel's numbers from data.
 //! - [`file`](mod@file) saves a model, and opens one in place in flash.
 //!
 //! # Features
@@ -43,8 +44,11 @@ mod kernel;
 mod linalg;
 mod num;
 pub mod syntax;
+pub mod train;
 
-pub use gp::{Error, FixedModel, Footprint, Gp, Mean, Model, Noise, Prediction, Solver, capacity};
+pub use gp::{
+    Belief, Error, FixedModel, Footprint, Gp, Mean, Model, Noise, Prediction, Solver, capacity,
+};
 pub use kernel::{Coordinate, Inputs, MAX_INPUTS, Point, PointError};
 pub use linalg::{Cg, NotConverged, NotPositiveDefinite};
 pub use num::{Precision, Real, Simd};

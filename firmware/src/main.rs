@@ -1,5 +1,5 @@
-//! Parses a kernel, fits and predicts on a Cortex-M4F with no allocator, and checks the answers
-//! against scikit-learn's.
+//! Parses a kernel, trains, fits and predicts on a Cortex-M4F with no allocator, and checks the answers
+//! against scikit-learn's and the desktop's.
 
 #![no_std]
 #![no_main]
@@ -9,12 +9,13 @@ mod reference {
     include!(concat!(env!("OUT_DIR"), "/reference.rs"));
 }
 mod report;
+mod training;
 
 use micromath::vector::F32x2;
 use picogp::file::{Aligned, ModelFile};
 use picogp::syntax::Cause;
 use picogp::{Cg, Error, Gp, Kernel, Mean, Model, PointError, Real, Solver, capacity};
-use reference::{INPUTS, KERNEL, LOG_LIKELIHOOD, MEAN, NOISE, QUERIES, SD, X, Y};
+use reference::{FIRST_GRADIENT, INPUTS, KERNEL, LOG_LIKELIHOOD, MEAN, NOISE, QUERIES, SD, X, Y};
 use report::Report;
 
 const F32_TOLERANCE: f64 = 2e-3;
@@ -30,6 +31,9 @@ fn main() -> ! {
     let mut report = Report::default();
     if let Err(error) = check_fits(&mut report) {
         report.check("fit", false, error);
+    }
+    if let Err(error) = training::check(&mut report) {
+        report.check("training", false, error);
     }
     match ModelFile::<f32>::open(&FLASH.0) {
         Ok(file) => check_model(&mut report, "f32 file in flash", &file.model(), F32_TOLERANCE),
@@ -47,8 +51,13 @@ fn check_fits(report: &mut Report) -> Result<(), Error> {
     let (x, y) = (X.map(|x| x.map(|input| input as f32)), Y.map(|y| y as f32));
     let mut memory = [0.0f32; MEMORY];
 
-    let model = gp.fit_in(&mut memory[..], x.iter(), &y)?;
+    let model = gp.fit_in(&mut memory[..], x, y)?;
     check_model(report, "f32 Cholesky", &model, F32_TOLERANCE);
+
+    let mut slopes = [0.0; INPUTS];
+    let slopes = model.mean_gradient(QUERIES[0], &mut slopes).map(|_| slopes);
+    let slopes = core::array::from_fn(|input| slopes.map(|slopes| slopes[input]));
+    report.close("f32 gradient", slopes, FIRST_GRADIENT, F32_TOLERANCE);
 
     let readings = QUERIES.map(|[x, y]| F32x2 { x: x as f32, y: y as f32 });
     let means = readings.map(|reading| model.mean(reading));
@@ -57,10 +66,10 @@ fn check_fits(report: &mut Report) -> Result<(), Error> {
         matches!(error, Error::Point { cause: PointError::NotFinite { input: 1 }, .. })
     });
 
-    let model = gp.solver(Solver::Cg(Cg::default())).fit_in(&mut memory[..], x.iter(), &y)?;
+    let model = gp.solver(Solver::Cg(Cg::default())).fit_in(&mut memory[..], x, y)?;
     check_model(report, "f32 CG", &model, F32_TOLERANCE);
 
-    let model = gp.fit_in([0.0f64; MEMORY], X.iter(), &Y)?;
+    let model = gp.fit_in([0.0f64; MEMORY], X, Y)?;
     check_model(report, "f64 Cholesky", &model, F64_TOLERANCE);
     Ok(())
 }

@@ -11,10 +11,10 @@
 //!
 //! // In firmware: `static FLASH: &Aligned<[u8]> = &Aligned(*include_bytes!("drift.pgp"));`
 //! let mut flash = Aligned([0; 1024]);
-//! Contents::new(&model).names(&["celsius"], &"offset").write(&mut flash.0)?;
+//! Contents::new(&model).names(&["celsius"], &["offset"]).write(&mut flash.0)?;
 //!
 //! let file = ModelFile::<f32>::open(&flash.0)?;
-//! assert_eq!(file.target_name(), Some("offset"));
+//! assert!(file.target_names().eq(["offset"]));
 //! assert_eq!(file.model().predict(10.0)?, model.predict(10.0)?);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -42,9 +42,13 @@ pub struct Aligned<B: ?Sized>(pub B);
 pub struct TrainingData<'a> {
     /// The inputs, point after point.
     pub inputs: &'a [f64],
-    /// One target for each point.
+    /// The targets, point after point.
     pub targets: &'a [f64],
 }
+
+/// Flags in the `SIZE` section.
+const STANDARDIZED: u64 = 1;
+const HAS_TREND: u64 = 2;
 
 /// The name of a section. A reader skips an unknown one that starts in lower case, and refuses one
 /// that starts in upper case.
@@ -52,6 +56,7 @@ type Tag = [u8; 4];
 
 const SIZES: Tag = *b"SIZE";
 const SCALARS: Tag = *b"SCAL";
+const PRIORS: Tag = *b"PRIO";
 const PROGRAM: Tag = *b"PROG";
 const FEATURES: Tag = *b"FEAT";
 const WEIGHTS: Tag = *b"WGHT";
@@ -61,12 +66,15 @@ const NOISES: Tag = *b"NOIS";
 const LIKELIHOOD: Tag = *b"like";
 const KERNEL: Tag = *b"kern";
 const NAMES: Tag = *b"name";
+const NOTE: Tag = *b"note";
 const RAW_INPUTS: Tag = *b"xraw";
 const RAW_TARGETS: Tag = *b"yraw";
 
-const KNOWN: [Tag; 13] = [
+const KNOWN: [Tag; 15] = [
     SIZES,
     SCALARS,
+    PRIORS,
+    NOTE,
     PROGRAM,
     FEATURES,
     WEIGHTS,

@@ -5,8 +5,8 @@ use core::ops::Range;
 use bytemuck::{Pod, try_cast_slice};
 
 use super::*;
-use crate::gp::{Layout, Model, Solver, Summary, solver_len};
-use crate::kernel::{MAX_INPUTS, Program, padded};
+use crate::gp::{Layout, Model, Prior, Priors, Solver, Summary, prior_len, solver_len};
+use crate::kernel::{Column, MAX_INPUTS, Program, padded};
 use crate::linalg::{Cg, Factor};
 use crate::num::{Real, Simd};
 
@@ -16,6 +16,7 @@ pub struct ModelFile<'a, T: Real> {
     model: Model<T, &'a [T]>,
     kernel: Option<&'a str>,
     names: Option<&'a str>,
+    note: Option<&'a str>,
     data: Option<TrainingData<'a>>,
 }
 
@@ -25,11 +26,11 @@ impl<'a, T: Real> ModelFile<'a, T> {
     pub fn open(bytes: &'a [u8]) -> Result<Self, FileError> {
         let sections = Sections::find(container::verify::<T>(bytes)?)?;
         let model = sections.model()?;
-        let (points, inputs) = (model.points(), model.inputs());
+        let columns = model.inputs() + model.targets();
 
         let names = sections.text(NAMES)?;
         let one_each = |names: &str| {
-            names.ends_with('\0') && names.bytes().filter(|&byte| byte == 0).count() == inputs + 1
+            names.ends_with('\0') && names.bytes().filter(|&byte| byte == 0).count() == columns
         };
         require(NAMES, names.is_none_or(one_each))?;
 
@@ -37,9 +38,9 @@ impl<'a, T: Real> ModelFile<'a, T> {
         if sections.has(RAW_INPUTS) || sections.has(RAW_TARGETS) {
             let (raw, targets) = (sections.items(RAW_INPUTS)?, sections.items(RAW_TARGETS)?);
             let found = data.insert(TrainingData { inputs: raw, targets });
-            require(RAW_INPUTS, found.suits(points, inputs))?;
+            require(RAW_INPUTS, found.suits(&model))?;
         }
-        Ok(Self { model, kernel: sections.text(KERNEL)?, names, data })
+        Ok(Self { model, kernel: sections.text(KERNEL)?, names, note: sections.text(NOTE)?, data })
     }
 
     /// The model, whose arrays stay in the file.
@@ -57,9 +58,14 @@ impl<'a, T: Real> ModelFile<'a, T> {
         self.names.unwrap_or_default().split_terminator('\0').take(self.model.inputs())
     }
 
-    /// The target's name.
-    pub fn target_name(&self) -> Option<&'a str> {
-        self.names?.split_terminator('\0').next_back()
+    /// The targets' names, in order; none if the file has no names.
+    pub fn target_names(&self) -> impl Iterator<Item = &'a str> + use<'a, T> {
+        self.names.unwrap_or_default().split_terminator('\0').skip(self.model.inputs())
+    }
+
+    /// The text that was saved with the model.
+    pub fn note(&self) -> Option<&'a str> {
+        self.note
     }
 
     /// The data that the model was fitted to.
@@ -125,10 +131,21 @@ impl<'a> Sections<'a> {
     }
 
     fn model<T: Real>(&self) -> Result<Model<T, &'a [T]>, FileError> {
-        let [points, inputs, targets] = self.array::<u64, 3>(SIZES)?;
-        let plausible = (1..=self.file.len() as u64).contains(&points);
-        require(SIZES, plausible && (1..=MAX_INPUTS as u64).contains(&inputs) && targets == 1)?;
-        let (points, inputs) = (points as usize, inputs as usize);
+        let [points, inputs, outputs, flags] = self.array::<u64, 4>(SIZES)?;
+        let plausible =
+            [points, outputs].iter().all(|count| (1..=self.file.len() as u64).contains(count));
+        let known_flags = flags & !(STANDARDIZED | HAS_TREND) == 0;
+        require(SIZES, plausible && (1..=MAX_INPUTS as u64).contains(&inputs) && known_flags)?;
+        let [points, inputs, outputs] = [points, inputs, outputs].map(|count| count as usize);
+
+        let record_len = prior_len(inputs, flags & HAS_TREND != 0);
+        let priors = self.floats::<T>(PRIORS, |records| {
+            let is_valid = |prior: Prior<'_, T>| {
+                prior.scale > T::ZERO && Column::all_valid(prior.trend, inputs)
+            };
+            records.len() == record_len.saturating_mul(outputs)
+                && Priors { records, record_len }.iter().all(is_valid)
+        })?;
 
         let program = self.floats::<T>(PROGRAM, |_| true)?;
         let validated = Program::<T>::validate(self.items(PROGRAM)?, inputs);
@@ -137,10 +154,12 @@ impl<'a> Sections<'a> {
             tiles.len() == padded(points).saturating_mul(shape.features)
         })?;
         let weights = self.floats::<T>(WEIGHTS, |weights| {
-            weights.len() == padded(points) && weights[points..].iter().all(|&w| w == T::ZERO)
+            let mut padding = weights.chunks_exact(padded(points)).flat_map(|own| &own[points..]);
+            weights.len() == padded(points).saturating_mul(outputs)
+                && padding.all(|&w| w == T::ZERO)
         })?;
 
-        let summary = self.summary()?;
+        let summary = self.summary(flags & STANDARDIZED != 0)?;
         let solver = match summary.solver {
             Solver::Cholesky => self.floats::<T>(FACTOR, |packed| {
                 packed.len() == solver_len(points, false)
@@ -152,12 +171,12 @@ impl<'a> Sections<'a> {
         };
 
         let memory = try_cast_slice(self.file).map_err(|_| FileError::Misaligned)?;
-        let layout = Layout { points, shape, features, weights, solver, program };
+        let layout = Layout { points, outputs, shape, priors, features, weights, solver, program };
         Ok(Model { memory, layout, summary, simd: Simd::best() })
     }
 
-    fn summary<T: Real>(&self) -> Result<Summary<T>, FileError> {
-        let [prior_mean, noise, jitter] = self.array::<T, 3>(SCALARS)?;
+    fn summary<T: Real>(&self, standardized: bool) -> Result<Summary<T>, FileError> {
+        let [noise, jitter] = self.array::<T, 2>(SCALARS)?;
         self.floats::<T>(SCALARS, |_| noise >= T::ZERO && jitter >= T::ZERO)?;
 
         let mut log_likelihood = None;
@@ -177,6 +196,6 @@ impl<'a> Sections<'a> {
             require(CG, cg.is_valid() && !self.has(FACTOR))?;
             solver = Solver::Cg(cg);
         }
-        Ok(Summary { solver, prior_mean, noise, jitter, log_likelihood })
+        Ok(Summary { solver, noise, jitter, log_likelihood, standardized })
     }
 }

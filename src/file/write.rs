@@ -4,7 +4,7 @@ use core::fmt::Write;
 
 use super::container::Writer;
 use super::*;
-use crate::gp::{Model, Solver};
+use crate::gp::{Model, Solver, prior_len};
 use crate::num::Real;
 use crate::syntax::{Expr, Kernel};
 
@@ -13,14 +13,15 @@ use crate::syntax::{Expr, Kernel};
 pub struct Contents<'a, T, S = &'a str> {
     model: Model<T, &'a [T]>,
     kernel: Option<Expr<'a>>,
-    names: Option<(&'a [S], &'a S)>,
+    names: Option<(&'a [S], &'a [S])>,
+    note: Option<&'a str>,
     data: Option<TrainingData<'a>>,
 }
 
 impl<'a, T: Real> Contents<'a, T> {
     /// Just what prediction needs.
     pub fn new<M: AsRef<[T]>>(model: &'a Model<T, M>) -> Self {
-        Self { model: model.borrowed(), kernel: None, names: None, data: None }
+        Self { model: model.borrowed(), kernel: None, names: None, note: None, data: None }
     }
 }
 
@@ -31,9 +32,14 @@ impl<'a, T: Real, S: AsRef<str>> Contents<'a, T, S> {
     }
 
     /// Adds the names of the columns.
-    pub fn names<N: AsRef<str>>(self, inputs: &'a [N], target: &'a N) -> Contents<'a, T, N> {
-        let Self { model, kernel, data, .. } = self;
-        Contents { model, kernel, names: Some((inputs, target)), data }
+    pub fn names<N: AsRef<str>>(self, inputs: &'a [N], targets: &'a [N]) -> Contents<'a, T, N> {
+        let Self { model, kernel, note, data, .. } = self;
+        Contents { model, kernel, names: Some((inputs, targets)), note, data }
+    }
+
+    /// Adds any text, such as a report on the fit.
+    pub fn note(self, note: &'a str) -> Self {
+        Self { note: Some(note), ..self }
     }
 
     /// Adds the data that the model was fitted to.
@@ -49,13 +55,18 @@ impl<'a, T: Real, S: AsRef<str>> Contents<'a, T, S> {
     /// Writes the file at the start of `buffer`, and returns its length.
     /// On an error the buffer is untouched.
     pub fn write(&self, buffer: &mut [u8]) -> Result<usize, FileError> {
-        if let Some((inputs, target)) = self.names {
-            let has_nul = inputs.iter().chain([target]).any(|name| name.as_ref().contains('\0'));
-            if has_nul || inputs.len() != self.model.inputs() {
+        if self.model.layout.shape.is_term {
+            return Err(FileError::Term);
+        }
+        if let Some((inputs, targets)) = self.names {
+            let has_nul = inputs.iter().chain(targets).any(|name| name.as_ref().contains('\0'));
+            if has_nul
+                || (inputs.len(), targets.len()) != (self.model.inputs(), self.model.targets())
+            {
                 return Err(FileError::Names);
             }
         }
-        if self.data.is_some_and(|data| !data.suits(self.model.points(), self.model.inputs())) {
+        if self.data.is_some_and(|data| !data.suits(&self.model)) {
             return Err(FileError::TrainingData);
         }
         let len = self.file_len();
@@ -76,8 +87,14 @@ impl<'a, T: Real, S: AsRef<str>> Contents<'a, T, S> {
     fn write_sections<'b>(&self, buffer: &'b mut [u8]) -> Writer<'b> {
         let Model { memory, layout, summary, .. } = &self.model;
         let mut file = Writer::new(buffer);
-        file.section(SIZES, &[layout.points as u64, layout.shape.inputs as u64, 1]);
-        file.section(SCALARS, &[summary.prior_mean, summary.noise, summary.jitter]);
+        let has_trend = layout.priors.len() > prior_len(0, false) * layout.outputs;
+        let flags =
+            u64::from(summary.standardized) * STANDARDIZED + u64::from(has_trend) * HAS_TREND;
+        let [points, inputs, targets] =
+            [layout.points, layout.shape.inputs, layout.outputs].map(|count| count as u64);
+        file.section(SIZES, &[points, inputs, targets, flags]);
+        file.section(SCALARS, &[summary.noise, summary.jitter]);
+        file.section(PRIORS, &memory[layout.priors.clone()]);
         file.section(PROGRAM, &memory[layout.program.clone()]);
         file.section(FEATURES, &memory[layout.features.clone()]);
         file.section(WEIGHTS, &memory[layout.weights.clone()]);
@@ -95,11 +112,14 @@ impl<'a, T: Real, S: AsRef<str>> Contents<'a, T, S> {
         if let Some(kernel) = self.kernel {
             file.section_with(KERNEL, |file| _ = write!(file, "{kernel}"));
         }
-        if let Some((inputs, target)) = self.names {
-            let mut names = inputs.iter().chain([target]).map(S::as_ref);
+        if let Some((inputs, targets)) = self.names {
+            let mut names = inputs.iter().chain(targets).map(S::as_ref);
             file.section_with(NAMES, |file| {
                 _ = names.try_for_each(|name| write!(file, "{name}\0"))
             });
+        }
+        if let Some(note) = self.note {
+            file.section(NOTE, note.as_bytes());
         }
         if let Some(data) = self.data {
             file.section(RAW_INPUTS, data.inputs);
@@ -110,9 +130,11 @@ impl<'a, T: Real, S: AsRef<str>> Contents<'a, T, S> {
 }
 
 impl TrainingData<'_> {
-    pub(super) fn suits(self, points: usize, inputs: usize) -> bool {
-        self.targets.len() == points
-            && Some(self.inputs.len()) == points.checked_mul(inputs)
+    pub(super) fn suits<T: Real, M>(self, model: &Model<T, M>) -> bool {
+        let rows = self.inputs.len() / model.inputs();
+        rows >= model.points()
+            && self.inputs.len() == rows * model.inputs()
+            && Some(self.targets.len()) == rows.checked_mul(model.targets())
             && self.inputs.iter().chain(self.targets).all(|value| value.is_finite())
     }
 }

@@ -4,25 +4,19 @@
 //! estimate at probe points, and, given a heap, the measured difference from an f64 fit.
 //! `docs/accuracy.md` explains the terms.
 
-use super::data::{PointList, Targets};
+use super::Error;
+use super::data::PointList;
 use super::posterior::Posterior;
+use super::prior::Prior;
 use super::probes::probes;
-use super::{Error, Solver};
 use crate::kernel::{Blur, padded};
 use crate::linalg::{norm, sum_of_sizes};
 use crate::num::{Precision, Real};
 
-/// How much too hopeful the estimate of the mean's rounding has been seen to be.
-const MEAN_MARGIN: f64 = 4.2;
-
-impl<T: Real> Targets<T> {
-    /// The error that the promise allows where an observation has this variance.
-    /// Targets that are all equal borrow the kernel's scale.
-    pub fn tolerance(self, variance_obs: T, signal: T) -> T {
-        let spread = if self.spread > T::ZERO { self.spread } else { signal.root() };
-        (variance_obs.root() * T::from_f64(0.25)).at_least(spread * T::from_f64(1e-3))
-    }
-}
+/// How much too hopeful the estimates of the solve's and the sum's rounding have been seen to be.
+const SOLVE_MARGIN: f64 = 4.2;
+const SUM_MARGIN: f64 = 2.0;
+const PROBES: u32 = 64;
 
 /// Refuses points that rounding moves by over a hundredth of a length scale.
 pub fn check_blur<T: Real>(blur: Blur<T>) -> Result<(), Error> {
@@ -31,14 +25,13 @@ pub fn check_blur<T: Real>(blur: Blur<T>) -> Result<(), Error> {
 
 /// What a fit has learned about its own rounding.
 #[derive(Clone, Copy)]
-pub struct Risk<T> {
+pub struct Risk<'a, T> {
     pub blur: Blur<T>,
     /// The kernel's largest variance at a training point.
     pub signal: T,
     pub least_noise: T,
-    pub targets: Targets<T>,
-    /// yᵀα, which bounds the square of the mean's norm in the kernel's space.
-    pub fit_energy: T,
+    /// For each target yᵀα, which bounds the square of the mean's norm in the kernel's space.
+    pub energies: &'a [T],
     /// ‖y − (K + noise)·α‖, where the solver leaves one.
     pub residual: T,
 }
@@ -47,7 +40,16 @@ pub struct Risk<T> {
 pub struct Doubt<T> {
     pub error: Error,
     #[cfg_attr(not(feature = "alloc"), expect(dead_code))]
-    risk: Risk<T>,
+    signal: T,
+}
+
+/// One target's part in the errors.
+#[derive(Clone, Copy)]
+struct Target<'a, T> {
+    prior: Prior<'a, T>,
+    weights: &'a [T],
+    weights_norm: T,
+    energy: T,
 }
 
 /// Sizes at one query, where k is its covariances and w = (K + noise)⁻¹k.
@@ -60,49 +62,52 @@ struct Query<T> {
     variance: T,
 }
 
-impl<T: Real> Risk<T> {
+impl<T: Real> Risk<'_, T> {
     pub fn assess(
         self,
         posterior: Posterior<'_, T>,
-        points: impl PointList,
+        points: &impl PointList,
         query: &mut [T],
         work: &mut [T],
     ) -> Result<Option<Doubt<T>>, Error> {
+        let doubt = |error| Ok(Some(Doubt { error, signal: self.signal }));
         if T::PRECISION == Precision::F64 {
             return Ok(None);
         }
         if posterior.summary.jitter > T::ZERO {
             // That is a different model from f64's, by more than a first-order estimate can see.
-            return Ok(Some(Doubt { error: Error::IllConditioned(T::PRECISION), risk: self }));
+            return doubt(Error::IllConditioned(T::PRECISION));
         }
-        let weights_norm = norm(posterior.simd, posterior.weights);
-        if self.is_plainly_safe(posterior, weights_norm) {
-            return Ok(None);
-        }
-        for probe in probes(&points, posterior.program.shape.inputs, 64) {
-            let overflow = |_| Error::InputRange(T::PRECISION);
-            posterior.embed(&probe, query).map_err(overflow)?;
-            let at = sizes_at(posterior, query, work)?;
-            if let Err(error) = self.estimate(posterior, weights_norm, &at) {
-                return Ok(Some(Doubt { error, risk: self }));
+        for ((prior, weights), &energy) in posterior.targets().zip(self.energies) {
+            let target =
+                Target { prior, weights, weights_norm: norm(posterior.simd, weights), energy };
+            if self.is_plainly_safe(posterior.points.len, target) {
+                continue;
+            }
+            for probe in probes(points, posterior.program.shape.inputs, PROBES) {
+                posterior.embed(&probe, query).map_err(|_| Error::InputRange(T::PRECISION))?;
+                let at = sizes_at(posterior, target.weights, query, work)?;
+                if let Err(error) = self.estimate(posterior, target, &at) {
+                    return doubt(error);
+                }
             }
         }
         Ok(None)
     }
 
     /// A bound for every query at once, from ‖w‖₂ ≤ sd/σ.
-    fn is_plainly_safe(self, posterior: Posterior<'_, T>, weights_norm: T) -> bool {
-        let rounding = self.rounding();
-        let rho = T::from_count(posterior.points.len) * rounding + self.blur.cusped * self.signal;
+    fn is_plainly_safe(self, points: usize, target: Target<'_, T>) -> bool {
+        let rho = T::from_count(points) * self.rounding() + self.blur.cusped * self.signal;
         let at_worst = Query {
-            terms: self.signal * sum_of_sizes(posterior.weights),
+            terms: self.signal * sum_of_sizes(target.weights),
             leverage: T::ONE,
             prior: self.signal,
             variance: self.least_noise,
         };
-        let [arithmetic, inputs, output] = self.mean_errors(weights_norm, &at_worst);
+        let [arithmetic, inputs, output] = self.mean_errors(target, &at_worst);
         rho < T::from_f64(0.1) * self.least_noise
-            && arithmetic + inputs + output < T::from_f64(0.25) * self.least_noise.root()
+            && arithmetic + inputs + output
+                < T::from_f64(0.25) * (target.prior.scale * self.least_noise).root()
     }
 
     /// The error in an entry of the matrix.
@@ -111,67 +116,67 @@ impl<T: Real> Risk<T> {
     }
 
     /// The mean's error from the arithmetic, from rounding the inputs, and from rounding itself.
-    fn mean_errors(self, weights_norm: T, at: &Query<T>) -> [T; 3] {
-        let solve = self.rounding() * weights_norm * at.leverage;
-        let arithmetic = T::from_f64(MEAN_MARGIN) * (T::EPSILON * at.terms + solve);
-        let slope = (self.signal * self.fit_energy).root();
-        let moved =
-            slope * (T::ONE + at.leverage) + weights_norm * (self.signal * at.variance).root();
-        let output = T::EPSILON * T::from_f64(0.5) * self.targets.largest;
-        [arithmetic + self.residual * at.leverage, self.blur.any * moved, output]
+    fn mean_errors(self, target: Target<'_, T>, at: &Query<T>) -> [T; 3] {
+        let solve =
+            T::from_f64(SOLVE_MARGIN) * self.rounding() * target.weights_norm + self.residual;
+        let arithmetic = T::from_f64(SUM_MARGIN) * T::EPSILON * at.terms + solve * at.leverage;
+        let slope = (self.signal * target.energy).root();
+        let moved = slope * (T::ONE + at.leverage)
+            + target.weights_norm * (self.signal * at.variance).root();
+        let trend =
+            T::from_count(target.prior.trend.len()) * target.prior.spread * (T::ONE + at.leverage);
+        let output = T::EPSILON * (T::from_f64(0.5) * target.prior.largest + trend);
+        [arithmetic, self.blur.any * moved, output]
     }
 
     /// The likely cause, if the mean or the sd at a query may be out of tolerance.
     fn estimate(
         self,
         posterior: Posterior<'_, T>,
-        weights_norm: T,
+        target: Target<'_, T>,
         at: &Query<T>,
     ) -> Result<(), Error> {
-        let [arithmetic, inputs, output] = self.mean_errors(weights_norm, at);
-        let signal = self.signal.at_least(at.prior);
+        let [arithmetic, inputs, output] = self.mean_errors(target, at);
+        let (signal, scale) = (self.signal.at_least(at.prior), target.prior.scale);
         let roundings = T::from_count(posterior.points.len).root()
             + T::from_f64(2.0) * at.leverage * at.leverage;
         let rounded = T::EPSILON * signal * roundings;
-        let cusp = self.blur.cusped * signal;
-        let sd_error =
-            |error: T| error / at.variance.at_least(error).root().at_least(T::MIN_POSITIVE);
-        let shifted = sd_error(cusp) + self.blur.any * signal.root() * (T::ONE + at.leverage);
+        let sd_error = |error: T| {
+            scale.root() * error / at.variance.at_least(error).root().at_least(T::MIN_POSITIVE)
+        };
+        let shifted = sd_error(self.blur.cusped * signal)
+            + self.blur.any * (scale * signal).root() * (T::ONE + at.leverage);
 
-        let least_variance = (at.variance - rounded).at_least(T::ZERO);
-        let tolerance =
-            self.targets.tolerance(least_variance + posterior.summary.noise, self.signal);
+        let least_variance_obs =
+            (at.variance - rounded).at_least(T::ZERO) + posterior.summary.noise;
+        let tolerance = target.prior.tolerance(scale * least_variance_obs, scale * self.signal);
         if arithmetic + inputs + output <= tolerance && sd_error(rounded) + shifted <= tolerance {
             return Ok(());
         }
         let (arithmetic, inputs) =
             (arithmetic.at_least(sd_error(rounded)), inputs.at_least(shifted));
-        Err(match () {
-            () if output > arithmetic.at_least(inputs) => Error::TargetRange(T::PRECISION),
-            () if inputs > T::from_f64(100.0) * arithmetic => Error::InputRange(T::PRECISION),
-            () => Error::IllConditioned(T::PRECISION),
+        Err(if output > arithmetic.at_least(inputs) {
+            Error::TargetRange(T::PRECISION)
+        } else if inputs > T::from_f64(100.0) * arithmetic {
+            Error::InputRange(T::PRECISION)
+        } else {
+            Error::IllConditioned(T::PRECISION)
         })
     }
 }
 
 fn sizes_at<T: Real>(
     posterior: Posterior<'_, T>,
+    weights: &[T],
     query: &[T],
     work: &mut [T],
 ) -> Result<Query<T>, Error> {
     let (k, work) = work.split_at_mut(padded(posterior.points.len));
     let k = posterior.covariances(query, k);
-    let terms = k.iter().zip(posterior.weights).fold(T::ZERO, |sum, (&k, &a)| sum + (k * a).abs());
+    let terms = k.iter().zip(weights).fold(T::ZERO, |sum, (&k, &weight)| sum + (k * weight).abs());
     let prior = posterior.program.variance(query.iter().copied());
-    let variance = (prior - posterior.explain(k, work)?.variance).at_least(T::ZERO);
-    let w = match posterior.summary.solver {
-        Solver::Cg(_) => &work[..k.len()],
-        Solver::Cholesky => {
-            posterior.factor().solve_upper(posterior.simd, k);
-            k
-        }
-    };
-    Ok(Query { terms, leverage: norm(posterior.simd, w), prior, variance })
+    let variance = (prior - posterior.solve(k, work)?).at_least(T::ZERO);
+    Ok(Query { terms, leverage: norm(posterior.simd, k), prior, variance })
 }
 
 #[cfg(feature = "alloc")]
@@ -181,18 +186,20 @@ impl<T: Real> Doubt<T> {
         self,
         model: &super::Model<T, M>,
         exact: &super::Model<f64, N>,
-        points: impl PointList,
+        points: &impl PointList,
     ) -> Result<(), Error> {
-        let count = if model.solver() == Solver::Cholesky { 512 } else { 64 };
-        let probes = probes(&points, model.inputs(), count);
+        let count = if model.solver() == super::Solver::Cholesky { 8 * PROBES } else { PROBES };
+        let probes = probes(points, model.inputs(), count);
         let ours = model.predictions(probes.clone()).map_err(|_| self.error)?;
-        let agree = ours.iter().zip(exact.predictions(probes)?).all(|(ours, exact)| {
-            let tolerance =
-                self.risk.targets.tolerance(T::from_f64(exact.variance_obs()), self.risk.signal);
-            let near =
-                |ours: T, exact: f64| (ours.to_f64() - exact).abs() <= 0.5 * tolerance.to_f64();
-            near(ours.mean, exact.mean) && near(ours.sd(), exact.sd())
-        });
+        let priors = exact.posterior().priors().iter().cycle();
+        let agree = ours.iter().zip(exact.predictions(probes)?).zip(priors).all(
+            |((ours, exact), prior)| {
+                let tolerance =
+                    prior.tolerance(exact.variance_obs(), prior.scale * self.signal.to_f64());
+                let near = |ours: T, exact: f64| (ours.to_f64() - exact).abs() <= 0.5 * tolerance;
+                near(ours.mean, exact.mean) && near(ours.sd(), exact.sd())
+            },
+        );
         if agree { Ok(()) } else { Err(self.error) }
     }
 }

@@ -3,105 +3,139 @@
 use alloc::vec::Vec;
 
 use super::data::PointList;
-use super::fit::zeros;
+use super::memory::zeros;
 use super::posterior::{Posterior, kernel_sums};
 use super::{Error, Model, Prediction, Solver};
 use crate::kernel::{Inputs, Panel, Points, Program, padded};
 use crate::linalg::{Panels, lane_dots, lane_squares, panel_len};
-use crate::num::{Real, for_each_chunk, threads_for, with_scratch};
+use crate::num::{ALIGNMENT_SLACK, Real, for_each_chunk, threads_for, to_alignment, with_scratch};
 
 /// Queries in one thread's task, which share its scratch.
 const TASK: usize = 128;
 
 impl<T: Real, M: AsRef<[T]>> Model<T, M> {
-    /// The mean at each point, faster than one at a time.
+    /// The mean of each target at each point, point by point: faster than one at a time.
     ///
     /// ```
     /// use picogp::{Gp, Kernel};
     ///
     /// let kernel = Kernel::parse("linear(b=100) + white(v=1e-6)")?;
-    /// let model = Gp::new(&kernel).fit::<f64>(&[0, 1, 2], &[1, 3, 5])?;
+    /// let model = Gp::new(&kernel).fit::<f64>([0, 1, 2], [1, 3, 5])?;
     /// let means = model.means(3..6)?;
     /// assert_eq!(means.iter().map(|mean| mean.round()).collect::<Vec<_>>(), [7.0, 9.0, 11.0]);
     /// # Ok::<(), picogp::Error>(())
     /// ```
     pub fn means(&self, points: impl Inputs) -> Result<Vec<T>, Error> {
-        let posterior = self.posterior();
-        let Posterior { simd, program, weights, .. } = posterior;
-        let queries = Embedded::new(program, points.into_iter())?;
-        let mut means = zeros(queries.len)?;
-        kernel_sums(simd, program, (posterior.points, weights), queries.points(), &mut means);
-        for (index, mean) in means.iter_mut().enumerate() {
-            *mean = posterior.finish_mean(index, *mean)?;
+        let (posterior, points) = (self.posterior(), points.into_iter());
+        let Posterior { simd, program, weights, outputs, .. } = posterior;
+        let embedded = Embedded::new(program, points.clone())?;
+        let queries = embedded.points();
+        let mut means = zeros(queries.len * outputs)?;
+        if outputs == 1 {
+            kernel_sums(simd, program, (posterior.points, weights), queries, &mut means);
+        } else {
+            posterior.for_panels(queries, false, &mut means, |mean, sum, _| *mean = sum);
+        }
+        let priors = posterior.priors();
+        for (index, (point, means)) in points.zip(means.chunks_exact_mut(outputs)).enumerate() {
+            for (mean, prior) in means.iter_mut().zip(priors.iter()) {
+                *mean = posterior
+                    .finish_mean(prior, &point, *mean)
+                    .map_err(|error| error.at(|_| index))?;
+            }
         }
         Ok(means)
     }
 
-    /// The mean and variance at each point, faster than one at a time.
+    /// The mean and variance of each target at each point, point by point: faster than one at a time.
     pub fn predictions(&self, points: impl Inputs) -> Result<Vec<Prediction<T>>, Error> {
-        let posterior = self.posterior();
-        let program = posterior.program;
-        let queries = Embedded::new(program, points.into_iter())?;
-        let queries = queries.points();
+        let (posterior, points) = (self.posterior(), points.into_iter());
+        let Posterior { program, outputs, .. } = posterior;
+        let embedded = Embedded::new(program, points.clone())?;
+        let queries = embedded.points();
+        let mut predictions = alloc::vec![Prediction::default(); queries.len * outputs];
         if let Solver::Cg(_) = self.solver() {
-            let mut scratch = zeros(posterior.scratch_len())?;
-            let predict = |index| {
-                let query: Vec<T> = queries.features_of(index).collect();
-                posterior.predict(index, &query, &mut scratch)
-            };
-            return (0..queries.len).map(predict).collect();
+            for (index, (point, out)) in points.zip(predictions.chunks_mut(outputs)).enumerate() {
+                self.predict_all(point, out).map_err(|error| error.at(|_| index))?;
+            }
+            return Ok(predictions);
         }
 
-        // Until they are finished, these hold Σ αᵢkᵢ and the explained variance.
-        let mut predictions = alloc::vec![Prediction::default(); queries.len];
-        let order = self.points();
-        let cost = program
-            .cost(order, queries.len)
-            .saturating_add(queries.len.saturating_mul(order * order / 2));
-        for_each_chunk(threads_for(cost), &mut predictions, TASK, |task, out| {
-            solve_panels(posterior, queries, task * TASK, out);
+        // Until they are finished, they hold Σ αᵢkᵢ and the explained variance.
+        posterior.for_panels(queries, true, &mut predictions, |out, sum, explained| {
+            (out.mean, out.variance) = (sum, explained);
         });
-        let shared_prior = (program.is_stationary() && queries.len > 0)
-            .then(|| program.variance(queries.features_of(0)));
-        for (index, prediction) in predictions.iter_mut().enumerate() {
-            let prior =
-                shared_prior.unwrap_or_else(|| program.variance(queries.features_of(index)));
-            *prediction = posterior.finish(index, prediction.mean, prior, prediction.variance)?;
+        let (stationary, priors, mut variance) =
+            (program.is_stationary(), posterior.priors(), T::ZERO);
+        for (index, (point, outs)) in points.zip(predictions.chunks_exact_mut(outputs)).enumerate()
+        {
+            if index == 0 || !stationary {
+                variance = program.variance(queries.features_of(index));
+            }
+            for (out, prior) in outs.iter_mut().zip(priors.iter()) {
+                let finished = posterior.finish(prior, &point, out.mean, variance - out.variance);
+                *out = finished.map_err(|error| error.at(|_| index))?;
+            }
         }
         Ok(predictions)
     }
 }
 
-/// Writes Σ αᵢkᵢ and the explained variance of the queries from `first` on.
-fn solve_panels<T: Real>(
-    posterior: Posterior<'_, T>,
-    queries: Points<'_, T>,
-    first: usize,
-    out: &mut [Prediction<T>],
-) {
-    let Posterior { simd, program, points, weights, .. } = posterior;
-    let (order, width) = (points.len, simd.width::<T>());
-    let stride = panel_len(order, width);
-    // Two panels halve the reading of a factor that is too large for the cache.
-    let together = if order > 256 { 2 } else { 1 };
-    with_scratch(together * stride, |scratch| {
-        for (group, out) in out.chunks_mut(together * width).enumerate() {
-            let numbers = &mut scratch[..out.len().div_ceil(width) * stride];
-            for (p, (panel, out)) in
-                numbers.chunks_mut(stride).zip(out.chunks_mut(width)).enumerate()
-            {
-                let first_lane = first + (group * together + p) * width;
-                program.evaluate(simd, Panel { rows: points, lanes: queries, first_lane }, panel);
-                let sums = lane_dots(simd, panel, &weights[..order]);
-                out.iter_mut().zip(sums).for_each(|(out, sum)| out.mean = sum);
-            }
-            Panels { numbers, stride }.solve_lower(simd, posterior.factor(), 0..order);
-            for (panel, out) in numbers.chunks(stride).zip(out.chunks_mut(width)) {
-                let sums = lane_squares(simd, &panel[..order * width]);
-                out.iter_mut().zip(sums).for_each(|(out, sum)| out.variance = sum);
-            }
-        }
-    });
+impl<T: Real> Posterior<'_, T> {
+    /// Gives `keep` the place in `out` of each query and target, its Σ αᵢkᵢ and, if asked to
+    /// `explain`, its kᵀ(K + noise)⁻¹k.
+    fn for_panels<O: Send>(
+        self,
+        queries: Points<'_, T>,
+        explain: bool,
+        out: &mut [O],
+        keep: impl Fn(&mut O, T, T) + Sync,
+    ) {
+        let Self { simd, program, points, outputs, .. } = self;
+        let (order, width) = (points.len, simd.width::<T>());
+        let stride = panel_len(order, width);
+        // Two panels halve the reading of a factor that is too large for the cache.
+        let together = if explain && order > 256 { 2 } else { 1 };
+        let solving = if explain { queries.len.saturating_mul(order * order / 2) } else { 0 };
+        let threads = threads_for(program.cost(order, queries.len).saturating_add(solving));
+
+        for_each_chunk(threads, out, TASK * outputs, |task, out| {
+            with_scratch(together * (stride + outputs * width), |scratch| {
+                let (panels, sums) = scratch.split_at_mut(together * stride);
+                for (group, out) in out.chunks_mut(together * width * outputs).enumerate() {
+                    let numbers = &mut panels[..out.len().div_ceil(width * outputs) * stride];
+                    let mut all_sums = sums.chunks_exact_mut(width);
+                    for (p, panel) in numbers.chunks_mut(stride).enumerate() {
+                        let first_lane = task * TASK + (group * together + p) * width;
+                        program.evaluate(
+                            simd,
+                            Panel { rows: points, lanes: queries, first_lane },
+                            panel,
+                        );
+                        for (weights, sums) in self.weights.chunks(padded(order)).zip(&mut all_sums)
+                        {
+                            sums.copy_from_slice(
+                                &lane_dots(simd, panel, &weights[..order])[..width],
+                            );
+                        }
+                    }
+                    if explain {
+                        Panels { numbers, stride }.solve_lower(simd, self.factor(), 0..order);
+                    }
+                    let results = numbers.chunks(stride).zip(sums.chunks(outputs * width));
+                    for ((panel, sums), out) in results.zip(out.chunks_mut(width * outputs)) {
+                        let explained =
+                            lane_squares(simd, &panel[..if explain { order * width } else { 0 }]);
+                        for (lane, out) in out.chunks_exact_mut(outputs).enumerate() {
+                            for (target, out) in out.iter_mut().enumerate() {
+                                keep(out, sums[target * width + lane], explained[lane]);
+                            }
+                        }
+                    }
+                }
+            });
+        });
+    }
 }
 
 /// Checked points, with their features on the heap.
@@ -109,7 +143,7 @@ pub(super) struct Embedded<T> {
     memory: Vec<T>,
     start: usize,
     features: usize,
-    pub len: usize,
+    len: usize,
 }
 
 impl<T: Real> Embedded<T> {
@@ -117,8 +151,8 @@ impl<T: Real> Embedded<T> {
         points.check(program.shape.inputs)?;
         let (features, len) = (program.shape.features, points.len());
         let tiles_len = padded(len).saturating_mul(features);
-        let mut memory = zeros(tiles_len.saturating_add(features + crate::num::ALIGNMENT_SLACK))?;
-        let start = crate::num::to_alignment(&memory);
+        let mut memory = zeros(tiles_len.saturating_add(features + ALIGNMENT_SLACK))?;
+        let start = to_alignment(&memory);
         let (tiles, one) = memory[start..].split_at_mut(tiles_len);
         program.embed_all(points, tiles, one);
         Ok(Self { memory, start, features, len })

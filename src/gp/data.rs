@@ -1,8 +1,9 @@
 //! Checking and summarising the caller's data, before anything is written.
 
-use super::{Error, Gp, Mean, Noise};
-use crate::kernel::{Coordinate, Origin, Point, check_point};
+use super::{Error, Gp, Noise};
+use crate::kernel::{Coordinate, Inputs, Origin, Point, check_point};
 use crate::num::Real;
+use crate::syntax::Frame;
 
 /// An iterator over points that can be restarted.
 pub trait PointList: ExactSizeIterator<Item: Point> + Clone {
@@ -32,59 +33,110 @@ pub trait PointList: ExactSizeIterator<Item: Point> + Clone {
             _ => a,
         }
     }
+
+    /// The statistics of one input.
+    fn moments<T: Real>(&self, input: usize) -> Moments<T> {
+        // Measured from one of themselves, equal values average to exactly that, with no spread.
+        let origin = self.origin::<T>(input);
+        let (mut sum, mut squares, mut largest) = (T::ZERO, T::ZERO, T::ZERO);
+        for point in self.clone() {
+            let offset = point.input(input).offset_from(origin);
+            sum += offset;
+            squares += offset * offset;
+            largest = largest.at_least((origin.high + offset).abs());
+        }
+        let count = T::from_count(self.len());
+        let shift = sum / count;
+        let high = origin.high + (origin.low + shift);
+        let mean = Origin { high, low: (origin.high - high) + origin.low + shift };
+        Moments { mean, spread: (squares / count - shift * shift).root(), largest }
+    }
 }
 
 impl<I: ExactSizeIterator<Item: Point> + Clone> PointList for I {}
 
-/// The targets, in brief.
+/// One column, in brief.
 #[derive(Clone, Copy)]
-pub struct Targets<T> {
-    pub prior_mean: T,
-    /// Their standard deviation.
+pub struct Moments<T> {
+    pub mean: Origin<T>,
+    /// The standard deviation.
     pub spread: T,
-    /// The largest in size.
+    /// The largest size.
     pub largest: T,
 }
 
-impl<T: Real> Targets<T> {
-    pub fn new<Y: Coordinate>(targets: &[Y], mean: Mean) -> Result<Self, Error> {
-        // Measured from the first, equal targets average to exactly their value.
-        let first = Origin::<T>::at(*targets.first().ok_or(Error::NoPoints)?);
-        let share = T::ONE / T::from_count(targets.len());
-        let (mut average, mut squares, mut largest) = (T::ZERO, T::ZERO, T::ZERO);
-        for (index, target) in targets.iter().enumerate() {
-            let offset = target.offset_from(first);
-            average += offset * share;
-            squares += offset * offset * share;
-            largest = largest.at_least((first.high + offset).abs());
-            if !squares.is_finite() {
+impl<T: Real> Moments<T> {
+    /// The spread, or 1 for a constant.
+    pub fn unit(self) -> T {
+        if self.spread > T::ZERO { self.spread } else { T::ONE }
+    }
+}
+
+/// The frame that suits some points.
+pub struct Axes<'a, I> {
+    pub points: &'a I,
+    pub standardize: bool,
+}
+
+impl<T: Real, I: PointList> Frame<T> for Axes<'_, I> {
+    fn axis(&self, input: usize, stationary: bool) -> (Origin<T>, T) {
+        let moments = self.standardize.then(|| self.points.moments::<T>(input));
+        let origin = match moments {
+            _ if stationary => self.points.origin(input),
+            Some(moments) => moments.mean,
+            None => Origin::default(),
+        };
+        (origin, moments.map_or(T::ONE, |moments| T::ONE / moments.unit()))
+    }
+}
+
+/// Points and their targets, checked.
+#[derive(Clone)]
+pub struct Data<X, Y> {
+    pub points: X,
+    pub targets: Y,
+    pub inputs: usize,
+    pub outputs: usize,
+}
+
+/// Checks that points and targets are finite, and agree in number and shape.
+pub fn check_data<T: Real>(
+    points: impl Inputs,
+    targets: impl Inputs,
+) -> Result<Data<impl PointList, impl PointList>, Error> {
+    Data::new::<T>(points.into_iter(), targets.into_iter())
+}
+
+impl<X: PointList, Y: PointList> Data<X, Y> {
+    pub fn new<T: Real>(points: X, targets: Y) -> Result<Self, Error> {
+        let inputs = points.inputs()?;
+        Error::check_length("targets", points.len(), targets.len())?;
+        points.check(inputs)?;
+        let outputs = targets.inputs()?.max(1);
+        // Sums of the targets' squares must not overflow.
+        let limit = (T::MAX / T::from_count(8 * points.len())).root();
+        for (index, row) in targets.clone().enumerate() {
+            Error::check_length("targets in each row", outputs, row.inputs())?;
+            if !(0..outputs).all(|t| row.input(t).offset_from(Origin::<T>::default()).abs() < limit)
+            {
                 return Err(Error::Target(index));
             }
         }
-        let prior_mean = match mean {
-            Mean::Zero => T::ZERO,
-            Mean::Average => first.high + (first.low + average),
-            Mean::Constant(value) => T::from_f64(value),
-        };
-        let spread = (squares - average * average).root();
-        if prior_mean.is_finite() {
-            Ok(Self { prior_mean, spread, largest })
-        } else {
-            Err(Error::Mean)
-        }
+        Ok(Self { points, targets, inputs, outputs })
     }
 
-    /// A target less the prior mean.
-    pub fn centre(self, target: impl Coordinate) -> T {
-        target.offset_from(Origin { high: self.prior_mean, low: T::ZERO })
+    pub fn rows(&self) -> usize {
+        self.points.len()
     }
 }
 
 /// The noise variances, from the kernel's `white` terms and the settings together.
 #[derive(Clone, Copy)]
 pub struct Noises<'a, T> {
-    shared: T,
-    each: Option<Noise<'a>>,
+    /// What every point has.
+    pub shared: T,
+    /// What each has beside that.
+    pub each: Option<Noise<'a>>,
     pub least: T,
     pub average: T,
 }
@@ -92,12 +144,13 @@ pub struct Noises<'a, T> {
 impl<'a, T: Real> Noises<'a, T> {
     pub fn new(gp: Gp<'a>, points: usize) -> Result<Self, Error> {
         let white = gp.kernel.noise().map_or(T::ZERO, T::from_f64);
-        let given = gp.noise.points();
+        let noise = gp.noise.unwrap_or(Noise::Same(0.0));
+        let given = noise.points();
         Error::check_length("noise variances", points, given.unwrap_or(points))?;
         let count = given.unwrap_or(1);
         let (mut least, mut average) = (T::MAX, T::ZERO);
         for point in 0..count {
-            let variance: T = gp.noise.at(point);
+            let variance: T = noise.at(point);
             if variance < T::ZERO || !(variance + white).is_finite() {
                 return Err(Error::Noise(point));
             }
@@ -106,7 +159,7 @@ impl<'a, T: Real> Noises<'a, T> {
         }
         let (least, average) = (least + white, average + white);
         let shared = if given.is_some() { white } else { average };
-        Ok(Self { shared, each: given.map(|_| gp.noise), least, average })
+        Ok(Self { shared, each: given.map(|_| noise), least, average })
     }
 
     #[inline]

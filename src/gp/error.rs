@@ -37,6 +37,19 @@ pub enum Error {
     Target(usize),
     /// The noise variance of this point is negative, NaN, infinite or too large for the precision.
     Noise(usize),
+    /// The model has this many targets, and the call is for one; see [`Model::target`](crate::Model::target).
+    SeveralTargets(usize),
+    /// The call needs a model from the Cholesky solver.
+    NeedsFactor,
+    /// Training was ended before any search had finished.
+    NotStarted,
+    /// There is no target or term with this index.
+    Index {
+        /// What was asked for.
+        of: &'static str,
+        /// How many there are.
+        count: usize,
+    },
     /// The prior mean is NaN, infinite or too large for the precision.
     Mean,
     /// The tolerance for conjugate gradients is not between 0 and 1.
@@ -77,6 +90,10 @@ impl fmt::Display for Error {
             Self::Noise(index) => {
                 write!(f, "the noise at point {index} is negative, NaN, infinite or too large")
             }
+            Self::SeveralTargets(count) => write!(f, "the model has {count} targets; choose one"),
+            Self::NeedsFactor => f.write_str("this needs a model fitted by the Cholesky solver"),
+            Self::NotStarted => f.write_str("training has no result yet; take more steps"),
+            Self::Index { of, count } => write!(f, "no such {of}: the model has {count}"),
             Self::Mean => f.write_str("the prior mean is NaN, infinite or too large"),
             Self::CgTolerance => f.write_str("CG's tolerance must be above 0 and below 1"),
             Self::Memory { needed, available: 0 } => {
@@ -135,7 +152,26 @@ impl From<(usize, PointError)> for Error {
 }
 
 impl Error {
-    pub(super) fn check_length(
+    /// The same, with any point renumbered.
+    pub(crate) fn at(self, renumber: impl FnOnce(usize) -> usize) -> Self {
+        match self {
+            Self::Point { index, cause } => Self::Point { index: renumber(index), cause },
+            other => other,
+        }
+    }
+
+    /// The same, counting memory that was `set_aside` for something that `wanted` it.
+    pub(crate) fn with_memory_beside(self, set_aside: usize, wanted: usize) -> Self {
+        match self {
+            Self::Memory { needed, available } => Self::Memory {
+                needed: needed.saturating_add(wanted),
+                available: available + set_aside,
+            },
+            other => other,
+        }
+    }
+
+    pub(crate) fn check_length(
         of: &'static str,
         expected: usize,
         found: usize,
@@ -143,7 +179,7 @@ impl Error {
         if found == expected { Ok(()) } else { Err(Self::Length { of, expected, found }) }
     }
 
-    pub(super) fn check_room(needed: usize, available: usize) -> Result<(), Self> {
+    pub(crate) fn check_room(needed: usize, available: usize) -> Result<(), Self> {
         if needed <= available { Ok(()) } else { Err(Self::Memory { needed, available }) }
     }
 }

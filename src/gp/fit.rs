@@ -1,23 +1,24 @@
 //! Fitting: embed the points, solve for the weights, and judge the result.
 
-use core::f64::consts::TAU;
-
 use super::accuracy::{Doubt, Risk, check_blur};
-use super::data::{Noises, PointList, Targets};
+use super::data::{Axes, Data, Noises, PointList, check_data};
+use super::memory::Sizes;
 use super::posterior::Matrix;
+use super::prior::{Priors, SCALE};
+use super::repeats::{Centred, Groups, Selection};
+use super::system::{Signal, Solution, System};
 use super::{Error, FixedModel, Gp, Model, Solver, Summary};
-use crate::kernel::{Coordinate, Inputs, Panel, PointError, Points, Program};
-use crate::linalg::{Factor, dot, factorize, norm, sum_of_sizes};
-use crate::num::{Precision, Real, Simd, to_alignment};
+use crate::kernel::{Inputs, Program, padded};
+use crate::linalg::{Factor, dot, norm};
+use crate::num::{Precision, Real, take, to_alignment};
 use crate::syntax::compile;
 
-/// A model with no memory yet, and any doubt about its accuracy.
-type Fitted<T> = (Model<T, ()>, Option<Doubt<T>>);
-
-impl Gp<'_> {
+impl<'a> Gp<'a> {
     /// Fits in `memory`, with no heap: an array, which the model then owns, or a `&mut [T]`,
     /// which it borrows. [`capacity`](crate::capacity) or [`footprint`](Self::footprint) gives
     /// the length. Its contents beforehand do not matter.
+    ///
+    /// `targets` has a number for each point, or an array of them for several targets.
     ///
     /// An `f32` model is refused unless an error estimate shows that it keeps the
     /// [accuracy promise](Model#accuracy).
@@ -28,7 +29,7 @@ impl Gp<'_> {
     /// let kernel = Kernel::parse("matern52(l=[1, 2]) + white(v=0.01)")?;
     /// let mut memory = [0.0f32; capacity(3, 2)];
     /// let points = [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]];
-    /// let model = Gp::new(&kernel).fit_in(&mut memory[..], &points, &[1.0, 2.0, 3.0])?;
+    /// let model = Gp::new(&kernel).fit_in(&mut memory[..], points, [1.0, 2.0, 3.0])?;
     /// assert!((model.mean([1.0, 0.0])? - 2.0).abs() < 0.05);
     /// # Ok::<(), picogp::Error>(())
     /// ```
@@ -36,20 +37,18 @@ impl Gp<'_> {
         self,
         mut memory: M,
         points: impl Inputs,
-        targets: &[impl Coordinate],
+        targets: impl Inputs,
     ) -> Result<Model<T, M>, Error> {
-        let (model, doubt) = self.fit_with_doubt(memory.as_mut(), points.into_iter(), targets)?;
-        match doubt {
-            Some(doubt) => Err(doubt.error),
-            None => Ok(model.with_memory(memory)),
-        }
+        let data = check_data::<T>(points, targets)?;
+        let (model, doubt) = self.solve(memory.as_mut(), &data, |solved| solved.judge(&data))?;
+        doubt.map_or(Ok(model.with_memory(memory)), |doubt| Err(doubt.error))
     }
 
     /// Fits into a [`FixedModel`], whose type says how much memory it has.
     pub fn fit_fixed<T: Real, const LEN: usize>(
         self,
         points: impl Inputs,
-        targets: &[impl Coordinate],
+        targets: impl Inputs,
     ) -> Result<FixedModel<T, LEN>, Error> {
         self.fit_in([T::ZERO; LEN], points, targets)
     }
@@ -62,207 +61,169 @@ impl Gp<'_> {
     pub fn fit<T: Real>(
         self,
         points: impl Inputs,
-        targets: &[impl Coordinate],
+        targets: impl Inputs,
     ) -> Result<Model<T, alloc::vec::Vec<T>>, Error> {
-        let points = points.into_iter();
-        let mut memory = zeros(self.footprint(points.len(), points.inputs()?)?.memory)?;
-        let (model, doubt) = self.fit_with_doubt(&mut memory, points.clone(), targets)?;
+        self.fit_data(&check_data::<T>(points, targets)?)
+    }
+
+    #[cfg(feature = "alloc")]
+    fn fit_data<T: Real>(
+        self,
+        data: &Data<impl PointList, impl PointList>,
+    ) -> Result<Model<T, alloc::vec::Vec<T>>, Error> {
+        let mut memory = self.allocate(data)?;
+        let (model, doubt) = self.solve(&mut memory, data, |solved| solved.judge(data))?;
         let model = model.with_memory(memory);
         if let Some(doubt) = doubt {
-            let exact = self.fit::<f64>(points.clone(), targets)?;
-            doubt.settle(&model, &exact, points)?;
+            doubt.settle(&model, &self.fit_data::<f64>(data)?, &data.points)?;
         }
         Ok(model)
     }
 
-    fn fit_with_doubt<T: Real>(
+    /// Checks the settings against the data, fits, and shows `finish` the result.
+    pub(super) fn solve<T: Real, R>(
         self,
-        memory: &mut [T],
-        points: impl PointList,
-        targets: &[impl Coordinate],
-    ) -> Result<Fitted<T>, Error> {
-        let (count, inputs) = (points.len(), points.inputs()?);
-        Error::check_length("targets", count, targets.len())?;
-        let compiled = self.measure::<T>(inputs)?;
-        points.check(inputs)?;
-        let brief = Targets::<T>::new(targets, self.mean)?;
-        let noises = Noises::new(self, count)?;
-        if matches!(self.solver, Solver::Cg(cg) if !cg.is_valid()) {
-            return Err(Error::CgTolerance);
-        }
-        let sizes = self.sizes(count, compiled);
-        Error::check_room(sizes.memory(self.simd.width::<T>(), 1), memory.len())?;
+        mut memory: &mut [T],
+        data: &Data<impl PointList, impl PointList>,
+        finish: impl FnOnce(Solved<'_, T>) -> Result<R, Error>,
+    ) -> Result<R, Error> {
+        let (rows, available) = (data.rows(), memory.len());
+        let compiled = self.check::<T>(data.inputs)?;
+        let noises = Noises::new(self, rows)?;
 
-        let layout = sizes.layout(to_alignment(memory), compiled.shape);
-        let (kept, scratch) = memory.split_at_mut(layout.program.end);
-        let (tiles, rest) = kept[layout.features.start..].split_at_mut(layout.features.len());
-        let (weights, rest) = rest.split_at_mut(layout.weights.len());
-        let (solver_data, code) = rest.split_at_mut(layout.solver.len());
-        let (centred, scratch) = scratch.split_at_mut(count);
-        let (query, work) = scratch.split_at_mut(compiled.shape.features);
-        let aligned = to_alignment(work);
-        let work = &mut work[aligned..];
+        let merges = self.merges(noises);
+        let reserved = if merges { Groups::memory_len(rows) } else { 0 };
+        Error::check_room(reserved, available)?;
+        let groups_memory;
+        (memory, groups_memory) = memory.split_at_mut(available - reserved);
+        let groups = merges.then(|| Groups::of_equal(&data.points, groups_memory));
+        let selection =
+            groups.as_ref().map_or(Selection::all(rows), |groups| groups.first(groups.len()));
+        let sizes = Sizes::new(self, selection.len, data.outputs, compiled);
+        Error::check_room(
+            sizes.memory(self.simd.width::<T>(), 1).saturating_add(reserved),
+            available,
+        )?;
 
-        compile(self.kernel, inputs, &|input| points.origin(input), code)?;
+        let (records, rest) = memory.split_at_mut(sizes.priors());
+        self.mean.write_priors(data, records, rest)?;
+        let layout = sizes.layout(to_alignment(rest), compiled.shape);
+        let (kept, mut scratch) = memory.split_at_mut(layout.program.end);
+        let (records, rest) = kept.split_at_mut(layout.features.start);
+        let (records, mut rest) = (&mut records[layout.priors.clone()], rest);
+        let [tiles, weights, solver_data, code] =
+            [&layout.features, &layout.weights, &layout.solver, &layout.program]
+                .map(|part| take(&mut rest, part.len()));
+        let centred = take(&mut scratch, Centred::<T>::memory_len(selection.len, data.outputs));
+        let [energies, query] =
+            [data.outputs, compiled.shape.features].map(|len| take(&mut scratch, len));
+        let skipped = to_alignment(scratch);
+        let work = &mut scratch[skipped..];
+
+        let axes = Axes { points: &data.points, standardize: self.standardize };
+        compile(self.kernel, data.inputs, &axes, code)?;
         let program = Program { code, shape: compiled.shape };
-        let embedded = program.embed_all(points.clone(), tiles, query);
-        let blur = program.blur(points.clone(), embedded);
+        let points = program.embed_all(selection.points(&data.points), tiles, query);
+        let blur = program.blur(selection.points(&data.points), points);
         if T::PRECISION == Precision::F64 || !blur.any.is_finite() {
             check_blur(blur)?;
         }
-        centred.iter_mut().zip(targets).for_each(|(to, &target)| *to = brief.centre(target));
-        weights.fill(T::ZERO);
-        let system = System::new(self.simd, program, embedded, noises, centred, brief)?;
+        let signal = Signal::new(program, points)
+            .map_err(|error| error.at(|point| selection.row_of(point)))?;
+        let record_len = records.len() / data.outputs;
+        let priors = Priors { records, record_len };
+        let centred = Centred::new(data, selection, priors, noises, centred);
 
-        let mut summary = Summary {
+        let Centred { values, noise, .. } = centred;
+        let system = System { simd: self.simd, program, points, signal, noise, values, priors };
+        let mut solution = Solution { packed: solver_data, weights, energies };
+        let (jitter, residual) = self.run_solver(&system, &mut solution, work)?;
+        let log_likelihood = self.scale_targets(&centred, &solution, records);
+
+        let summary = Summary {
             solver: self.solver,
-            prior_mean: brief.prior_mean,
             noise: noises.average,
-            jitter: T::ZERO,
-            log_likelihood: None,
+            jitter,
+            log_likelihood,
+            standardized: self.standardize,
         };
-        let mut residual = T::ZERO;
-        let weights = &mut weights[..count];
-        match self.solver {
-            Solver::Cholesky => {
-                let (jitter, likelihood) =
-                    system.factor(self.jitter, solver_data, weights, work)?;
-                (summary.jitter, summary.log_likelihood) = (jitter, Some(likelihood));
-            }
-            Solver::Cg(cg) => {
-                solver_data.iter_mut().enumerate().for_each(|(i, noise)| *noise = noises.at(i));
-                let matrix =
-                    Matrix { simd: self.simd, program, points: embedded, noise: solver_data };
-                residual = norm(self.simd, matrix.solve(cg, centred, weights, work)?);
-            }
-        }
-
-        let risk = Risk {
-            blur,
-            signal: system.largest_variance,
-            least_noise: noises.least,
-            targets: brief,
-            fit_energy: dot(self.simd, centred, weights).abs(),
-            residual,
-        };
-        let model = Model { memory: (), layout, summary, simd: self.simd };
-        let doubt =
-            risk.assess(model.clone().with_memory(&*kept).posterior(), points, query, work)?;
-        Ok((model, doubt))
-    }
-}
-
-/// A vector of zeros, or an error where the allocator has no room.
-#[cfg(feature = "alloc")]
-pub(super) fn zeros<T: Real>(len: usize) -> Result<alloc::vec::Vec<T>, Error> {
-    bytemuck::try_zeroed_vec(len).map_err(|()| Error::Memory { needed: len, available: 0 })
-}
-
-/// (K + noise)·α = y, to be solved by factorising.
-struct System<'a, T> {
-    simd: Simd,
-    program: Program<'a, T>,
-    points: Points<'a, T>,
-    noises: Noises<'a, T>,
-    centred: &'a [T],
-    targets: Targets<T>,
-    average_variance: T,
-    largest_variance: T,
-}
-
-impl<'a, T: Real> System<'a, T> {
-    fn new(
-        simd: Simd,
-        program: Program<'a, T>,
-        points: Points<'a, T>,
-        noises: Noises<'a, T>,
-        centred: &'a [T],
-        targets: Targets<T>,
-    ) -> Result<Self, Error> {
-        let (mut average_variance, mut largest_variance) = (T::ZERO, T::ZERO);
-        let distinct = if program.is_stationary() { 1 } else { points.len };
-        let share = T::ONE / T::from_count(distinct);
-        for index in 0..distinct {
-            let variance = program.variance(points.features_of(index));
-            if !(variance + noises.average).is_finite() {
-                return Err(Error::Point { index, cause: PointError::Overflow(T::PRECISION) });
-            }
-            average_variance += variance * share;
-            largest_variance = largest_variance.at_least(variance);
-        }
-        Ok(Self {
-            simd,
-            program,
-            points,
-            noises,
-            centred,
-            targets,
-            average_variance,
-            largest_variance,
-        })
+        let least_noise = noise.iter().copied().fold(T::MAX, T::at_most);
+        let risk =
+            Risk { blur, signal: signal.largest, least_noise, energies: &*energies, residual };
+        let model = Model { memory: &*kept, layout, summary, simd: self.simd };
+        finish(Solved { model, risk, selection, centred, noises, query, work })
     }
 
-    /// Factorises with the least jitter that works. Returns it, and the log likelihood.
-    fn factor(
-        &self,
-        may_jitter: bool,
-        packed: &mut [T],
-        weights: &mut [T],
-        scratch: &mut [T],
+    /// Returns the jitter that Cholesky took, and the largest residual that CG left.
+    fn run_solver<T: Real>(
+        self,
+        system: &System<'_, T>,
+        to: &mut Solution<'_, T>,
+        work: &mut [T],
     ) -> Result<(T, T), Error> {
-        let relative_jitters: &[f64] = match T::PRECISION {
-            _ if !may_jitter => &[],
-            Precision::F32 => &[2e-6, 2e-4],
-            Precision::F64 => &[1e-12, 1e-10, 1e-8, 1e-6, 1e-4],
+        let Solver::Cg(cg) = self.solver else {
+            return Ok((system.solve(self.jitter, to, work)?, T::ZERO));
         };
-        let mut jitters = relative_jitters.iter().map(|&r| T::from_f64(r) * self.average_variance);
-        let mut jitter = T::ZERO;
-        loop {
-            match self.factor_with(jitter, packed, weights, scratch) {
-                Ok(log_likelihood) => return Ok((jitter, log_likelihood)),
-                Err(error) => jitter = jitters.next().ok_or(error)?,
-            }
+        let System { simd, program, points, noise, values, .. } = *system;
+        to.packed.copy_from_slice(noise);
+        to.weights.fill(T::ZERO);
+        let (matrix, stride) = (Matrix { simd, program, points, noise }, padded(points.len));
+        let mut residual = T::ZERO;
+        for ((b, x), energy) in
+            values.chunks(stride).zip(to.weights.chunks_mut(stride)).zip(&mut *to.energies)
+        {
+            let left = matrix.solve(cg, &b[..points.len], &mut x[..points.len], work)?;
+            residual = residual.at_least(norm(simd, left));
+            *energy = dot(simd, b, x).abs();
         }
+        Ok((T::ZERO, residual))
     }
 
-    fn factor_with(
-        &self,
-        jitter: T,
-        packed: &mut [T],
-        weights: &mut [T],
-        scratch: &mut [T],
-    ) -> Result<T, Error> {
-        let Self { simd, program, points, .. } = *self;
-        let (order, width) = (points.len, simd.width::<T>());
-        let fill = |first_lane: usize, panel: &mut [T]| {
-            program.evaluate(simd, Panel { rows: points, lanes: points, first_lane }, panel);
-            for (lane, point) in (first_lane..order).take(width).enumerate() {
-                panel[point * width + lane] += self.noises.at(point) + jitter;
+    /// Writes each target's scale into its record. Returns the log likelihood, given a factor.
+    fn scale_targets<T: Real>(
+        self,
+        centred: &Centred<'_, T>,
+        solution: &Solution<'_, T>,
+        records: &mut [T],
+    ) -> Option<T> {
+        let factor = Factor { packed: &*solution.packed, order: centred.noise.len() };
+        let log_determinant = (self.solver == Solver::Cholesky).then(|| factor.log_determinant());
+        let record_len = records.len() / solution.energies.len();
+        let mut total = T::ZERO;
+        for (target, (&energy, &scatter)) in
+            solution.energies.iter().zip(centred.scatter).enumerate()
+        {
+            let (misfit, mut scale) = (energy + scatter, T::ONE);
+            if self.own_scales {
+                let own = Priors { records, record_len }
+                    .own_scale(target, misfit / T::from_count(centred.rows));
+                scale = own.unwrap_or(T::EPSILON);
             }
-        };
-        factorize(simd, order, packed, scratch, &fill).map_err(Error::NotPositiveDefinite)?;
-
-        let factor = Factor { packed, order };
-        weights.copy_from_slice(self.centred);
-        factor.solve_lower(simd, weights);
-        let misfit = dot(simd, weights, weights);
-        factor.solve_upper(simd, weights);
-        if !(misfit.is_finite() && self.can_sum(weights, jitter)) {
-            return Err(Error::IllConditioned(T::PRECISION));
+            records[target * record_len + SCALE] = scale;
+            total += centred.log_likelihood(misfit, log_determinant.unwrap_or_default(), scale);
         }
-        let constant = T::from_count(order) * T::from_f64(TAU).ln();
-        Ok((misfit + factor.log_determinant() + constant) * T::from_f64(-0.5))
+        log_determinant.map(|_| total)
     }
+}
 
-    /// A matrix can factorise and yet give weights so large that the mean is their rounding.
-    /// f64 answers that with jitter. f32 may not, as it has to agree with f64.
-    fn can_sum(&self, weights: &[T], jitter: T) -> bool {
-        if T::PRECISION == Precision::F32 {
-            return true;
-        }
-        let rounding = T::EPSILON * self.largest_variance * sum_of_sizes(weights);
-        let allowed = self.targets.tolerance(self.noises.average, self.largest_variance);
-        // Once the answer is not exact anyway, a little more jitter buys many more digits.
-        rounding <= if jitter > T::ZERO { allowed * T::from_f64(0.01) } else { allowed }
+/// A model just fitted, with what went into it and its scratch.
+pub(super) struct Solved<'a, T> {
+    pub model: Model<T, &'a [T]>,
+    risk: Risk<'a, T>,
+    pub selection: Selection<'a>,
+    pub centred: Centred<'a, T>,
+    pub noises: Noises<'a, T>,
+    query: &'a mut [T],
+    pub work: &'a mut [T],
+}
+
+/// A model with no memory yet, and any doubt about its accuracy.
+type Judged<T> = (Model<T, ()>, Option<Doubt<T>>);
+
+impl<T: Real> Solved<'_, T> {
+    fn judge(self, data: &Data<impl PointList, impl PointList>) -> Result<Judged<T>, Error> {
+        let doubt =
+            self.risk.assess(self.model.posterior(), &data.points, self.query, self.work)?;
+        Ok((self.model.with_memory(()), doubt))
     }
 }

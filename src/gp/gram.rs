@@ -4,11 +4,10 @@ use alloc::vec::Vec;
 
 use super::accuracy::check_blur;
 use super::batch::Embedded;
-use super::data::{Noises, PointList};
-use super::fit::zeros;
-use super::posterior::finite;
-use super::{Error, Gp};
-use crate::kernel::{Inputs, Panel, Points, Program};
+use super::data::{Axes, Noises, PointList};
+use super::memory::zeros;
+use super::{Error, Gp, Signal};
+use crate::kernel::{Inputs, Panel, Points, Program, Shape};
 use crate::linalg::{Strips, panel_len};
 use crate::num::{Real, Simd, for_each_chunk, threads_for, with_scratch};
 use crate::syntax::compile;
@@ -58,15 +57,12 @@ impl Gp<'_> {
         Ok(())
     }
 
-    fn compile_for<T: Real>(
-        self,
-        points: &impl PointList,
-    ) -> Result<(Vec<T>, crate::kernel::Shape), Error> {
+    fn compile_for<T: Real>(self, points: &impl PointList) -> Result<(Vec<T>, Shape), Error> {
         let inputs = points.inputs()?;
-        let compiled = self.measure::<T>(inputs)?;
+        let compiled = self.check::<T>(inputs)?;
         points.check(inputs)?;
         let mut code = zeros(compiled.len)?;
-        compile(self.kernel, inputs, &|input| points.origin(input), &mut code)?;
+        compile(self.kernel, inputs, &Axes { points, standardize: self.standardize }, &mut code)?;
         Ok((code, compiled.shape))
     }
 }
@@ -79,9 +75,7 @@ fn embed_in_range<T: Real>(
 ) -> Result<Embedded<T>, Error> {
     let embedded = Embedded::new(program, points.clone())?;
     check_blur(program.blur(points, embedded.points()))?;
-    for index in 0..embedded.len {
-        finite(index, program.variance(embedded.points().features_of(index)))?;
-    }
+    Signal::new(program, embedded.points())?;
     Ok(embedded)
 }
 

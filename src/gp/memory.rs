@@ -2,13 +2,17 @@
 
 use core::ops::Range;
 
-use super::{Error, Gp, Solver};
-use crate::kernel::{MAX_INPUTS, Origin, Shape, padded};
+use super::prior::prior_len;
+use super::repeats::Centred;
+use super::trend::LeastSquares;
+use super::{Error, Gp, Mean, Solver};
+use crate::kernel::{Shape, padded};
 use crate::linalg::{Cg, packed_len, panel_len};
-use crate::num::{ALIGNMENT_SLACK, PORTABLE_WIDTH, Real, WIDEST, threads_for};
-use crate::syntax::{Compiled, compile};
+use crate::num::{ALIGNMENT_SLACK, PORTABLE_WIDTH, WIDEST, threads_for, total};
+use crate::syntax::Compiled;
 
-/// How many numbers [`Gp::fit_in`] needs for up to `points` points, with either solver.
+/// How many numbers [`Gp::fit_in`] needs for up to `points` points and one target, with either
+/// solver.
 ///
 /// `features` is the number of inputs for a kernel of one classic term. In general it is the sum
 /// over the terms of the inputs that each sees: twice that for `periodic`, 2 for `cosine`, and
@@ -20,9 +24,16 @@ use crate::syntax::{Compiled, compile};
 /// ```
 pub const fn capacity(points: usize, features: usize) -> usize {
     let program = features.saturating_mul(16).saturating_add(64);
-    let cholesky = Sizes { points, features, program, cg: false }.memory(WIDEST, 1);
-    let cg = Sizes { points, features, program, cg: true }.memory(WIDEST, 1);
-    if cholesky > cg { cholesky } else { cg }
+    let sizes = Sizes {
+        points,
+        inputs: features,
+        outputs: 1,
+        features,
+        program,
+        cg: false,
+        has_trend: true,
+    };
+    larger(sizes.memory(WIDEST, 1), Sizes { cg: true, ..sizes }.memory(WIDEST, 1))
 }
 
 /// The memory that a fit takes, counted in numbers of the model's precision.
@@ -40,33 +51,49 @@ pub struct Footprint {
 }
 
 impl Gp<'_> {
-    /// The memory that a fit to this many points, with this many inputs each, takes.
+    /// The memory that a fit to this many points takes, with so many inputs and targets each.
     /// It also checks that the kernel suits that many inputs.
-    pub fn footprint(self, points: usize, inputs: usize) -> Result<Footprint, Error> {
-        let sizes = self.sizes(points, self.measure::<f64>(inputs)?);
-        let large = points >= 256;
-        let panels =
-            if large { 2 * threads_for(points.saturating_pow(2).saturating_mul(32)) } else { 1 };
+    pub fn footprint(
+        self,
+        points: usize,
+        inputs: usize,
+        targets: usize,
+    ) -> Result<Footprint, Error> {
+        let sizes = Sizes::new(self, points, targets, self.check::<f64>(inputs)?);
         Ok(Footprint {
             features: sizes.features,
             model: sizes.model(),
-            firmware: sizes.model().saturating_add(sizes.scratch(PORTABLE_WIDTH, 1)),
-            memory: sizes.memory(WIDEST, if cfg!(feature = "std") { panels } else { 1 }),
+            firmware: sizes.unaligned(PORTABLE_WIDTH, 1),
+            memory: sizes.memory(WIDEST, panels_for(points)),
         })
     }
 
-    /// Compiles the kernel only to learn its size.
-    pub(super) fn measure<T: Real>(self, inputs: usize) -> Result<Compiled, Error> {
-        if !(1..=MAX_INPUTS).contains(&inputs) {
-            return Err(Error::InputCount(inputs));
+    /// Zeroed memory for a fit to some data.
+    #[cfg(feature = "alloc")]
+    pub(super) fn allocate<T: crate::num::Real>(
+        self,
+        data: &super::Data<impl super::PointList, impl super::PointList>,
+    ) -> Result<alloc::vec::Vec<T>, Error> {
+        use super::Groups;
+        let (mut points, mut reserved) = (data.rows(), 0);
+        if self.merges(super::Noises::<T>::new(self, points)?) {
+            reserved = Groups::memory_len(points);
+            points = Groups::of_equal(&data.points, &mut zeros::<f32>(reserved)?).len();
         }
-        Ok(compile::<T>(self.kernel, inputs, &|_| Origin::default(), &mut [])?)
+        zeros(self.footprint(points, data.inputs, data.outputs)?.memory.saturating_add(reserved))
     }
+}
 
-    pub(super) fn sizes(self, points: usize, program: Compiled) -> Sizes {
-        let cg = matches!(self.solver, Solver::Cg(_));
-        Sizes { points, features: program.shape.features, program: program.len, cg }
-    }
+/// A vector of zeros, or an error where the allocator has no room.
+#[cfg(feature = "alloc")]
+pub fn zeros<T: crate::num::Real>(len: usize) -> Result<alloc::vec::Vec<T>, Error> {
+    bytemuck::try_zeroed_vec(len).map_err(|()| Error::Memory { needed: len, available: 0 })
+}
+
+/// The panels that factorise a matrix of this order at full speed.
+pub fn panels_for(order: usize) -> usize {
+    let is_large = cfg!(feature = "std") && order >= 256;
+    if is_large { 2 * threads_for(order.saturating_pow(2).saturating_mul(2 * WIDEST)) } else { 1 }
 }
 
 /// The numbers that a solver keeps: each point's noise for CG, or else the factor.
@@ -79,47 +106,69 @@ pub(super) const fn variance_scratch_len(points: usize, cg: bool) -> usize {
     padded(points).saturating_mul(if cg { 2 + Cg::SCRATCH_VECTORS } else { 1 })
 }
 
+const fn larger(a: usize, b: usize) -> usize {
+    if a > b { a } else { b }
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Sizes {
     points: usize,
+    inputs: usize,
+    outputs: usize,
     features: usize,
     program: usize,
     cg: bool,
+    has_trend: bool,
 }
 
 impl Sizes {
-    const fn model(self) -> usize {
-        padded(self.points)
-            .saturating_mul(self.features.saturating_add(1))
-            .saturating_add(solver_len(self.points, self.cg))
-            .saturating_add(self.program)
+    pub fn new(gp: Gp<'_>, points: usize, outputs: usize, program: Compiled) -> Self {
+        let Shape { inputs, features, .. } = program.shape;
+        let (cg, has_trend) = (matches!(gp.solver, Solver::Cg(_)), gp.mean == Mean::Linear);
+        Self { points, inputs, outputs, features, program: program.len, cg, has_trend }
     }
 
-    /// The centred targets, one point's features, and room for the solver or for a probe.
-    const fn scratch(self, width: usize, panels: usize) -> usize {
+    pub const fn priors(self) -> usize {
+        prior_len(self.inputs, self.has_trend).saturating_mul(self.outputs)
+    }
+
+    const fn model(self) -> usize {
+        let per_point =
+            padded(self.points).saturating_mul(self.features.saturating_add(self.outputs));
+        total(&[self.priors(), per_point, solver_len(self.points, self.cg), self.program])
+    }
+
+    const fn unaligned(self, width: usize, panels: usize) -> usize {
         let solver = if self.cg { 0 } else { panel_len(self.points, width).saturating_mul(panels) };
-        let probe = variance_scratch_len(self.points, self.cg);
-        let work = if solver > probe { solver } else { probe };
-        work.saturating_add(self.points).saturating_add(self.features)
+        let work = larger(solver, variance_scratch_len(self.points, self.cg));
+        let centred = Centred::<f32>::memory_len(self.points, self.outputs);
+        // The trend is found first, in memory that the rest then takes over.
+        let trend = if self.has_trend { LeastSquares::scratch_len(self.inputs) } else { 0 };
+        larger(
+            total(&[self.model(), centred, self.outputs, self.features, work]),
+            total(&[self.priors(), trend]),
+        )
     }
 
     /// The least that will do with this many panels of this width.
     pub const fn memory(self, width: usize, panels: usize) -> usize {
-        self.model().saturating_add(self.scratch(width, panels)).saturating_add(2 * ALIGNMENT_SLACK)
+        self.unaligned(width, panels).saturating_add(2 * ALIGNMENT_SLACK)
     }
 
-    /// The parts in order from `start`, given that there is room for them.
-    pub fn layout(self, start: usize, shape: Shape) -> Layout {
-        let mut end = start;
+    /// The parts in order, with a `gap` that aligns the features, given that there is room.
+    pub fn layout(self, gap: usize, shape: Shape) -> Layout {
+        let mut end = self.priors() + gap;
         let mut next = |len: usize| {
             end += len;
             end - len..end
         };
         Layout {
             points: self.points,
+            outputs: self.outputs,
             shape,
+            priors: 0..self.priors(),
             features: next(padded(self.points) * self.features),
-            weights: next(padded(self.points)),
+            weights: next(padded(self.points) * self.outputs),
             solver: next(solver_len(self.points, self.cg)),
             program: next(self.program),
         }
@@ -130,9 +179,11 @@ impl Sizes {
 #[derive(Clone, Debug)]
 pub struct Layout {
     pub points: usize,
+    pub outputs: usize,
     pub shape: Shape,
+    pub priors: Range<usize>,
     pub features: Range<usize>,
-    /// α = (K + noise)⁻¹(y − mean), padded with zeros to whole tiles.
+    /// For each target, α = (K + noise)⁻¹(y − mean), padded with zeros to whole tiles.
     pub weights: Range<usize>,
     pub solver: Range<usize>,
     pub program: Range<usize>,

@@ -6,17 +6,32 @@ mod batch;
 mod data;
 mod error;
 mod fit;
+mod gradient;
 #[cfg(feature = "alloc")]
 mod gram;
+mod joint;
+mod leave_one_out;
 mod memory;
 mod model;
 mod posterior;
+mod prior;
 mod probes;
+mod repeats;
 mod settings;
+mod system;
+mod trend;
 
+pub(crate) use data::{Axes, Data, Noises, PointList};
 pub use error::Error;
+pub use joint::Belief;
+#[cfg(feature = "alloc")]
+pub(crate) use memory::zeros;
 pub use memory::{Footprint, capacity};
-pub(crate) use memory::{Layout, solver_len};
+pub(crate) use memory::{Layout, panels_for, solver_len};
 pub(crate) use model::Summary;
 pub use model::{FixedModel, Model, Prediction};
+pub(crate) use prior::{Prior, Priors, prior_len};
+pub(crate) use repeats::{Centred, Groups};
 pub use settings::{Gp, Mean, Noise, Solver};
+pub(crate) use system::{Signal, Solution, System};
+pub(crate) use trend::LeastSquares;

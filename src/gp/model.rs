@@ -2,10 +2,9 @@
 
 use core::fmt;
 
-use super::data::PointList;
 use super::posterior::Posterior;
 use super::{Error, Layout, Solver};
-use crate::kernel::{Inputs, Point, Points, Program};
+use crate::kernel::{Point, Points, Program};
 use crate::num::{Real, SCRATCH_LIMIT, Simd, with_scratch};
 
 /// A fitted Gaussian process, in precision `T` and memory `M`: an array, a slice, a `Vec`, or a
@@ -14,6 +13,8 @@ use crate::num::{Real, SCRATCH_LIMIT, Simd, with_scratch};
 /// Prediction takes `&self`, so threads and interrupts can share a model. It takes its scratch
 /// from the stack, in a frame of at most 1,024 numbers that grows with the model; a model that
 /// needs more uses the heap if there is one, and otherwise [`predict_in`](Self::predict_in).
+///
+/// Calls that return one value are for a model of one target; [`target`](Self::target) gives one.
 ///
 /// # Accuracy
 ///
@@ -47,10 +48,10 @@ pub type FixedModel<T, const LEN: usize> = Model<T, [T; LEN]>;
 #[derive(Clone, Copy, Debug)]
 pub struct Summary<T> {
     pub solver: Solver,
-    pub prior_mean: T,
     pub noise: T,
     pub jitter: T,
     pub log_likelihood: Option<T>,
+    pub standardized: bool,
 }
 
 /// The posterior at one point.
@@ -82,7 +83,7 @@ impl<T: Real> Prediction<T> {
 }
 
 impl<T: Real, M> Model<T, M> {
-    /// How many points it was fitted to.
+    /// How many points it keeps: the rows that it was fitted to, less any merged repeats.
     pub fn points(&self) -> usize {
         self.layout.points
     }
@@ -92,14 +93,14 @@ impl<T: Real, M> Model<T, M> {
         self.layout.shape.inputs
     }
 
-    /// What it predicts far from any data.
-    pub fn prior_mean(&self) -> T {
-        self.summary.prior_mean
+    /// How many targets it predicts.
+    pub fn targets(&self) -> usize {
+        self.layout.outputs
     }
 
-    /// The noise variance of a new observation.
-    pub fn noise(&self) -> T {
-        self.summary.noise
+    /// Whether its kernel sees [standardized](crate::Gp::standardize) inputs.
+    pub fn is_standardized(&self) -> bool {
+        self.summary.standardized
     }
 
     /// The variance that was added to the diagonal to make it positive definite; usually zero.
@@ -110,7 +111,7 @@ impl<T: Real, M> Model<T, M> {
         self.summary.jitter
     }
 
-    /// The log marginal likelihood of the targets; `None` from [`Solver::Cg`].
+    /// The log marginal likelihood of all the targets; `None` from [`Solver::Cg`].
     pub fn log_likelihood(&self) -> Option<T> {
         self.summary.log_likelihood
     }
@@ -137,7 +138,8 @@ impl<T: Real, M: AsRef<[T]>> Model<T, M> {
         borrow_scratch(self.layout.shape.features, |query| {
             let posterior = self.posterior();
             posterior.embed(&point, query)?;
-            posterior.mean(query)
+            let sum = posterior.sum(query, posterior.weights);
+            posterior.finish_mean(posterior.only_prior()?, &point, sum)
         })
     }
 
@@ -153,18 +155,42 @@ impl<T: Real, M: AsRef<[T]>> Model<T, M> {
     /// # Ok::<(), picogp::Error>(())
     /// ```
     pub fn predict(&self, point: impl Point) -> Result<Prediction<T>, Error> {
-        borrow_scratch(self.scratch_len(), |scratch| self.predict_in(scratch, &point))
+        let posterior = self.posterior();
+        posterior.only_prior()?;
+        borrow_scratch(posterior.scratch_len(), |scratch| {
+            let mut out = [Prediction::default()];
+            posterior.predict(&point, scratch, &mut out).map(|()| out[0])
+        })
     }
 
-    /// [`predict`](Self::predict), with [`scratch_len`](Self::scratch_len) numbers of your own in
-    /// place of the stack.
-    pub fn predict_in(&self, scratch: &mut [T], point: impl Point) -> Result<Prediction<T>, Error> {
-        let posterior = self.posterior();
-        let (len, features) = (posterior.scratch_len(), self.layout.shape.features);
-        Error::check_room(len, scratch.len())?;
-        let (work, query) = scratch[..len].split_at_mut(len - features);
-        posterior.embed(&point, query)?;
-        posterior.predict(0, query, work)
+    /// Writes a prediction for each target, for little more than the cost of one.
+    /// After an error, `out` holds no answers.
+    ///
+    /// ```
+    /// use picogp::{Gp, Kernel, Prediction};
+    ///
+    /// let kernel = Kernel::parse("rbf() + white(v=1e-6)")?;
+    /// let model = Gp::new(&kernel).fit::<f64>([0, 1], [[1, 10], [2, 20]])?;
+    /// let mut both = [Prediction::default(); 2];
+    /// model.predict_all(1, &mut both)?;
+    /// assert_eq!(both[1], model.target(1)?.predict(1)?);
+    /// # Ok::<(), picogp::Error>(())
+    /// ```
+    pub fn predict_all(&self, point: impl Point, out: &mut [Prediction<T>]) -> Result<(), Error> {
+        borrow_scratch(self.scratch_len(), |scratch| self.predict_in(scratch, &point, out))
+    }
+
+    /// [`predict_all`](Self::predict_all), with [`scratch_len`](Self::scratch_len) numbers of your
+    /// own in place of the stack.
+    pub fn predict_in(
+        &self,
+        scratch: &mut [T],
+        point: impl Point,
+        out: &mut [Prediction<T>],
+    ) -> Result<(), Error> {
+        Error::check_length("predictions", self.targets(), out.len())?;
+        Error::check_room(self.scratch_len(), scratch.len())?;
+        self.posterior().predict(&point, scratch, out)
     }
 
     /// The numbers of scratch that [`predict_in`](Self::predict_in) needs.
@@ -172,42 +198,61 @@ impl<T: Real, M: AsRef<[T]>> Model<T, M> {
         self.posterior().scratch_len()
     }
 
-    /// Writes the joint covariance of the function at m points into `out`, an m × m matrix.
+    /// Each target's noise variance, for a new observation.
+    pub fn noises(&self) -> impl Iterator<Item = T> {
+        self.scales().map(|scale| scale * self.summary.noise)
+    }
+
+    /// What the kernel is multiplied by for each target: 1, unless they have
+    /// [scales of their own](crate::Gp::scale_each_target).
+    pub fn scales(&self) -> impl Iterator<Item = T> {
+        self.posterior().priors().iter().map(|prior| prior.scale)
+    }
+
+    /// The model of one target alone, which shares this one's memory.
+    pub fn target(&self, index: usize) -> Result<Model<T, &[T]>, Error> {
+        let (count, mut model) = (self.targets(), self.borrowed());
+        if index >= count {
+            return Err(Error::Index { of: "target", count });
+        }
+        for part in [&mut model.layout.priors, &mut model.layout.weights] {
+            let len = part.len() / count;
+            *part = part.start + index * len..part.start + (index + 1) * len;
+        }
+        model.layout.outputs = 1;
+        model.summary.log_likelihood = self.log_likelihood().filter(|_| count == 1);
+        Ok(model)
+    }
+
+    /// How many [terms](crate::Kernel::terms) its kernel is the sum of.
+    pub fn terms(&self) -> usize {
+        self.posterior().program.terms()
+    }
+
+    /// The posterior of one term's part of the function, with no prior mean and no noise.
+    /// It needs the Cholesky solver.
     ///
     /// ```
     /// use picogp::{Gp, Kernel};
     ///
-    /// let kernel = Kernel::parse("rbf() + white(v=0.1)")?;
-    /// let model = Gp::new(&kernel).fit::<f64>(&[0.0], &[1.0])?;
-    /// let mut covariance = [0.0; 4];
-    /// model.covariance(&[-1.0, 1.0], &mut covariance)?;
-    /// assert!(covariance[1] < 0.0, "opposite sides of a known point move in opposite ways");
+    /// let kernel = Kernel::parse("100 * linear(b=100) + cosine(p=4) + white(v=1e-6)")?;
+    /// let model = Gp::new(&kernel).fit::<f64>(0..6, [1, 3, 5, 9, 13, 15])?;
+    /// let (trend, cycle) = (model.term(0)?, model.term(1)?);
+    /// assert!((trend.mean(1)? - trend.mean(0)? - 3.0).abs() < 1e-3);
+    /// assert!((cycle.mean(2)? + 1.0).abs() < 1e-3);
     /// # Ok::<(), picogp::Error>(())
     /// ```
-    pub fn covariance(&self, points: impl Inputs, out: &mut [T]) -> Result<(), Error> {
-        let points = points.into_iter();
-        Error::check_length("entries", points.len().saturating_pow(2), out.len())?;
-        let len = self.covariance_scratch_len(points.len());
-        borrow_scratch(len, |scratch| self.covariance_in(scratch, points.clone(), out))
-    }
-
-    /// [`covariance`](Self::covariance), with scratch of your own.
-    pub fn covariance_in(
-        &self,
-        scratch: &mut [T],
-        points: impl Inputs,
-        out: &mut [T],
-    ) -> Result<(), Error> {
-        let points = points.into_iter();
-        Error::check_length("entries", points.len().saturating_pow(2), out.len())?;
-        Error::check_room(self.covariance_scratch_len(points.len()), scratch.len())?;
-        points.check(self.inputs())?;
-        self.posterior().covariance(points, out, scratch)
-    }
-
-    /// The numbers of scratch that [`covariance_in`](Self::covariance_in) needs for this many points.
-    pub fn covariance_scratch_len(&self, points: usize) -> usize {
-        self.posterior().covariance_scratch_len(points)
+    pub fn term(&self, index: usize) -> Result<Model<T, &[T]>, Error> {
+        if self.solver() != Solver::Cholesky {
+            return Err(Error::NeedsFactor);
+        }
+        let found = self.posterior().program.term(index);
+        let (code, shape) =
+            found.ok_or_else(|| Error::Index { of: "term", count: self.terms() })?;
+        let (mut model, start) = (self.borrowed(), self.layout.program.start);
+        (model.layout.program, model.layout.shape) = (start + code.start..start + code.end, shape);
+        (model.summary.noise, model.summary.log_likelihood) = (T::ZERO, None);
+        Ok(model)
     }
 
     pub(crate) fn borrowed(&self) -> Model<T, &[T]> {
@@ -217,13 +262,16 @@ impl<T: Real, M: AsRef<[T]>> Model<T, M> {
 
     #[inline(always)]
     pub(super) fn posterior(&self) -> Posterior<'_, T> {
-        let Layout { points, shape, features, weights, solver, program } = self.layout.clone();
+        let Layout { points, outputs, shape, priors, features, weights, solver, program } =
+            self.layout.clone();
         let memory = self.memory.as_ref();
         Posterior {
             simd: self.simd,
             summary: &self.summary,
             program: Program { code: &memory[program], shape },
             points: Points::new(&memory[features], shape.features, points),
+            outputs,
+            records: &memory[priors],
             weights: &memory[weights],
             solver_data: &memory[solver],
         }
@@ -231,7 +279,7 @@ impl<T: Real, M: AsRef<[T]>> Model<T, M> {
 }
 
 #[inline(always)]
-fn borrow_scratch<T: Real, R>(
+pub(super) fn borrow_scratch<T: Real, R>(
     needed: usize,
     job: impl FnMut(&mut [T]) -> Result<R, Error>,
 ) -> Result<R, Error> {

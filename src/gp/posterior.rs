@@ -1,10 +1,10 @@
 //! The arithmetic of prediction, on a model borrowed from RAM or flash.
 
-use super::data::PointList;
 use super::memory::variance_scratch_len;
+use super::prior::{Prior, Priors};
 use super::{Error, Prediction, Solver, Summary};
 use crate::kernel::{Line, Panel, Point, PointError, Points, Program, check_point, padded};
-use crate::linalg::{Cg, Factor, NotConverged, dot, packed_len};
+use crate::linalg::{Cg, Factor, NotConverged, dot};
 use crate::num::{Real, Simd, for_each_chunk, threads_for};
 
 /// K + noise, which is never stored.
@@ -59,6 +59,9 @@ pub struct Posterior<'a, T> {
     pub summary: &'a Summary<T>,
     pub program: Program<'a, T>,
     pub points: Points<'a, T>,
+    pub outputs: usize,
+    /// For each target, a record and a padded vector.
+    pub records: &'a [T],
     pub weights: &'a [T],
     /// The packed factor, or for CG each point's noise.
     pub solver_data: &'a [T],
@@ -78,13 +81,29 @@ impl<'a, T: Real> Posterior<'a, T> {
         Factor { packed: self.solver_data, order: self.points.len }
     }
 
-    fn is_cg(self) -> bool {
-        matches!(self.summary.solver, Solver::Cg(_))
+    pub fn priors(self) -> Priors<'a, T> {
+        Priors { records: self.records, record_len: self.records.len() / self.outputs }
+    }
+
+    /// Each target's prior and weights.
+    pub fn targets(self) -> impl Iterator<Item = (Prior<'a, T>, &'a [T])> + Clone {
+        self.priors().iter().zip(self.weights.chunks_exact(padded(self.points.len)))
+    }
+
+    /// The prior of its target, if it has just one.
+    #[inline(always)]
+    pub fn only_prior(self) -> Result<Prior<'a, T>, Error> {
+        if self.outputs == 1 {
+            Ok(Prior::read(self.records))
+        } else {
+            Err(Error::SeveralTargets(self.outputs))
+        }
     }
 
     /// The scratch for [`predict`](Self::predict).
     pub fn scratch_len(self) -> usize {
-        variance_scratch_len(self.points.len, self.is_cg()) + self.program.shape.features
+        let cg = matches!(self.summary.solver, Solver::Cg(_));
+        variance_scratch_len(self.points.len, cg) + self.program.shape.features
     }
 
     #[inline(always)]
@@ -94,27 +113,35 @@ impl<'a, T: Real> Posterior<'a, T> {
         Ok(())
     }
 
-    /// The mean at an embedded query.
-    #[inline]
-    pub fn mean(self, query: &[T]) -> Result<T, Error> {
-        let pairs = Line { points: self.points, query };
-        let sums = self.program.weighted_sums(self.simd, pairs, self.weights);
-        self.finish_mean(0, sums.into_iter().fold(T::ZERO, |sum, lane| sum + lane))
+    /// Σ wᵢkᵢ at an embedded query.
+    #[inline(always)]
+    pub fn sum(self, query: &[T], weights: &[T]) -> T {
+        let [first, rest @ ..] =
+            self.program.weighted_sums(self.simd, Line { points: self.points, query }, weights);
+        rest.into_iter().fold(first, |sum, lane| sum + lane)
     }
 
-    /// The mean and variance at an embedded query, the `index`th of its list.
+    /// Writes each target's mean and variance at a point. On an error, `out` holds no answers.
+    #[inline]
     pub fn predict(
         self,
-        index: usize,
-        query: &[T],
+        point: &impl Point,
         scratch: &mut [T],
-    ) -> Result<Prediction<T>, Error> {
-        let (k, work) = scratch.split_at_mut(padded(self.points.len));
+        out: &mut [Prediction<T>],
+    ) -> Result<(), Error> {
+        let (k, scratch) = scratch.split_at_mut(padded(self.points.len));
+        let (query, work) = scratch.split_at_mut(self.program.shape.features);
+        self.embed(point, query)?;
         let k = self.covariances(query, k);
-        let sum = dot(self.simd, k, self.weights);
-        let prior = self.program.variance(query.iter().copied());
-        finite(index, prior)?;
-        self.finish(index, sum, prior, self.explain(k, work)?.variance)
+        for (out, weights) in out.iter_mut().zip(self.weights.chunks(padded(k.len()))) {
+            out.mean = dot(self.simd, k, weights);
+        }
+        let prior_variance = finite(self.program.variance(query.iter().copied()))?;
+        let variance = prior_variance - self.explain(k, work)?.variance;
+        for (out, prior) in out.iter_mut().zip(self.priors().iter()) {
+            *out = self.finish(prior, point, out.mean, variance)?;
+        }
+        Ok(())
     }
 
     /// The query's covariance with each training point, by way of `room` for whole tiles.
@@ -143,77 +170,46 @@ impl<'a, T: Real> Posterior<'a, T> {
         }
     }
 
-    /// The mean of query `index`, from Σ αᵢkᵢ.
-    #[inline(always)]
-    pub fn finish_mean(self, index: usize, sum: T) -> Result<T, Error> {
-        finite(index, self.summary.prior_mean + sum)
+    /// k ← (K + noise)⁻¹k. Returns kᵀ(K + noise)⁻¹k.
+    pub fn solve(self, k: &mut [T], work: &mut [T]) -> Result<T, Error> {
+        let variance = self.explain(k, work)?.variance;
+        match self.summary.solver {
+            Solver::Cholesky => self.factor().solve_upper(self.simd, k),
+            Solver::Cg(_) => k.copy_from_slice(&work[..k.len()]),
+        }
+        Ok(variance)
     }
 
-    /// The prediction for query `index`, from Σ αᵢkᵢ and its prior and explained variances.
+    /// The mean, from Σ αᵢkᵢ. The prior mean belongs to no one term.
+    #[inline(always)]
+    pub fn finish_mean(self, prior: Prior<'_, T>, point: &impl Point, sum: T) -> Result<T, Error> {
+        finite(if self.program.shape.is_term {
+            sum
+        } else {
+            prior.constant + (prior.trend_at(point) + sum)
+        })
+    }
+
+    /// The prediction, from Σ αᵢkᵢ and the variance before the target's scale.
     #[inline(always)]
     pub fn finish(
         self,
-        index: usize,
+        prior: Prior<'_, T>,
+        point: &impl Point,
         sum: T,
-        prior: T,
-        explained: T,
+        variance: T,
     ) -> Result<Prediction<T>, Error> {
-        let variance = finite(index, prior - explained)?.at_least(T::ZERO);
-        Ok(Prediction { mean: self.finish_mean(index, sum)?, variance, noise: self.summary.noise })
-    }
-
-    /// The scratch for the [`covariance`](Self::covariance) of this many queries.
-    pub fn covariance_scratch_len(self, queries: usize) -> usize {
-        let embedded = padded(queries).saturating_mul(self.program.shape.features + 1);
-        let solved = queries.saturating_mul(padded(self.points.len));
-        [embedded, solved, packed_len(queries)]
-            .into_iter()
-            .fold(self.scratch_len(), usize::saturating_add)
-    }
-
-    /// The joint covariance of the function at `queries`. `out` changes only on success.
-    pub fn covariance(
-        self,
-        queries: impl PointList,
-        out: &mut [T],
-        scratch: &mut [T],
-    ) -> Result<(), Error> {
-        let (count, features) = (queries.len(), self.program.shape.features);
-        let (order, stride) = (self.points.len, padded(self.points.len));
-        let (lower, scratch) = scratch.split_at_mut(packed_len(count));
-        let (solved, scratch) = scratch.split_at_mut(count * stride);
-        let (tiles, scratch) = scratch.split_at_mut(padded(count) * features);
-        let (prior, scratch) = scratch.split_at_mut(padded(count));
-        let (query, work) = scratch.split_at_mut(features);
-        let embedded = self.program.embed_all(queries, tiles, query);
-
-        let mut entries = lower.iter_mut();
-        for i in 0..count {
-            query.iter_mut().zip(embedded.features_of(i)).for_each(|(to, from)| *to = from);
-            self.program.evaluate(self.simd, Line { points: embedded, query }, prior);
-            let (earlier, own) = solved.split_at_mut(i * stride);
-            let own = self.explain(self.covariances(query, &mut own[..stride]), work)?;
-            let shares = earlier.chunks(stride).map(|k| dot(self.simd, &k[..order], own.partner));
-            for ((share, &prior), entry) in
-                shares.chain([own.variance]).zip(&*prior).zip(&mut entries)
-            {
-                *entry = finite(i, prior - share)?;
-            }
-        }
-
-        let mut entries = lower.iter();
-        for i in 0..count {
-            for (j, &entry) in (0..=i).zip(&mut entries) {
-                let entry = if i == j { entry.at_least(T::ZERO) } else { entry };
-                (out[i * count + j], out[j * count + i]) = (entry, entry);
-            }
-        }
-        Ok(())
+        Ok(Prediction {
+            mean: self.finish_mean(prior, point, sum)?,
+            variance: finite(prior.scale * variance)?.at_least(T::ZERO),
+            noise: prior.scale * self.summary.noise,
+        })
     }
 }
 
+/// The value, or else an overflow at point 0.
 #[inline(always)]
-pub fn finite<T: Real>(index: usize, value: T) -> Result<T, Error> {
-    let overflow = Error::Point { index, cause: PointError::Overflow(T::PRECISION) };
+pub fn finite<T: Real>(value: T) -> Result<T, Error> {
+    let overflow = Error::Point { index: 0, cause: PointError::Overflow(T::PRECISION) };
     if value.is_finite() { Ok(value) } else { Err(overflow) }
 }

@@ -1,8 +1,10 @@
 //! What to fit, and how.
 
+use super::{Error, Noises};
+use crate::kernel::MAX_INPUTS;
 use crate::linalg::Cg;
 use crate::num::{Real, Simd};
-use crate::syntax::{Expr, Kernel};
+use crate::syntax::{Compiled, Expr, Kernel, compile};
 
 /// A Gaussian process before it has seen data: a kernel, noise, a prior mean and a solver.
 ///
@@ -18,12 +20,15 @@ use crate::syntax::{Expr, Kernel};
 #[derive(Clone, Copy)]
 #[must_use]
 pub struct Gp<'a> {
-    pub(super) kernel: Expr<'a>,
-    pub(super) noise: Noise<'a>,
-    pub(super) mean: Mean,
-    pub(super) solver: Solver,
-    pub(super) jitter: bool,
-    pub(super) simd: Simd,
+    pub(crate) kernel: Expr<'a>,
+    pub(crate) noise: Option<Noise<'a>>,
+    pub(crate) mean: Mean,
+    pub(crate) solver: Solver,
+    pub(crate) jitter: bool,
+    pub(crate) standardize: bool,
+    pub(crate) merge_repeats: bool,
+    pub(crate) own_scales: bool,
+    pub(crate) simd: Simd,
 }
 
 impl<'a> Gp<'a> {
@@ -32,10 +37,13 @@ impl<'a> Gp<'a> {
     pub fn new<const NODES: usize>(kernel: &'a Kernel<NODES>) -> Self {
         Self {
             kernel: kernel.root(),
-            noise: Noise::Same(0.0),
+            noise: None,
             mean: Mean::Average,
             solver: Solver::Cholesky,
             jitter: true,
+            standardize: false,
+            merge_repeats: false,
+            own_scales: false,
             simd: Simd::best(),
         }
     }
@@ -43,7 +51,7 @@ impl<'a> Gp<'a> {
     /// Sets the noise *variance*, one number or a slice with one for each point. It adds to the
     /// kernel's `white` terms. A new observation is taken to have the average.
     pub fn noise(self, variance: impl Into<Noise<'a>>) -> Self {
-        Self { noise: variance.into(), ..self }
+        Self { noise: Some(variance.into()), ..self }
     }
 
     /// Sets what is predicted far from any data.
@@ -62,9 +70,54 @@ impl<'a> Gp<'a> {
         Self { jitter: false, ..self }
     }
 
+    /// Shifts and scales each input to a mean of 0 and a variance of 1 before the kernel sees it.
+    /// The model keeps the scaling, so it still takes inputs in their own units.
+    pub fn standardize(self) -> Self {
+        Self { standardize: true, ..self }
+    }
+
+    /// Merges rows with equal inputs into one point with less noise. That gives the same posterior
+    /// and likelihood from a smaller matrix. Rows are left apart if any has no noise.
+    ///
+    /// A fit then needs memory for the distinct points, and two numbers for each row.
+    ///
+    /// ```
+    /// use picogp::{Gp, Kernel};
+    ///
+    /// let kernel = Kernel::parse("rbf() + white(v=0.1)")?;
+    /// let model = Gp::new(&kernel).merge_repeats().fit::<f64>([0, 1, 0, 0], [3, 5, 2, 4])?;
+    /// assert_eq!(model.points(), 2);
+    /// # Ok::<(), picogp::Error>(())
+    /// ```
+    pub fn merge_repeats(self) -> Self {
+        Self { merge_repeats: true, ..self }
+    }
+
+    /// Gives each target after the first the multiple of the kernel and the noise that suits it
+    /// best, so that targets may be in different units. By default all share the kernel as it is.
+    pub fn scale_each_target(self) -> Self {
+        Self { own_scales: true, ..self }
+    }
+
     /// Sets the instruction set, for fitting and for the model. The default is the fastest.
     pub fn simd(self, simd: Simd) -> Self {
         Self { simd, ..self }
+    }
+
+    /// Checks the settings for this many inputs, and compiles the kernel only to learn its size.
+    pub(crate) fn check<T: Real>(self, inputs: usize) -> Result<Compiled, Error> {
+        if !(1..=MAX_INPUTS).contains(&inputs) {
+            return Err(Error::InputCount(inputs));
+        }
+        if matches!(self.solver, Solver::Cg(cg) if !cg.is_valid()) {
+            return Err(Error::CgTolerance);
+        }
+        self.mean.check::<T>()?;
+        Ok(compile::<T>(self.kernel, inputs, &(), &mut [])?)
+    }
+
+    pub(super) fn merges<T: Real>(self, noises: Noises<'_, T>) -> bool {
+        self.merge_repeats && noises.least > T::ZERO
     }
 }
 
@@ -120,7 +173,7 @@ impl Noise<'_> {
         }
     }
 
-    pub(super) fn at<T: Real>(self, point: usize) -> T {
+    pub(crate) fn at<T: Real>(self, point: usize) -> T {
         match self {
             Self::Same(variance) => T::from_f64(variance),
             Self::EachF32(each) => T::from_f32(each[point]),
@@ -137,6 +190,8 @@ pub enum Mean {
     Zero,
     /// The targets' average.
     Average,
+    /// The least-squares plane through the targets.
+    Linear,
     /// A value of your own.
     Constant(f64),
 }

@@ -158,10 +158,26 @@ impl<T: Real> Program<'_, T> {
         });
     }
 
+    /// Sets `out` to one kernel step's values from `start` on, which begins a block.
+    pub fn evaluate_step(
+        simd: Simd,
+        step: &Step<'_, T>,
+        pairs: &impl Arrangement<T>,
+        start: usize,
+        out: &mut [T],
+    ) {
+        if let Some(kind) = step.kind() {
+            sweep(simd, step, kind, pairs, Slot { mode: Mode::Set, start, values: out });
+        }
+    }
+
     /// Runs the steps with `result` as slot 0. `kernel` carries out one kernel step on its slot.
     #[inline(always)]
     fn run(self, result: &mut [T], kernel: impl Fn(&Step<'_, T>, Kind, &mut [T])) {
         let len = result.len();
+        if self.shape.is_term {
+            result.fill(T::ZERO);
+        }
         let mut run_steps = |upper_slots: &mut [T]| {
             for step in self.steps() {
                 let (below, above) = upper_slots.split_at_mut(step.slot() * len);
@@ -183,7 +199,7 @@ impl<T: Real> Program<'_, T> {
 }
 
 #[inline(always)]
-fn combine<V: Number>(mode: Mode, old: V, new: V) -> V {
+pub(super) fn combine<V: Number>(mode: Mode, old: V, new: V) -> V {
     match mode {
         Mode::Set => new,
         Mode::Add => old + new,

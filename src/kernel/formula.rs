@@ -1,7 +1,7 @@
 //! What defines a kernel: its names and arguments, its features, and its value on a pair.
 
 use super::pairs::Pairs;
-use crate::num::Real;
+use crate::num::{Real, Scalar};
 
 /// A named argument of a kernel.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -12,6 +12,8 @@ pub struct Argument {
     pub takes: Takes,
     /// Its value when it is not written.
     pub default: f64,
+    /// Whether it is a distance between inputs, and so changes with their units.
+    pub in_input_units: bool,
     /// What other libraries call it.
     pub(crate) also_known_as: &'static [&'static str],
 }
@@ -37,28 +39,48 @@ pub enum Takes {
     Inputs,
 }
 
+impl Argument {
+    pub(crate) const fn new(
+        name: &'static str,
+        takes: Takes,
+        default: f64,
+        also_known_as: &'static [&'static str],
+    ) -> Self {
+        Self {
+            name,
+            takes,
+            default,
+            in_input_units: matches!(takes, Takes::PerInput),
+            also_known_as,
+        }
+    }
+
+    /// Whether its values are real numbers, which training may change.
+    pub fn is_real(&self) -> bool {
+        matches!(self.takes, Takes::PerInput | Takes::Positive | Takes::NonNegative)
+    }
+}
+
 /// The inputs that a kernel sees.
-pub const DIMS: Argument = Argument {
-    name: "dims",
-    takes: Takes::Inputs,
-    default: 0.0,
-    also_known_as: &["active_dims", "inputs", "columns"],
-};
+pub const DIMS: Argument =
+    Argument::new("dims", Takes::Inputs, 0.0, &["active_dims", "inputs", "columns"]);
 
 /// The arguments written in one call of a kernel.
-pub trait Arguments {
+pub trait Arguments<S> {
     /// How many inputs the kernel sees.
     fn inputs(&self) -> usize;
     /// The value of `argument` for the `input`th of those.
-    fn at(&self, argument: &Argument, input: usize) -> f64;
+    fn at(&self, argument: &Argument, input: usize) -> S;
 
     /// The value of an argument that is the same for all inputs.
-    fn get(&self, argument: &Argument) -> f64 {
+    fn get(&self, argument: &Argument) -> S {
         self.at(argument, 0)
     }
 }
 
 /// One kernel.
+///
+/// Its derivatives come from running the same functions on dual numbers.
 ///
 /// Compiling calls [`input_scale`](Self::input_scale) and [`constants`](Self::constants). The rest
 /// see only those constants, which may come from a file, and must not panic whatever they are.
@@ -74,11 +96,15 @@ pub trait Formula {
     /// Whether it leaves [`embed`](Self::embed) as it is.
     const INPUTS_ARE_FEATURES: bool = true;
 
+    /// Whether [`value`](Self::value) reads nothing of a pair but its squared distance, and each
+    /// input makes its own run of features. Then all inputs are differentiated in one pass.
+    const SEPARABLE: bool = true;
+
     /// What an input is multiplied by before [`embed`](Self::embed) sees it.
-    fn input_scale<T: Real>(arguments: &dyn Arguments, input: usize) -> T;
+    fn input_scale<S: Scalar>(arguments: &dyn Arguments<S>, input: usize) -> S;
 
     /// Emits the numbers that the other functions need, none of them negative.
-    fn constants<T: Real>(_arguments: &dyn Arguments, _emit: &mut dyn FnMut(T)) {}
+    fn constants<S: Scalar>(_arguments: &dyn Arguments<S>, _emit: &mut dyn FnMut(S)) {}
 
     /// How many numbers that is.
     fn constant_count(_inputs: usize) -> usize {
@@ -92,7 +118,7 @@ pub trait Formula {
 
     /// Turns a point's scaled inputs into its features.
     #[inline(always)]
-    fn embed<T: Real>(_constants: &[T], inputs: impl Iterator<Item = T>, features: &mut [T]) {
+    fn embed<S: Scalar>(_constants: &[S], inputs: impl Iterator<Item = S>, features: &mut [S]) {
         features.iter_mut().zip(inputs).for_each(|(feature, input)| *feature = input);
     }
 
@@ -120,6 +146,6 @@ pub const LEADING: usize = 8;
 
 /// The first `N` constants.
 #[inline(always)]
-pub fn first<T: Real, const N: usize>(constants: &[T]) -> [T; N] {
-    constants.first_chunk().copied().unwrap_or([T::ZERO; N])
+pub fn first<S: Scalar, const N: usize>(constants: &[S]) -> [S; N] {
+    constants.first_chunk().copied().unwrap_or([S::literal(0.0); N])
 }

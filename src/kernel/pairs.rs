@@ -3,12 +3,12 @@
 use core::ops::Range;
 
 use super::{Points, TILE, padded};
-use crate::num::{Lanes, Many, Number, Real};
+use crate::num::{Lanes, Many, Number, Real, Smooth};
 
 /// Some of the features of a block of pairs.
 pub trait Pairs<T: Real>: Copy {
     /// One number for each pair.
-    type Block: Number<Real = T>;
+    type Block: Smooth<Real = T>;
 
     /// Zero for each pair.
     fn zero(self) -> Self::Block;
@@ -18,6 +18,12 @@ pub trait Pairs<T: Real>: Copy {
     fn slice(self, range: Range<usize>) -> Self;
     /// One feature of each pair's first point, and of its second.
     fn get(self, feature: usize) -> (Self::Block, Self::Block);
+
+    /// One of the kernel's constants, for each pair. Only a constant read this way has a slope.
+    #[inline(always)]
+    fn constant(self, constants: &[T], index: usize) -> Self::Block {
+        self.zero().splat(constants.get(index).copied().unwrap_or_default())
+    }
 
     /// The features before `middle`, and the rest.
     #[inline(always)]
@@ -62,6 +68,9 @@ pub trait Pairs<T: Real>: Copy {
 
 /// A numbered sequence of strips of pairs.
 pub trait Arrangement<T: Real>: Copy {
+    /// Whether a parameter moves each pair's first point too, and not just its second.
+    const BOTH_MOVE: bool;
+
     /// How many values there are, padding included, in strips of this width.
     fn len(self, width: usize) -> usize;
     /// The same pairs, with only these features.
@@ -93,6 +102,8 @@ struct LinePairs<'a, T, V, const N: usize> {
 }
 
 impl<T: Real> Arrangement<T> for Line<'_, T> {
+    const BOTH_MOVE: bool = false;
+
     #[inline(always)]
     fn len(self, _: usize) -> usize {
         padded(self.points.len)
@@ -178,6 +189,8 @@ struct PanelPairs<'a, T, V, const N: usize> {
 }
 
 impl<'a, T: Real> Arrangement<T> for Panel<'a, T> {
+    const BOTH_MOVE: bool = true;
+
     #[inline(always)]
     fn len(self, width: usize) -> usize {
         self.rows.len * width

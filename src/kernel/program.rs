@@ -29,6 +29,8 @@ pub struct Header<T> {
     pub kind: Option<Kind>,
     pub mode: Mode,
     pub slot: usize,
+    /// Which term of the whole kernel the step belongs to.
+    pub term: usize,
     /// What the value is multiplied by.
     pub scale: T,
     pub constants: usize,
@@ -37,12 +39,12 @@ pub struct Header<T> {
 }
 
 impl<T: Real> Header<T> {
-    pub fn encode(self) -> [T; 7] {
-        let Self { kind, mode, slot, scale, constants, inputs, features } = self;
+    pub fn encode(self) -> [T; 8] {
+        let Self { kind, mode, slot, term, scale, constants, inputs, features } = self;
         let code = kind.map_or(0, |kind| kind as usize);
-        let [code, mode, slot, constants, inputs, features] =
-            [code, mode as usize, slot, constants, inputs, features].map(T::from_word);
-        [code, mode, slot, scale, constants, inputs, features]
+        let [code, mode, slot, term, constants, inputs, features] =
+            [code, mode as usize, slot, term, constants, inputs, features].map(T::from_word);
+        [code, mode, slot, term, scale, constants, inputs, features]
     }
 }
 
@@ -55,6 +57,14 @@ pub struct Column<T> {
 }
 
 impl<T: Real> Column<T> {
+    /// Whether each of these encoded columns reads one of so many inputs.
+    pub fn all_valid(columns: &[[T; 4]], inputs: usize) -> bool {
+        columns.iter().all(|written| {
+            let column = Self::decode(written);
+            column.input < inputs && same_bits(written, &column.encode())
+        })
+    }
+
     pub fn encode(self) -> [T; 4] {
         [T::from_word(self.input), self.origin.high, self.origin.low, self.scale]
     }
@@ -65,7 +75,7 @@ impl<T: Real> Column<T> {
     }
 
     #[inline(always)]
-    fn decode(&[input, high, low, scale]: &[T; 4]) -> Self {
+    pub fn decode(&[input, high, low, scale]: &[T; 4]) -> Self {
         Self { input: input.to_word(), origin: Origin { high, low }, scale }
     }
 }
@@ -73,7 +83,7 @@ impl<T: Real> Column<T> {
 /// One step, read in place.
 #[derive(Clone, Copy)]
 pub struct Step<'a, T> {
-    header: &'a [T; 7],
+    header: &'a [T; 8],
     pub constants: &'a [T],
     columns: &'a [[T; 4]],
     first_feature: usize,
@@ -102,7 +112,21 @@ impl<'a, T: Real> Step<'a, T> {
 
     #[inline(always)]
     pub fn scale(&self) -> T {
-        self.header[3]
+        self.header[4]
+    }
+
+    pub fn term(&self) -> usize {
+        self.header[3].to_word()
+    }
+
+    /// The header that it would have if it were well formed.
+    fn canonical_header(&self) -> Header<T> {
+        let (kind, inputs) = (self.kind(), self.columns.len());
+        let (constants, features) = kind.map_or((1, 0), |kind| {
+            with_formula!(kind, F => (F::constant_count(inputs), F::features(self.constants, inputs)))
+        });
+        let (mode, slot, term, scale) = (self.mode(), self.slot(), self.term(), self.scale());
+        Header { kind, mode, slot, term, scale, constants, inputs, features }
     }
 
     #[inline(always)]
@@ -113,7 +137,7 @@ impl<'a, T: Real> Step<'a, T> {
     /// Which of a point's features are this step's.
     #[inline(always)]
     pub fn features(&self) -> Range<usize> {
-        self.first_feature..self.first_feature.wrapping_add(self.header[6].to_word())
+        self.first_feature..self.first_feature.wrapping_add(self.header[7].to_word())
     }
 }
 
@@ -128,7 +152,7 @@ impl<'a, T: Real> Iterator for Steps<'a, T> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Step<'a, T>> {
-        let (header @ [.., constants, inputs, _], rest) = self.code.split_first_chunk::<7>()?;
+        let (header @ [.., constants, inputs, _], rest) = self.code.split_first_chunk::<8>()?;
         let (constants, rest) = rest.split_at_checked(constants.to_word())?;
         let columns = rest.as_chunks().0.get(..inputs.to_word())?;
         let step = Step { header, constants, columns, first_feature: self.first_feature };
@@ -144,24 +168,36 @@ pub struct Shape {
     pub inputs: usize,
     /// Features in a point.
     pub features: usize,
-    /// Slots in use.
+    /// The first of them that the steps use, which is above 0 in one term of a larger program.
+    pub first_feature: usize,
+    pub steps: usize,
     pub slots: usize,
     /// Whether the result is just the sum of the steps.
     pub is_sum: bool,
+    /// Whether it is one term of a larger program, and so may add to a slot 0 that was never set.
+    pub is_term: bool,
 }
 
 impl Shape {
     /// A program with no steps yet.
     pub const fn empty(inputs: usize) -> Self {
-        Self { inputs, features: 0, slots: 0, is_sum: true }
+        Self {
+            inputs,
+            features: 0,
+            first_feature: 0,
+            steps: 0,
+            slots: 0,
+            is_sum: true,
+            is_term: false,
+        }
     }
 
     /// Takes in one more step.
     pub fn extend<T>(&mut self, step: &Header<T>) {
-        let first = self.slots == 0;
-        self.is_sum &= step.slot == 0 && (first || step.mode == Mode::Add);
+        self.is_sum &= step.slot == 0 && (self.steps == 0 || step.mode == Mode::Add);
         self.features = self.features.saturating_add(step.features);
         self.slots = self.slots.max(step.slot + 1);
+        self.steps += 1;
     }
 }
 
@@ -175,7 +211,34 @@ pub struct Program<'a, T> {
 impl<'a, T: Real> Program<'a, T> {
     #[inline(always)]
     pub fn steps(self) -> Steps<'a, T> {
-        Steps { code: self.code, first_feature: 0 }
+        Steps { code: self.code, first_feature: self.shape.first_feature }
+    }
+
+    /// How many terms it is the sum of.
+    pub fn terms(self) -> usize {
+        let first = self.steps().next().map_or(0, |step| step.term());
+        self.steps().last().map_or(0, |step| step.term() - first + 1)
+    }
+
+    /// Where one term's steps are in the code, and their shape, on the same features as the whole.
+    pub fn term(self, index: usize) -> Option<(Range<usize>, Shape)> {
+        let mut steps = self.steps();
+        let wanted = self.steps().next()?.term().checked_add(index)?;
+        let mut found: Option<(Range<usize>, Shape)> = None;
+        let mut start = 0;
+        while let Some(step) = steps.next() {
+            let end = self.code.len() - steps.code.len();
+            if step.term() == wanted {
+                let (first_feature, empty) = (step.first_feature, Shape::empty(self.shape.inputs));
+                let (code, shape) = found
+                    .get_or_insert((start..end, Shape { first_feature, is_term: true, ..empty }));
+                code.end = end;
+                shape.extend(&step.canonical_header());
+                shape.features = self.shape.features;
+            }
+            start = end;
+        }
+        found
     }
 
     /// Whether every step depends only on differences, so that k(x, x) is the same everywhere.
@@ -193,33 +256,29 @@ impl<'a, T: Real> Program<'a, T> {
     pub fn validate(code: &'a [T], inputs: usize) -> Option<Self> {
         let mut shape = Shape::empty(inputs);
         let mut steps = Self { code, shape }.steps();
-        let mut slots_set = 0u64;
+        let (mut slots_set, mut term) = (0u64, 0);
         for step in &mut steps {
-            let (kind, mode, slot, scale) = (step.kind(), step.mode(), step.slot(), step.scale());
-            let seen = step.columns.len();
-            let (constants, features) = match kind {
-                Some(kind) => {
-                    with_formula!(kind, F => (F::constant_count(seen), F::features(step.constants, seen)))
-                }
-                None => (1, 0),
-            };
-            let header = Header { kind, mode, slot, scale, constants, inputs: seen, features };
+            let header @ Header { kind, mode, slot, scale, .. } = step.canonical_header();
+            // A term starts only when the one before is finished, and in slot 0.
+            if slots_set == 1 && header.term == term + 1 {
+                term += 1;
+            }
             let is_set = |slot: usize| slots_set & (1 << slot) != 0;
             let well_formed = same_bits(step.header, &header.encode())
+                && header.term == term
                 && slot < MAX_SLOTS
-                && (mode == Mode::Set || is_set(slot))
-                && (kind.is_some() || is_set(slot + 1))
+                && is_set(slot) != (mode == Mode::Set)
+                && slots_set >> (slot + 1) == u64::from(kind.is_none())
+                && (slot > 0 || term == 0 || mode == Mode::Add)
                 && step.constants.iter().chain([&scale]).all(|&number| number >= T::ZERO)
-                && (step.columns().zip(step.columns)).all(|(column, written)| {
-                    column.input < inputs && same_bits(written, &column.encode())
-                });
+                && Column::all_valid(step.columns, inputs);
             if !well_formed {
                 return None;
             }
-            slots_set |= 1 << slot;
+            slots_set = (slots_set | 1 << slot) & !(2 << slot);
             shape.extend(&header);
         }
-        (steps.code.is_empty() && slots_set & 1 != 0).then_some(Self { code, shape })
+        (steps.code.is_empty() && slots_set == 1).then_some(Self { code, shape })
     }
 }
 

@@ -73,6 +73,26 @@ pub fn factorize<T: Real>(
     Ok(())
 }
 
+/// [`factorize`], for A plus `jitter` on its diagonal, where A's lower triangle is packed by rows.
+pub fn factorize_packed<T: Real>(
+    simd: Simd,
+    order: usize,
+    (lower, jitter): (&[T], T),
+    packed: &mut [T],
+    scratch: &mut [T],
+) -> Result<(), NotPositiveDefinite> {
+    let width = simd.width::<T>();
+    factorize(simd, order, packed, scratch, &|first, panel| {
+        panel.fill(T::ZERO);
+        for (lane, row) in (first..order).take(width).enumerate() {
+            for (strip, &entry) in panel.chunks_mut(width).zip(&lower[packed_len(row)..][..=row]) {
+                strip[lane] = entry;
+            }
+            panel[row * width + lane] += jitter;
+        }
+    })
+}
+
 /// Writes out the `rows` of a panel that is solved up to its diagonal square.
 #[inline(never)]
 fn finish_rows<T: Real>(

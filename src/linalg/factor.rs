@@ -36,6 +36,24 @@ impl<'a, T: Real> Factor<'a, T> {
         rows
     }
 
+    /// The same rows, from column `left` on.
+    #[inline(always)]
+    pub(super) fn rows_from<const R: usize>(self, first: usize, left: usize) -> [&'a [T]; R] {
+        let mut rows = self.rows::<R>(first);
+        for r in 0..R {
+            rows[r] = &rows[r][left..];
+        }
+        rows
+    }
+
+    /// x ← L·x.
+    pub fn multiply(self, simd: Simd, x: &mut [T]) {
+        for i in (0..self.order).rev() {
+            let row = self.row(i);
+            x[i] = super::dot(simd, &row[..i], x) + x[i] / row[i];
+        }
+    }
+
     /// 1/Lᵢᵢ for each row.
     pub fn reciprocal_diagonal(self) -> impl Iterator<Item = T> {
         (0..self.order).map(move |i| self.row(i)[i])
@@ -54,6 +72,14 @@ impl<'a, T: Real> Factor<'a, T> {
             }
         }
         (logs + product.ln()) * T::from_f64(-2.0)
+    }
+
+    /// x ← A⁻¹x. Returns xᵀA⁻¹x.
+    pub fn solve(self, simd: Simd, x: &mut [T]) -> T {
+        self.solve_lower(simd, x);
+        let energy = super::dot(simd, &x[..self.order], x);
+        self.solve_upper(simd, x);
+        energy
     }
 
     /// x ← L⁻¹x.

@@ -6,13 +6,14 @@
 mod cg;
 mod cholesky;
 mod factor;
+mod inverse;
 mod panel;
 mod transpose;
 mod vector;
 
 pub use cg::{Cg, NotConverged};
 pub use cholesky::NotPositiveDefinite;
-pub(crate) use cholesky::factorize;
+pub(crate) use cholesky::{factorize, factorize_packed};
 pub(crate) use factor::{Factor, packed_len};
 pub(crate) use panel::{Panels, panel_len};
 #[cfg(feature = "alloc")]

@@ -6,7 +6,6 @@
 use core::ops::Range;
 
 use super::Factor;
-#[cfg(feature = "alloc")]
 use crate::num::Number;
 use crate::num::{Lanes, Real, Simd, dispatch, unroll};
 
@@ -24,13 +23,24 @@ pub struct Panels<'a, T> {
 impl<T: Real> Panels<'_, T> {
     /// Goes on with X ← L⁻¹X over `rows`, which start at a multiple of the strip width.
     pub fn solve_lower(self, simd: Simd, factor: Factor<'_, T>, rows: Range<usize>) {
+        self.solve_lower_from(simd, factor, 0, rows);
+    }
+
+    /// The same for panels that leave out their first `top` strips, which are zero.
+    pub(super) fn solve_lower_from(
+        self,
+        simd: Simd,
+        factor: Factor<'_, T>,
+        top: usize,
+        rows: Range<usize>,
+    ) {
         dispatch!(simd, T, |zero, rows = R| {
             let mut first = rows.start;
             while first < rows.end {
                 // Rows outermost, so that they come from memory once for all the panels.
-                let block = factor.rows::<R>(first);
+                let block = factor.rows_from::<R>(first, top);
                 for panel in self.numbers.chunks_mut(self.stride) {
-                    solve_block(zero, block, first, zero.strips_mut(panel));
+                    solve_block(zero, block, first - top, zero.strips_mut(panel));
                 }
                 first += R;
             }
@@ -53,7 +63,6 @@ pub fn lane_dots<T: Real>(simd: Simd, panel: &[T], weights: &[T]) -> [T; crate::
 }
 
 /// In each lane of a panel, `Σ panel[k]²`.
-#[cfg(feature = "alloc")]
 pub fn lane_squares<T: Real>(simd: Simd, panel: &[T]) -> [T; crate::num::WIDEST] {
     let mut sums = [T::ZERO; crate::num::WIDEST];
     dispatch!(simd, T, |zero| {

@@ -3,7 +3,27 @@
 use core::f64::consts::{LOG2_E, SQRT_2};
 use core::hint::black_box;
 
-use super::{Number, Real};
+use super::{Number, Plain, Real};
+
+/// A [`Number`] with the functions that need more than arithmetic.
+pub trait Smooth: Number {
+    /// 2^−t for finite t ≥ 0: exactly 1 at 0, and exactly 0 once the exponent runs out.
+    fn exp2_neg(self) -> Self;
+    /// log₂(1 + u) for u ≥ 0, accurate for tiny u too.
+    fn log2_1p(self) -> Self;
+}
+
+impl<V: Plain> Smooth for V {
+    #[inline(always)]
+    fn exp2_neg(self) -> V {
+        exp2_neg(self)
+    }
+
+    #[inline(always)]
+    fn log2_1p(self) -> V {
+        log2_1p(self)
+    }
+}
 
 #[inline(always)]
 fn horner<V: Number>(x: V, coefficients: &[V::Real]) -> V {
@@ -18,9 +38,8 @@ fn horner<V: Number>(x: V, coefficients: &[V::Real]) -> V {
     value
 }
 
-/// 2^−t for finite t ≥ 0: exactly 1 at 0, and exactly 0 once the exponent runs out.
 #[inline(always)]
-pub fn exp2_neg<V: Number>(t: V) -> V {
+fn exp2_neg<V: Plain>(t: V) -> V {
     let rounder = t.constant(V::Real::ROUNDER);
     let rounded = rounder + t;
     let fraction = t - (rounded - rounder);
@@ -28,9 +47,8 @@ pub fn exp2_neg<V: Number>(t: V) -> V {
     power.plus_product(power * fraction, horner(fraction, V::Real::POLYNOMIALS.exp2))
 }
 
-/// log₂(1 + u) for u ≥ 0, accurate for tiny u too.
 #[inline(always)]
-pub fn log2_1p<V: Number>(u: V) -> V {
+fn log2_1p<V: Plain>(u: V) -> V {
     let (one, two) = (u.constant(1.0), u.constant(2.0));
     let u = u.at_most(u.constant(V::Real::MAX.to_f64() / 16.0));
     let y = one + u;

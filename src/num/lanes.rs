@@ -28,10 +28,6 @@ pub trait Number:
     fn root(self) -> Self;
     /// The smaller of the two. A NaN in `self` stays.
     fn at_most(self, limit: Self) -> Self;
-    /// `2^−k`, given `ROUNDER + k` for a whole `k ≥ 0`; zero from `k = BIAS` on.
-    fn low_bits_to_exponent(self) -> Self;
-    /// `ROUNDER + BIAS + ⌊log₂ self⌋`, for a positive normal `self`.
-    fn exponent_to_low_bits(self) -> Self;
 
     /// A literal in every lane.
     #[inline(always)]
@@ -40,8 +36,16 @@ pub trait Number:
     }
 }
 
+/// A [`Number`] that is floats and nothing more, so that its bits mean something.
+pub trait Plain: Number {
+    /// `2^−k`, given `ROUNDER + k` for a whole `k ≥ 0`; zero from `k = BIAS` on.
+    fn low_bits_to_exponent(self) -> Self;
+    /// `ROUNDER + BIAS + ⌊log₂ self⌋`, for a positive normal `self`.
+    fn exponent_to_low_bits(self) -> Self;
+}
+
 /// A [`Number`] that mirrors a run of memory.
-pub trait Lanes: Number {
+pub trait Lanes: Plain {
     /// How many floats it holds.
     const WIDTH: usize;
     /// Those floats, in memory.
@@ -125,6 +129,9 @@ impl<V: Number, const N: usize> Number for Many<V, N> {
     }
 
     lane_by_lane!(plus_product(a, b), minus_product(a, b), abs(), root(), at_most(limit));
+}
+
+impl<V: Plain, const N: usize> Plain for Many<V, N> {
     lane_by_lane!(low_bits_to_exponent(), exponent_to_low_bits());
 }
 

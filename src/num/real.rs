@@ -3,7 +3,7 @@
 use core::fmt::{self, Debug, Display, LowerExp};
 use core::ops::{AddAssign, MulAssign, Neg, SubAssign};
 
-use super::{Lanes, Number, Part, sqrt};
+use super::{Lanes, Number, Part, Plain, sqrt};
 
 /// Which float type a model computes in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,6 +85,8 @@ pub trait Real:
     fn is_finite(self) -> bool;
     /// The natural logarithm.
     fn ln(self) -> Self;
+    /// e to this power.
+    fn exp(self) -> Self;
     /// The nearest whole number.
     fn nearest_whole(self) -> Self;
 
@@ -157,6 +159,9 @@ macro_rules! real {
             fn ln(self) -> Self {
                 libm::Libm::<Self>::log(self)
             }
+            fn exp(self) -> Self {
+                libm::Libm::<Self>::exp(self)
+            }
             #[inline]
             fn nearest_whole(self) -> Self {
                 libm::Libm::<Self>::rint(self)
@@ -190,6 +195,9 @@ macro_rules! real {
             fn at_most(self, limit: Self) -> Self {
                 if self > limit { limit } else { self }
             }
+        }
+
+        impl Plain for $T {
             #[inline(always)]
             fn low_bits_to_exponent(self) -> Self {
                 // The conversion stops at zero by itself, and leaves its result in a float register.

@@ -31,6 +31,8 @@ pub enum Level {
 }
 
 impl Simd {
+    pub(crate) const PORTABLE: Self = Self(Level::Portable);
+
     /// Every choice, slowest first.
     #[inline]
     pub fn available() -> impl Iterator<Item = Self> {
@@ -51,7 +53,7 @@ impl Simd {
     /// The fastest choice, which is the default everywhere.
     #[inline]
     pub fn best() -> Self {
-        Self::available().last().unwrap_or(Self(Level::Portable))
+        Self::available().last().unwrap_or(Self::PORTABLE)
     }
 
     /// The lanes in the strips that [`dispatch`] uses: 4, 8 or 16.

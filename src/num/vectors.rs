@@ -3,7 +3,7 @@
 use fearless_simd::{ExtractToken, Simd, SimdBase, SimdFloat, f32x16, f64x8};
 
 use super::simd::Vectors;
-use super::{Lanes, Many, Number, Part, Real};
+use super::{Lanes, Many, Number, Part, Plain, Real};
 
 macro_rules! vector {
     ($vector:ident, $T:ident, $width:literal) => {
@@ -46,6 +46,9 @@ macro_rules! vector {
                 // x86 returns the second operand when either is NaN; Arm returns the NaN.
                 SimdBase::min(limit, self)
             }
+        }
+
+        impl<S: Simd> Plain for $vector<S> {
             #[inline(always)]
             fn low_bits_to_exponent(self) -> Self {
                 let limit = self.constant($T::ROUNDER + $T::BIAS);

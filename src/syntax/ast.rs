@@ -4,6 +4,7 @@ use core::str::FromStr;
 
 use super::{Span, SyntaxError, parse};
 use crate::kernel::{Argument, Arguments, DIMS, Kind, NOISE};
+use crate::num::Real;
 
 /// A parsed kernel expression, with room for `NODES` nodes and no heap.
 ///
@@ -20,7 +21,7 @@ use crate::kernel::{Argument, Arguments, DIMS, Kind, NOISE};
 /// ```
 #[derive(Clone)]
 pub struct Kernel<const NODES: usize = 64> {
-    nodes: heapless::Vec<Node, NODES>,
+    pub(super) nodes: heapless::Vec<Node, NODES>,
 }
 
 impl Kernel {
@@ -49,6 +50,12 @@ impl<const NODES: usize> Kernel<NODES> {
     /// The noise variance that its `white` terms add up to, if it has any.
     pub fn noise(&self) -> Option<f64> {
         self.root().noise()
+    }
+
+    /// The terms that it is the sum of, noise aside, as [`Model::term`](crate::Model::term)
+    /// counts them.
+    pub fn terms(&self) -> impl Iterator<Item = Expr<'_>> {
+        self.root().summands().filter(|term| !term.is_noise())
     }
 
     /// The fewest inputs that its lists and `dims` allow.
@@ -172,10 +179,26 @@ impl<'a> Expr<'a> {
 
     pub(crate) fn noise(self) -> Option<f64> {
         let whites = self.calls().filter(|call| call.kind == Kind::White);
-        whites.map(|call| Given { call, inputs: 0 }.get(&NOISE)).reduce(|a, b| a + b)
+        whites
+            .map(|call| Arguments::<f64>::get(&Given { call, inputs: 0 }, &NOISE))
+            .reduce(|a, b| a + b)
     }
 
-    fn children(self) -> Operands<'a> {
+    /// The terms if it is a sum, or else just itself.
+    pub(crate) fn summands(self) -> Operands<'a> {
+        if self.0[0].item == Item::Sum { self.children() } else { Operands(self.0) }
+    }
+
+    /// Whether it is `white`, or a sum of nothing else.
+    pub(crate) fn is_noise(self) -> bool {
+        match self.form() {
+            Form::Call(call) => call.kind == Kind::White,
+            Form::Sum(mut terms) => terms.all(Self::is_noise),
+            _ => false,
+        }
+    }
+
+    pub(super) fn children(self) -> Operands<'a> {
         Operands(&self.0[1..])
     }
 }
@@ -218,6 +241,11 @@ impl<'a> Call<'a> {
         self.kind
     }
 
+    /// The call as an expression.
+    pub fn expr(self) -> Expr<'a> {
+        self.expr
+    }
+
     /// The arguments that were written, in the order of [`Kind::arguments`] and then `dims`.
     pub fn arguments(self) -> impl Iterator<Item = (&'static Argument, Value<'a>)> {
         self.expr.children().filter_map(read_argument)
@@ -226,6 +254,18 @@ impl<'a> Call<'a> {
     /// What was written for the argument of this name.
     pub fn get(self, name: &str) -> Option<Value<'a>> {
         self.arguments().find(|(argument, _)| argument.name == name).map(|(_, value)| value)
+    }
+
+    /// Which inputs it sees, of so many.
+    pub(crate) fn inputs(self, all: usize) -> impl ExactSizeIterator<Item = usize> + Clone {
+        let dims = match self.get(DIMS.name) {
+            Some(Value::List(dims)) => Some(dims),
+            _ => None,
+        };
+        let dim =
+            move |dims: &Numbers<'a>, seen| dims.clone().nth(seen).map(|dim| dim.value as usize);
+        (0..dims.as_ref().map_or(all, Numbers::len))
+            .map(move |seen| dims.as_ref().and_then(|dims| dim(dims, seen)).unwrap_or(seen))
     }
 
     /// The lists that have a value for each input, each with the span of its argument.
@@ -275,22 +315,23 @@ impl Iterator for Numbers<'_> {
 impl ExactSizeIterator for Numbers<'_> {}
 
 /// A call, with defaults filled in, as its formula reads it.
-pub(super) struct Given<'a> {
+#[derive(Clone, Copy)]
+pub struct Given<'a> {
     pub call: Call<'a>,
     pub inputs: usize,
 }
 
-impl Arguments for Given<'_> {
+impl<T: Real> Arguments<T> for Given<'_> {
     fn inputs(&self) -> usize {
         self.inputs
     }
 
-    fn at(&self, argument: &Argument, input: usize) -> f64 {
+    fn at(&self, argument: &Argument, input: usize) -> T {
         let written = match self.call.get(argument.name) {
             Some(Value::One(number)) => Some(number),
             Some(Value::List(mut list)) => list.nth(input),
             Some(Value::Ard) | None => None,
         };
-        written.map_or(argument.default, |number| number.value)
+        T::from_f64(written.map_or(argument.default, |number| number.value))
     }
 }

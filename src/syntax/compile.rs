@@ -13,27 +13,47 @@ pub struct Compiled {
     pub shape: Shape,
 }
 
+/// How inputs are measured before a kernel sees them.
+pub trait Frame<T> {
+    /// An input's origin, and what it is then multiplied by. A stationary term allows any origin.
+    fn axis(&self, input: usize, stationary: bool) -> (Origin<T>, T);
+}
+
+/// Inputs as they are.
+impl<T: Real> Frame<T> for () {
+    fn axis(&self, _: usize, _: bool) -> (Origin<T>, T) {
+        (Origin::default(), T::ONE)
+    }
+}
+
 /// Compiles into as much of `code` as there is, so that an empty slice measures the program.
-/// Stationary terms measure input `i` from `origin(i)`.
 pub fn compile<T: Real>(
     expr: Expr<'_>,
     inputs: usize,
-    origin: &dyn Fn(usize) -> Origin<T>,
+    frame: &dyn Frame<T>,
     code: &mut [T],
 ) -> Result<Compiled, SyntaxError> {
-    let mut compiler = Compiler { origin, code, len: 0, shape: Shape::empty(inputs), finite: true };
+    let shape = Shape::empty(inputs);
+    let mut compiler = Compiler { frame, code, len: 0, shape, term: 0, finite: true };
     let whole = Target { slot: 0, mode: Mode::Set, scale: T::ONE };
-    if !compiler.expression(expr, whole)? {
+    for term in expr.summands() {
+        let mode = if compiler.term == 0 { Mode::Set } else { Mode::Add };
+        if compiler.expression(term, Target { mode, ..whole })? {
+            compiler.term += 1;
+        }
+    }
+    if compiler.term == 0 {
         compiler.constant(Target { scale: T::ZERO, ..whole });
     }
     Ok(Compiled { len: compiler.len, shape: compiler.shape })
 }
 
 struct Compiler<'a, T> {
-    origin: &'a dyn Fn(usize) -> Origin<T>,
+    frame: &'a dyn Frame<T>,
     code: &'a mut [T],
     len: usize,
     shape: Shape,
+    term: usize,
     /// Whether every number so far is.
     finite: bool,
 }
@@ -54,7 +74,7 @@ impl<T: Real> Target<T> {
 
     fn header(self, kind: Option<Kind>) -> Header<T> {
         let Self { slot, mode, scale } = self;
-        Header { kind, mode, slot, scale, constants: 0, inputs: 0, features: 0 }
+        Header { kind, mode, slot, term: 0, scale, constants: 0, inputs: 0, features: 0 }
     }
 }
 
@@ -135,32 +155,20 @@ impl<T: Real> Compiler<'_, T> {
             return Ok(());
         }
 
-        let mut header = Header { inputs: given.inputs, ..to.header(Some(kind)) };
-        let mut leading = heapless::Vec::<T, LEADING>::new();
-        let constants =
-            |emit: &mut dyn FnMut(T)| with_formula!(kind, F => F::constants(&given, emit));
-        constants(&mut |constant| _ = leading.push(constant));
-        (header.constants, header.features) = with_formula!(kind, F => {
-            (F::constant_count(given.inputs), F::features(&leading, given.inputs))
-        });
-        self.header(header);
-        constants(&mut |constant| self.emit(&[constant]));
+        let ((constants, features), inputs) = (given.sizes(), given.inputs);
+        self.header(Header { constants, inputs, features, ..to.header(Some(kind)) });
+        with_formula!(kind, F => F::constants::<T>(&given, &mut |constant| self.emit(&[constant])));
 
-        let mut dims = match call.get(DIMS.name) {
-            Some(Value::List(dims)) => Some(dims),
-            _ => None,
-        };
-        for seen in 0..given.inputs {
-            let input = dims.as_mut().and_then(Iterator::next).map_or(seen, |d| d.value as usize);
-            let stationary = with_formula!(kind, F => F::STATIONARY);
-            let origin = if stationary { (self.origin)(input) } else { Origin::default() };
-            let scale = with_formula!(kind, F => F::input_scale(&given, seen));
+        for (seen, input) in call.inputs(given.inputs).enumerate() {
+            let (origin, unit) = self.frame.axis(input, with_formula!(kind, F => F::STATIONARY));
+            let scale = unit * with_formula!(kind, F => F::input_scale::<T>(&given, seen));
             self.emit(&Column { input, origin, scale }.encode());
         }
         Ok(())
     }
 
     fn header(&mut self, header: Header<T>) {
+        let header = Header { term: self.term, ..header };
         self.shape.extend(&header);
         self.emit(&header.encode());
     }
@@ -173,6 +181,17 @@ impl<T: Real> Compiler<'_, T> {
             }
             self.len += 1;
         }
+    }
+}
+
+impl Given<'_> {
+    /// How many constants its step has, and how many features.
+    pub fn sizes(&self) -> (usize, usize) {
+        let mut leading = heapless::Vec::<f32, LEADING>::new();
+        with_formula!(self.call.kind(), F => {
+            F::constants(self, &mut |constant| _ = leading.push(constant));
+            (F::constant_count(self.inputs), F::features(&leading, self.inputs))
+        })
     }
 }
 

@@ -16,14 +16,17 @@ mod arguments;
 mod ast;
 mod compile;
 mod error;
+mod parameters;
 mod parse;
 mod print;
 mod suggest;
 mod tokens;
 
+pub(crate) use ast::Given;
 pub use ast::{Call, Expr, Form, Freedom, Kernel, Numbers, Operands, Parameter, Value};
-pub(crate) use compile::{Compiled, compile};
+pub(crate) use compile::{Compiled, Frame, compile};
 pub use error::{Cause, Span, SyntaxError};
+pub(crate) use parameters::{Role, Spot};
 pub use parse::{MAX_NESTING, MAX_POWER, MAX_TEXT_LEN};
 
 pub use crate::kernel::{Argument, Kind, Takes};

@@ -79,7 +79,7 @@ fn every_f32_model_that_is_accepted_keeps_the_promise() {
         let case = draw(&mut random);
         let kernel = kernel(&case.text);
         let gp = Gp::new(&kernel).simd(case.simd);
-        let memory = vec![0f32; gp.footprint(case.x.len(), case.x[0].len()).unwrap().memory];
+        let memory = vec![0f32; gp.footprint(case.x.len(), case.x[0].len(), 1).unwrap().memory];
         let estimated = gp.fit_in(memory, &case.x, &case.y).inspect(|_| by_estimate += 1);
         let mut measured = || gp.fit(&case.x, &case.y).inspect(|_| by_measurement += 1);
         match estimated.or_else(|_| measured()) {
@@ -110,7 +110,7 @@ fn models_with_noise_a_thousandth_of_the_signal_are_accepted_with_no_heap() {
             let y = random.targets(&x, 0.03);
             let kernel = kernel(text);
             let gp = Gp::new(&kernel).noise(1e-3);
-            let memory = vec![0f32; gp.footprint(n, inputs).unwrap().memory];
+            let memory = vec![0f32; gp.footprint(n, inputs, 1).unwrap().memory];
             assert_eq!(gp.fit_in(memory, &x, &y).err(), None, "{text}, n = {n}");
         }
     }

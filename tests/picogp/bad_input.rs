@@ -69,7 +69,10 @@ fn bad_queries_are_refused() {
     assert_eq!(model.predict(0.0), Err(at(0, short)));
     assert_eq!(model.means(&[[0.0, 0.0], [0.0, NAN]]), Err(at(1, nan)));
     assert_eq!(model.predictions(&[0.0]), Err(at(0, short)));
-    assert!(matches!(model.predict_in(&mut [0.0; 3], [0, 0]), Err(Error::Memory { .. })));
+    assert!(matches!(
+        model.predict_in(&mut [0.0; 3], [0, 0], &mut [Default::default()]),
+        Err(Error::Memory { .. })
+    ));
     assert_eq!(model.predictions(&[[0; 2]; 0]), Ok(vec![]));
 
     let mut out = [7.0; 4];

@@ -21,14 +21,14 @@ fn solvers_match_dense_algebra_at_every_edge_of_a_block() {
             let what = format!("{n} points on {simd} by {solver:?}");
             let gp = Gp::new(&kernel).noise(0.05).mean(Mean::Zero).solver(solver).simd(simd);
             // Whatever was in the memory before must not matter.
-            let memory = vec![f64::NAN; gp.footprint(n, 3).unwrap().memory];
+            let memory = vec![f64::NAN; gp.footprint(n, 3, 1).unwrap().memory];
             let model = gp.fit_in(memory, &x, &y).unwrap();
             for (i, found) in model.predictions(&z).unwrap().iter().enumerate() {
                 assert_near(found.mean, expected.mean[i], 1e-9, &what);
                 assert_near(found.variance, expected.covariance[(i, i)], 1e-9, &what);
             }
             let mut joint = vec![0.0; 37 * 37];
-            let mut scratch = vec![f64::NAN; model.covariance_scratch_len(37)];
+            let mut scratch = vec![f64::NAN; model.joint_scratch_len(37)];
             model.covariance_in(&mut scratch, &z, &mut joint).unwrap();
             for (&found, &entry) in joint.iter().zip(&expected.covariance) {
                 assert_near(found, entry, 1e-9, &what);
@@ -98,7 +98,7 @@ fn capacity_is_enough_as_its_docs_count_features() {
         for points in 1..200 {
             for solver in [Solver::Cholesky, Solver::Cg(Cg::default())] {
                 let needs =
-                    Gp::new(&kernel(text)).solver(solver).footprint(points, inputs).unwrap();
+                    Gp::new(&kernel(text)).solver(solver).footprint(points, inputs, 1).unwrap();
                 assert_eq!(needs.features, features);
                 assert!(needs.memory <= capacity(points, features));
             }
@@ -109,6 +109,7 @@ fn capacity_is_enough_as_its_docs_count_features() {
 #[test]
 fn cg_needs_memory_in_proportion_to_the_points() {
     let kernel = kernel("rbf()");
-    let needs = Gp::new(&kernel).solver(Solver::Cg(Cg::default())).footprint(100_000, 2).unwrap();
-    assert!(needs.memory < 11 * 100_000);
+    let needs =
+        Gp::new(&kernel).solver(Solver::Cg(Cg::default())).footprint(100_000, 2, 1).unwrap();
+    assert!(needs.memory < 12 * 100_000);
 }

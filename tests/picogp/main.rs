@@ -3,11 +3,14 @@
 mod accuracy;
 mod bad_input;
 mod file;
+mod gradients;
 mod grammar;
 mod inference;
+mod models;
 mod numerics;
 mod oracle;
 mod properties;
 mod reference;
 mod strategies;
 mod support;
+mod training;

@@ -51,13 +51,15 @@ struct PosteriorRow {
     mean: Vec<f64>,
     sd: Vec<f64>,
     log_likelihood: f64,
+    loo_mean: Vec<f64>,
+    mean_gradient: Rows,
 }
 
 fn check_posterior<T: Real>(row: &PosteriorRow, simd: Simd, solver: Solver, tolerance: f64) {
     let kernel = kernel(&row.kernel);
     let gp = Gp::new(&kernel).noise(row.noise).mean(Mean::Zero).solver(solver).simd(simd);
     let what = format!("{} in {} on {simd} by {solver:?}", row.kernel, T::PRECISION);
-    let memory = vec![T::ZERO; gp.footprint(row.x.len(), row.x[0].len()).unwrap().memory];
+    let memory = vec![T::ZERO; gp.footprint(row.x.len(), row.x[0].len(), 1).unwrap().memory];
     let model = gp.fit_in(memory, &row.x, &row.y).expect(&what);
 
     let (means, batch) = (model.means(&row.z).unwrap(), model.predictions(&row.z).unwrap());
@@ -70,7 +72,19 @@ fn check_posterior<T: Real>(row: &PosteriorRow, simd: Simd, solver: Solver, tole
             assert_near(sd, row.sd[i], tolerance, &what);
         }
     }
+    for (z, expected) in row.z.iter().zip(&row.mean_gradient) {
+        let mut gradient = vec![T::ZERO; z.len()];
+        model.mean_gradient(z, &mut gradient).unwrap();
+        for (&found, &expected) in gradient.iter().zip(expected) {
+            assert_near(found, expected, tolerance.max(1e-5), &what);
+        }
+    }
     if solver == Solver::Cholesky {
+        let left_out = gp.leave_one_out::<T>(&row.x, &row.y).unwrap();
+        assert_eq!(left_out.len(), row.loo_mean.len());
+        for (found, &expected) in left_out.iter().zip(&row.loo_mean) {
+            assert_near(found.mean, expected, tolerance, &what);
+        }
         assert_near(model.log_likelihood().unwrap(), row.log_likelihood, tolerance, &what);
     }
 }

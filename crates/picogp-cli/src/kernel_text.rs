@@ -1,14 +1,14 @@
 //! Kernel text from the user, kept so that errors can point into it.
 
 use anyhow::{Result, anyhow};
-use picogp::Error;
+use picogp::{Error, Kernel};
 
 /// Room for several lists with a value for each of a thousand inputs.
-pub type Kernel = picogp::Kernel<8192>;
+pub const NODES: usize = 4096;
 
 pub struct KernelText {
     text: String,
-    pub kernel: Box<Kernel>,
+    pub kernel: Box<Kernel<NODES>>,
 }
 
 impl KernelText {

@@ -1,9 +1,12 @@
 //! The `picogp` program.
 
 mod commands;
+mod dataset;
+mod judge;
 mod kernel_text;
 mod model_file;
 mod output;
+mod scores;
 mod table;
 
 use std::process::ExitCode;
@@ -24,6 +27,9 @@ enum Command {
     Gram(commands::Gram),
     Fit(commands::Fit),
     Predict(commands::Predict),
+    Score(commands::Score),
+    Sample(commands::Sample),
+    Info(commands::Info),
 }
 
 fn main() -> ExitCode {
@@ -32,6 +38,9 @@ fn main() -> ExitCode {
         Command::Gram(gram) => gram.run(),
         Command::Fit(fit) => fit.run(),
         Command::Predict(predict) => predict.run(),
+        Command::Score(score) => score.run(),
+        Command::Sample(sample) => sample.run(),
+        Command::Info(info) => info.run(),
     };
     match result {
         Err(error) if !output::is_closed_pipe(&error) => {

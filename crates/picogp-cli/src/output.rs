@@ -18,16 +18,38 @@ pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }
 
-/// Prints an object as JSON, or as a line for each field that has a value.
+/// Adds each target's fields as a list, and the first's directly too, which is all that most
+/// scripts want.
+pub fn add_targets(fields: &mut Value, targets: Vec<Value>) {
+    for (name, value) in targets.first().and_then(Value::as_object).into_iter().flatten() {
+        fields[name] = value.clone();
+    }
+    fields["targets"] = targets.into();
+}
+
+/// Prints an object as JSON, or else as a line for each field, with a paragraph for each target.
 pub fn report(fields: &Value, json: bool) -> Result<()> {
     let mut out = io::stdout().lock();
     if json {
         return Ok(writeln!(out, "{fields:#}")?);
     }
-    let fields = fields.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
-    let width = fields.clone().map(|(name, _)| name.len()).max().unwrap_or(0);
-    for (name, value) in fields {
-        writeln!(out, "{name:width$}  {}", for_people(value))?;
+    let targets = fields["targets"].as_array().map_or(&[][..], Vec::as_slice);
+    let is_shared =
+        |name: &str| name != "targets" && targets.iter().all(|own| own.get(name).is_none());
+    let print = |out: &mut StdoutLock<'_>, fields: &Value, wanted: &dyn Fn(&str) -> bool| {
+        let fields = fields.as_object().into_iter().flatten();
+        let mut fields = fields.filter(|(name, value)| wanted(name) && !value.is_null());
+        fields.try_for_each(|(name, value)| match (name.as_str(), value) {
+            ("terms", Value::Array(terms)) => (1..)
+                .zip(terms)
+                .try_for_each(|(i, term)| writeln!(out, "term {i:<10}  {}", for_people(term))),
+            _ => writeln!(out, "{name:15}  {}", for_people(value)),
+        })
+    };
+    print(&mut out, fields, &is_shared)?;
+    for target in targets {
+        writeln!(out)?;
+        print(&mut out, target, &|_| true)?;
     }
     Ok(())
 }
@@ -43,7 +65,7 @@ fn for_people(value: &Value) -> String {
 }
 
 /// Six significant digits.
-pub fn rounded(number: f64) -> String {
+fn rounded(number: f64) -> String {
     let rounded: f64 = format!("{number:.5e}").parse().unwrap_or(number);
     format!("{rounded:?}").trim_end_matches(".0").into()
 }
@@ -89,6 +111,12 @@ impl Csv {
     pub fn end_row(&mut self) -> Result<()> {
         self.row_is_open = false;
         Ok(self.out.write_all(b"\n")?)
+    }
+
+    /// Writes a row of so many empty cells. The quotes keep one cell from reading as a blank line.
+    pub fn empty_row(&mut self, cells: usize) -> Result<()> {
+        let row = if cells == 1 { "\"\"".into() } else { ",".repeat(cells - 1) };
+        Ok(writeln!(self.out, "{row}")?)
     }
 
     pub fn finish(mut self) -> Result<()> {

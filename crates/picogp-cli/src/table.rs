@@ -1,20 +1,25 @@
 //! Reading numbers from CSV files: the one place that does.
 
+use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::{Args, ValueEnum};
 use csv::ByteRecord;
 use encoding_rs_io::DecodeReaderBytes;
+use picogp::Error;
 
 /// How to read a table.
-#[derive(Args, Clone, Copy)]
+#[derive(Args)]
 pub struct Reading {
     /// Whether the first row names the columns [default: yes, unless it is all numbers]
     #[arg(long, value_name = "YES|NO", hide_possible_values = true)]
     header: Option<Answer>,
+    /// A marker for a missing cell, such as -200 or NaN; an empty cell always is one
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
+    missing: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -30,29 +35,40 @@ pub struct Table {
     /// From the header, or else `column1`, `column2`, ….
     pub names: Vec<String>,
     pub has_header: bool,
+    /// The markers for a missing cell, each with its value if it is a number.
+    markers: Vec<(String, Option<f64>)>,
+    ends_in_line_feed: bool,
     reader: csv::Reader<Box<dyn Read>>,
     /// The next row; empty at the end.
     row: ByteRecord,
 }
 
-/// Some columns of some rows.
+/// Some columns of some complete rows.
 pub struct Rows {
     /// Row after row.
     pub numbers: Vec<f64>,
     pub width: usize,
-    /// The line of the file that each row starts on.
+    /// The line of the file that each row is on.
     pub lines: Vec<u64>,
+    /// The rows left out for a missing cell: how many complete ones came before each, and its line.
+    pub gaps: Vec<(usize, u64)>,
 }
 
 impl Rows {
     pub fn points(&self) -> std::slice::ChunksExact<'_, f64> {
         self.numbers.chunks_exact(self.width)
     }
+
+    /// For each row that was read, in order, whether it is here.
+    pub fn completeness(&self) -> impl Iterator<Item = bool> {
+        let mut gaps = (0..).zip(&self.gaps).map(|(earlier, (complete, _))| earlier + complete).peekable();
+        (0..self.lines.len() + self.gaps.len()).map(move |row| gaps.next_if_eq(&row).is_none())
+    }
 }
 
 impl Table {
     /// Opens a file, or standard input for `-`.
-    pub fn open(path: &Path, reading: Reading) -> Result<Self> {
+    pub fn open(path: &Path, reading: &Reading) -> Result<Self> {
         let (title, source): (_, Box<dyn Read>) = if path == Path::new("-") {
             ("standard input".into(), Box::new(io::stdin()))
         } else {
@@ -63,14 +79,20 @@ impl Table {
         let text: Box<dyn Read> = Box::new(DecodeReaderBytes::new(source));
         let reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(text);
         let row = ByteRecord::new();
-        let mut table = Self { title, names: Vec::new(), has_header: false, reader, row };
+        let markers = reading
+            .missing
+            .iter()
+            .map(|text| (text.trim().into(), text.trim().parse().ok()))
+            .collect();
+        let mut table = Self { title, names: Vec::new(), has_header: false, ends_in_line_feed: false, markers, reader, row };
         table.advance()?;
         ensure!(!table.row.is_empty(), "{} is empty", table.title);
+        table.ends_in_line_feed = table.reader.position().line() > table.reader.position().record();
         table.read_names(reading)?;
         Ok(table)
     }
 
-    fn read_names(&mut self, reading: Reading) -> Result<()> {
+    fn read_names(&mut self, reading: &Reading) -> Result<()> {
         let cells: Vec<String> =
             self.row.iter().map(|cell| String::from_utf8_lossy(cell).trim().into()).collect();
         let counts_up = |from: usize| (from..).zip(&cells).all(|(i, cell)| *cell == i.to_string());
@@ -82,7 +104,9 @@ impl Table {
                 self.title,
                 cells.join(",")
             ),
-            None => cells.iter().any(|cell| !cell.is_empty() && cell.parse::<f64>().is_err()),
+            None => cells
+                .iter()
+                .any(|cell| !self.is_missing(cell, None) && cell.parse::<f64>().is_err()),
         };
         if self.has_header {
             self.names = cells;
@@ -143,25 +167,79 @@ impl Table {
 
     /// Reads these columns of up to `limit` more rows.
     pub fn read(&mut self, columns: &[usize], limit: usize) -> Result<Rows> {
-        let mut rows = Rows { numbers: Vec::new(), width: columns.len(), lines: Vec::new() };
-        while !self.row.is_empty() && rows.lines.len() < limit {
-            let line = self.row.position().map_or(0, csv::Position::line);
+        let mut rows =
+            Rows { numbers: Vec::new(), width: columns.len(), lines: Vec::new(), gaps: Vec::new() };
+        while !self.row.is_empty() && rows.lines.len() + rows.gaps.len() < limit {
+            let (line, start) = (self.line(), rows.numbers.len());
             let place = || format!("{}, line {line}", self.title);
             self.check_width().with_context(place)?;
             for &column in columns {
                 let place = || format!("{}, column {:?}", place(), self.names[column]);
-                rows.numbers.push(number(&self.row[column]).with_context(place)?);
+                rows.numbers.extend(self.number(&self.row[column]).with_context(place)?);
             }
-            rows.lines.push(line);
+            if rows.numbers.len() == start + columns.len() {
+                rows.lines.push(line);
+            } else {
+                rows.numbers.truncate(start);
+                rows.gaps.push((rows.lines.len(), line));
+            }
             self.advance()?;
         }
         Ok(rows)
     }
 
-    /// Reads these columns of all rows, of which there must be some.
+    /// Reads these columns of all rows, of which some must be complete.
     pub fn read_all(&mut self, columns: &[usize]) -> Result<Rows> {
         ensure!(!self.row.is_empty(), "{} has a header but no rows", self.title);
-        self.read(columns, usize::MAX)
+        let rows = self.read(columns, usize::MAX)?;
+        ensure!(
+            !rows.lines.is_empty(),
+            "every row of {} has a missing cell; use fewer columns",
+            self.title
+        );
+        Ok(rows)
+    }
+
+    /// Reads these columns of all rows, which must all be complete.
+    pub fn read_without_gaps(&mut self, columns: &[usize]) -> Result<Rows> {
+        let rows = self.read_all(columns)?;
+        match rows.gaps.first() {
+            Some((_, line)) => bail!(
+                "{}, line {line}: a cell is missing; fill it in or remove the row",
+                self.title
+            ),
+            None => Ok(rows),
+        }
+    }
+
+    /// The current row's line. The reader counts line feeds, and has passed this row's own unless
+    /// rows end in a carriage return.
+    fn line(&self) -> u64 {
+        let after = self.reader.position();
+        (after.line() - u64::from(self.ends_in_line_feed)).max(after.record())
+    }
+
+    fn is_missing(&self, text: &str, value: Option<f64>) -> bool {
+        let matches = |(marker, number): &(String, _)| {
+            marker.eq_ignore_ascii_case(text) || (value.is_some() && *number == value)
+        };
+        text.is_empty() || self.markers.iter().any(matches)
+    }
+
+    /// A cell's number, or `None` if it is missing.
+    fn number(&self, cell: &[u8]) -> Result<Option<f64>> {
+        let text = String::from_utf8_lossy(cell);
+        let (text, value) = (text.trim(), text.trim().parse::<f64>().ok());
+        match value {
+            _ if self.is_missing(text, value) => Ok(None),
+            Some(value) if value.is_finite() => Ok(Some(value)),
+            _ => {
+                let shown: String = text.chars().take(40).collect();
+                bail!(
+                    "{shown:?} is not a finite number such as -1.5 or 2e-3; correct it, leave the column out, or name it with `--missing`"
+                )
+            }
+        }
     }
 
     fn check_width(&self) -> Result<()> {
@@ -175,13 +253,15 @@ impl Table {
     }
 }
 
-fn number(cell: &[u8]) -> Result<f64> {
-    let text = String::from_utf8_lossy(cell);
-    let text = text.trim();
-    match text.parse::<f64>() {
-        Ok(number) if number.is_finite() => Ok(number),
-        Ok(_) => bail!("{text:?} is not a finite number; correct or remove the row"),
-        Err(_) if text.is_empty() => bail!("the cell is empty; fill it in or remove the row"),
-        Err(_) => bail!("{text:.40?} is not a number such as -1.5 or 2e-3"),
+/// The error, with the line of the row that caused it in place of the row's number.
+pub fn explain_at_line(error: Error, title: &str, lines: &[u64]) -> anyhow::Error {
+    let at = |row: usize, cause: &dyn Display| match lines.get(row) {
+        Some(line) => anyhow!("{title}, line {line}: {cause}"),
+        None => error.into(),
+    };
+    match error {
+        Error::Point { index, cause } => at(index, &cause),
+        Error::Target(row) => at(row, &"the target is too large for this precision"),
+        other => other.into(),
     }
 }

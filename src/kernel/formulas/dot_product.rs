@@ -2,21 +2,17 @@
 
 use crate::kernel::formula::{Argument, Arguments, Formula, Takes, first};
 use crate::kernel::pairs::Pairs;
-use crate::num::{Number, Real, powi};
+use crate::num::{Real, Scalar, powi};
 
-pub const BIAS: Argument = Argument {
-    name: "b",
-    takes: Takes::NonNegative,
-    default: 0.0,
-    also_known_as: &["bias", "offset", "c", "coef0", "sigma_0", "b_std", "var_b"],
-};
+pub const BIAS: Argument = Argument::new(
+    "b",
+    Takes::NonNegative,
+    0.0,
+    &["bias", "offset", "c", "coef0", "sigma_0", "b_std", "var_b"],
+);
 const POLY_BIAS: Argument = Argument { default: 1.0, ..BIAS };
-const DEGREE: Argument = Argument {
-    name: "degree",
-    takes: Takes::Whole { min: 1, max: 1000 },
-    default: 2.0,
-    also_known_as: &["d", "order", "power"],
-};
+const DEGREE: Argument =
+    Argument::new("degree", Takes::Whole { min: 1, max: 1000 }, 2.0, &["d", "order", "power"]);
 
 /// Constants: b.
 pub struct Linear;
@@ -26,13 +22,14 @@ impl Formula for Linear {
     const ALSO_KNOWN_AS: &[&str] = &["dot_product", "dot", "lin"];
     const ARGUMENTS: &[Argument] = &[BIAS];
     const STATIONARY: bool = false;
+    const SEPARABLE: bool = false;
 
-    fn input_scale<T: Real>(_: &dyn Arguments, _: usize) -> T {
-        T::ONE
+    fn input_scale<S: Scalar>(_: &dyn Arguments<S>, _: usize) -> S {
+        S::literal(1.0)
     }
 
-    fn constants<T: Real>(arguments: &dyn Arguments, emit: &mut dyn FnMut(T)) {
-        emit(T::from_f64(arguments.get(&BIAS)));
+    fn constants<S: Scalar>(arguments: &dyn Arguments<S>, emit: &mut dyn FnMut(S)) {
+        emit(arguments.get(&BIAS));
     }
 
     fn constant_count(_: usize) -> usize {
@@ -41,9 +38,7 @@ impl Formula for Linear {
 
     #[inline(always)]
     fn value<T: Real, P: Pairs<T>>(constants: &[T], pairs: P) -> P::Block {
-        let [bias] = first(constants);
-        let dot = pairs.dot();
-        dot + dot.splat(bias)
+        pairs.dot() + pairs.constant(constants, 0)
     }
 
     fn variance<T: Real>(constants: &[T], features: impl Iterator<Item = T>) -> T {
@@ -60,14 +55,15 @@ impl Formula for Poly {
     const ALSO_KNOWN_AS: &[&str] = &["polynomial"];
     const ARGUMENTS: &[Argument] = &[DEGREE, POLY_BIAS];
     const STATIONARY: bool = false;
+    const SEPARABLE: bool = false;
 
-    fn input_scale<T: Real>(_: &dyn Arguments, _: usize) -> T {
-        T::ONE
+    fn input_scale<S: Scalar>(_: &dyn Arguments<S>, _: usize) -> S {
+        S::literal(1.0)
     }
 
-    fn constants<T: Real>(arguments: &dyn Arguments, emit: &mut dyn FnMut(T)) {
-        emit(T::from_f64(arguments.get(&POLY_BIAS)));
-        emit(T::from_f64(arguments.get(&DEGREE)));
+    fn constants<S: Scalar>(arguments: &dyn Arguments<S>, emit: &mut dyn FnMut(S)) {
+        emit(arguments.get(&POLY_BIAS));
+        emit(arguments.get(&DEGREE));
     }
 
     fn constant_count(_: usize) -> usize {

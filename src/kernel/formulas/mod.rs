@@ -13,18 +13,18 @@ pub use radial::{Matern12, Matern32, Matern52, Rbf, Rq, Wendland};
 pub use white::{NOISE, White};
 
 use super::formula::{Argument, Arguments, Takes};
-use crate::num::Real;
+use crate::num::Scalar;
 
-const LENGTH: Argument = Argument {
-    name: "l",
-    takes: Takes::PerInput,
-    default: 1.0,
-    also_known_as: &["lengthscale", "length_scale", "length", "ell", "ls", "scale"],
-};
+const LENGTH: Argument = Argument::new(
+    "l",
+    Takes::PerInput,
+    1.0,
+    &["lengthscale", "length_scale", "length", "ell", "ls", "scale"],
+);
 
 /// `factor / l` for one input.
-fn per_length<T: Real>(factor: f64, arguments: &dyn Arguments, input: usize) -> T {
-    T::from_f64(factor) / T::from_f64(arguments.at(&LENGTH, input))
+fn per_length<S: Scalar>(factor: f64, arguments: &dyn Arguments<S>, input: usize) -> S {
+    S::literal(factor) / arguments.at(&LENGTH, input)
 }
 
 /// √(½·log₂e): with this folded into the inputs, exp(−r²/2) is 2^−r².

@@ -8,22 +8,16 @@
 use super::dot_product::BIAS;
 use crate::kernel::formula::{Argument, Arguments, Formula, Takes, first};
 use crate::kernel::pairs::Pairs;
-use crate::num::{Number, Real, relu_correlation};
+use crate::num::{Number, Real, Scalar, relu_correlation};
 
-const DEPTH: Argument = Argument {
-    name: "depth",
-    takes: Takes::Whole { min: 0, max: 1000 },
-    default: 1.0,
-    also_known_as: &["layers", "n_layers", "num_layers"],
-};
-const WEIGHT: Argument = Argument {
-    name: "w",
-    takes: Takes::NonNegative,
-    default: 2.0,
-    also_known_as: &["weight", "w_std", "var_w"],
-};
-const INPUT_WEIGHT: Argument =
-    Argument { name: "w_in", takes: Takes::NonNegative, default: 1.0, also_known_as: &[] };
+const DEPTH: Argument = Argument::new(
+    "depth",
+    Takes::Whole { min: 0, max: 1000 },
+    1.0,
+    &["layers", "n_layers", "num_layers"],
+);
+const WEIGHT: Argument = Argument::new("w", Takes::NonNegative, 2.0, &["weight", "w_std", "var_w"]);
+const INPUT_WEIGHT: Argument = Argument::new("w_in", Takes::NonNegative, 1.0, &[]);
 
 /// Constants: depth, √b, √(½w). Features: √b and the scaled inputs, then (β, γ) for each layer.
 pub struct ReluNngp;
@@ -33,16 +27,17 @@ impl Formula for ReluNngp {
     const ALSO_KNOWN_AS: &[&str] = &["nngp", "relu", "arccos", "arccosine"];
     const ARGUMENTS: &[Argument] = &[DEPTH, WEIGHT, BIAS, INPUT_WEIGHT];
     const STATIONARY: bool = false;
+    const SEPARABLE: bool = false;
     const INPUTS_ARE_FEATURES: bool = false;
 
-    fn input_scale<T: Real>(arguments: &dyn Arguments, _: usize) -> T {
-        (T::from_f64(arguments.get(&INPUT_WEIGHT)) / T::from_count(arguments.inputs())).root()
+    fn input_scale<S: Scalar>(arguments: &dyn Arguments<S>, _: usize) -> S {
+        (arguments.get(&INPUT_WEIGHT) / S::from_real(Real::from_count(arguments.inputs()))).root()
     }
 
-    fn constants<T: Real>(arguments: &dyn Arguments, emit: &mut dyn FnMut(T)) {
-        emit(T::from_f64(arguments.get(&DEPTH)));
-        emit(T::from_f64(arguments.get(&BIAS)).root());
-        emit((T::from_f64(arguments.get(&WEIGHT)) * T::from_f64(0.5)).root());
+    fn constants<S: Scalar>(arguments: &dyn Arguments<S>, emit: &mut dyn FnMut(S)) {
+        emit(arguments.get(&DEPTH));
+        emit(arguments.get(&BIAS).root());
+        emit((arguments.get(&WEIGHT) * S::literal(0.5)).root());
     }
 
     fn constant_count(_: usize) -> usize {
@@ -54,9 +49,10 @@ impl Formula for ReluNngp {
         (inputs + 1).saturating_add(2 * depth.to_count())
     }
 
-    fn embed<T: Real>(constants: &[T], inputs: impl Iterator<Item = T>, features: &mut [T]) {
+    fn embed<S: Scalar>(constants: &[S], inputs: impl Iterator<Item = S>, features: &mut [S]) {
         let [depth, bias, gain] = first(constants);
-        let (mut layer, later) = features.split_at_mut(first_layer_len(features.len(), depth));
+        let (mut layer, later) =
+            features.split_at_mut(first_layer_len(features.len(), depth.real()));
         let values = core::iter::once(bias).chain(inputs);
         layer.iter_mut().zip(values).for_each(|(feature, value)| *feature = value);
         for next in later.as_chunks_mut::<2>().0 {
@@ -95,10 +91,14 @@ fn first_layer_len<T: Real>(features: usize, depth: T) -> usize {
 
 /// Scales a vector to unit length, unless it is too short to have a direction. Returns its length.
 #[inline(always)]
-fn normalize<T: Real>(vector: &mut [T]) -> T {
-    let squared = vector.iter().fold(T::ZERO, |sum, &value| sum + value * value);
+fn normalize<S: Scalar>(vector: &mut [S]) -> S {
+    let squared = vector.iter().fold(S::literal(0.0), |sum, &value| sum + value * value);
     let length = squared.root();
-    let shrink = if squared >= T::MIN_POSITIVE { T::ONE / length } else { T::ZERO };
-    vector.iter_mut().for_each(|value| *value *= shrink);
+    let shrink = if squared.real() >= Real::MIN_POSITIVE {
+        S::literal(1.0) / length
+    } else {
+        S::literal(0.0)
+    };
+    vector.iter_mut().for_each(|value| *value = *value * shrink);
     length
 }

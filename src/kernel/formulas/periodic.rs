@@ -5,17 +5,13 @@ use core::f64::consts::TAU;
 use super::{GAUSSIAN_SCALE, LENGTH, per_length};
 use crate::kernel::formula::{Argument, Arguments, Formula, Takes};
 use crate::kernel::pairs::Pairs;
-use crate::num::{Real, cos_sin_turns, exp2_neg};
+use crate::num::{Real, Scalar, Smooth};
 
-const PERIOD: Argument = Argument {
-    name: "p",
-    takes: Takes::PerInput,
-    default: 1.0,
-    also_known_as: &["period", "periodicity", "period_length"],
-};
+const PERIOD: Argument =
+    Argument::new("p", Takes::PerInput, 1.0, &["period", "periodicity", "period_length"]);
 
-fn frequency<T: Real>(arguments: &dyn Arguments, input: usize) -> T {
-    T::ONE / T::from_f64(arguments.at(&PERIOD, input))
+fn frequency<S: Scalar>(arguments: &dyn Arguments<S>, input: usize) -> S {
+    S::literal(1.0) / arguments.at(&PERIOD, input)
 }
 
 /// An rbf of the points on one circle per input (MacKay, 1998). Constants: the circles' radii.
@@ -24,14 +20,14 @@ pub struct Periodic;
 impl Formula for Periodic {
     const NAME: &str = "periodic";
     const ALSO_KNOWN_AS: &[&str] = &["exp_sine_squared", "per"];
-    const ARGUMENTS: &[Argument] = &[LENGTH, PERIOD];
+    const ARGUMENTS: &[Argument] = &[Argument { in_input_units: false, ..LENGTH }, PERIOD];
     const INPUTS_ARE_FEATURES: bool = false;
 
-    fn input_scale<T: Real>(arguments: &dyn Arguments, input: usize) -> T {
+    fn input_scale<S: Scalar>(arguments: &dyn Arguments<S>, input: usize) -> S {
         frequency(arguments, input)
     }
 
-    fn constants<T: Real>(arguments: &dyn Arguments, emit: &mut dyn FnMut(T)) {
+    fn constants<S: Scalar>(arguments: &dyn Arguments<S>, emit: &mut dyn FnMut(S)) {
         (0..arguments.inputs()).for_each(|i| emit(per_length(GAUSSIAN_SCALE, arguments, i)));
     }
 
@@ -43,17 +39,17 @@ impl Formula for Periodic {
         2 * inputs
     }
 
-    fn embed<T: Real>(radii: &[T], turns: impl Iterator<Item = T>, features: &mut [T]) {
+    fn embed<S: Scalar>(radii: &[S], turns: impl Iterator<Item = S>, features: &mut [S]) {
         for ((place, turns), &radius) in features.as_chunks_mut().0.iter_mut().zip(turns).zip(radii)
         {
-            let (cos, sin) = cos_sin_turns(turns);
+            let (cos, sin) = turns.cos_sin_turns();
             *place = [radius * cos, radius * sin];
         }
     }
 
     #[inline(always)]
     fn value<T: Real, P: Pairs<T>>(_: &[T], pairs: P) -> P::Block {
-        exp2_neg(pairs.squared_distance())
+        pairs.squared_distance().exp2_neg()
     }
 
     fn steepness<T: Real>(radii: &[T]) -> T {
@@ -68,9 +64,10 @@ impl Formula for Cosine {
     const NAME: &str = "cosine";
     const ALSO_KNOWN_AS: &[&str] = &["cos"];
     const ARGUMENTS: &[Argument] = &[PERIOD];
+    const SEPARABLE: bool = false;
     const INPUTS_ARE_FEATURES: bool = false;
 
-    fn input_scale<T: Real>(arguments: &dyn Arguments, input: usize) -> T {
+    fn input_scale<S: Scalar>(arguments: &dyn Arguments<S>, input: usize) -> S {
         frequency(arguments, input)
     }
 
@@ -78,9 +75,9 @@ impl Formula for Cosine {
         2
     }
 
-    fn embed<T: Real>(_: &[T], turns: impl Iterator<Item = T>, features: &mut [T]) {
+    fn embed<S: Scalar>(_: &[S], turns: impl Iterator<Item = S>, features: &mut [S]) {
         if let [cos, sin] = features {
-            (*cos, *sin) = cos_sin_turns(turns.fold(T::ZERO, |sum, turns| sum + turns));
+            (*cos, *sin) = turns.fold(S::literal(0.0), |sum, turns| sum + turns).cos_sin_turns();
         }
     }
 

@@ -7,7 +7,7 @@ use core::f64::consts::{LN_2, LOG2_E};
 use super::{GAUSSIAN_SCALE, LENGTH, per_length};
 use crate::kernel::formula::{Argument, Arguments, Formula, Takes, first};
 use crate::kernel::pairs::Pairs;
-use crate::num::{Number, Real, exp2_neg, log2_1p, powi};
+use crate::num::{Number, Real, Scalar, Smooth, powi};
 
 pub struct Rbf;
 
@@ -16,13 +16,13 @@ impl Formula for Rbf {
     const ALSO_KNOWN_AS: &[&str] = &["se", "gaussian", "squared_exponential", "expsquared"];
     const ARGUMENTS: &[Argument] = &[LENGTH];
 
-    fn input_scale<T: Real>(arguments: &dyn Arguments, input: usize) -> T {
+    fn input_scale<S: Scalar>(arguments: &dyn Arguments<S>, input: usize) -> S {
         per_length(GAUSSIAN_SCALE, arguments, input)
     }
 
     #[inline(always)]
     fn value<T: Real, P: Pairs<T>>(_: &[T], pairs: P) -> P::Block {
-        exp2_neg(pairs.squared_distance())
+        pairs.squared_distance().exp2_neg()
     }
 }
 
@@ -33,13 +33,13 @@ impl Formula for Matern12 {
     const ALSO_KNOWN_AS: &[&str] = &["exp", "exponential", "laplace", "ou"];
     const ARGUMENTS: &[Argument] = &[LENGTH];
 
-    fn input_scale<T: Real>(arguments: &dyn Arguments, input: usize) -> T {
+    fn input_scale<S: Scalar>(arguments: &dyn Arguments<S>, input: usize) -> S {
         per_length(LOG2_E, arguments, input)
     }
 
     #[inline(always)]
     fn value<T: Real, P: Pairs<T>>(_: &[T], pairs: P) -> P::Block {
-        exp2_neg(pairs.squared_distance().root())
+        pairs.squared_distance().root().exp2_neg()
     }
 
     fn has_cusp<T: Real>(_: &[T]) -> bool {
@@ -53,7 +53,7 @@ impl Formula for Matern32 {
     const NAME: &str = "matern32";
     const ARGUMENTS: &[Argument] = &[LENGTH];
 
-    fn input_scale<T: Real>(arguments: &dyn Arguments, input: usize) -> T {
+    fn input_scale<S: Scalar>(arguments: &dyn Arguments<S>, input: usize) -> S {
         const ROOT_3: f64 = 1.732_050_807_568_877_2;
         per_length(ROOT_3 * LOG2_E, arguments, input)
     }
@@ -61,7 +61,7 @@ impl Formula for Matern32 {
     #[inline(always)]
     fn value<T: Real, P: Pairs<T>>(_: &[T], pairs: P) -> P::Block {
         let t = pairs.squared_distance().root();
-        t.constant(1.0).plus_product(t, t.constant(LN_2)) * exp2_neg(t)
+        t.constant(1.0).plus_product(t, t.constant(LN_2)) * t.exp2_neg()
     }
 }
 
@@ -72,7 +72,7 @@ impl Formula for Matern52 {
     const ALSO_KNOWN_AS: &[&str] = &["matern"];
     const ARGUMENTS: &[Argument] = &[LENGTH];
 
-    fn input_scale<T: Real>(arguments: &dyn Arguments, input: usize) -> T {
+    fn input_scale<S: Scalar>(arguments: &dyn Arguments<S>, input: usize) -> S {
         const ROOT_5: f64 = 2.236_067_977_499_79;
         per_length(ROOT_5 * LOG2_E, arguments, input)
     }
@@ -81,12 +81,11 @@ impl Formula for Matern52 {
     fn value<T: Real, P: Pairs<T>>(_: &[T], pairs: P) -> P::Block {
         let t = pairs.squared_distance().root();
         let slope = t.constant(LN_2).plus_product(t, t.constant(LN_2 * LN_2 / 3.0));
-        t.constant(1.0).plus_product(t, slope) * exp2_neg(t)
+        t.constant(1.0).plus_product(t, slope) * t.exp2_neg()
     }
 }
 
-const ALPHA: Argument =
-    Argument { name: "alpha", takes: Takes::Positive, default: 1.0, also_known_as: &["a"] };
+const ALPHA: Argument = Argument::new("alpha", Takes::Positive, 1.0, &["a"]);
 
 /// Constants: alpha.
 pub struct Rq;
@@ -96,13 +95,13 @@ impl Formula for Rq {
     const ALSO_KNOWN_AS: &[&str] = &["rational_quadratic", "ratquad"];
     const ARGUMENTS: &[Argument] = &[LENGTH, ALPHA];
 
-    fn input_scale<T: Real>(arguments: &dyn Arguments, input: usize) -> T {
-        let alpha = T::from_f64(arguments.get(&ALPHA));
-        per_length::<T>(1.0, arguments, input) / (alpha + alpha).root()
+    fn input_scale<S: Scalar>(arguments: &dyn Arguments<S>, input: usize) -> S {
+        let alpha = arguments.get(&ALPHA);
+        per_length::<S>(1.0, arguments, input) / (alpha + alpha).root()
     }
 
-    fn constants<T: Real>(arguments: &dyn Arguments, emit: &mut dyn FnMut(T)) {
-        emit(T::from_f64(arguments.get(&ALPHA)));
+    fn constants<S: Scalar>(arguments: &dyn Arguments<S>, emit: &mut dyn FnMut(S)) {
+        emit(arguments.get(&ALPHA));
     }
 
     fn constant_count(_: usize) -> usize {
@@ -111,9 +110,7 @@ impl Formula for Rq {
 
     #[inline(always)]
     fn value<T: Real, P: Pairs<T>>(constants: &[T], pairs: P) -> P::Block {
-        let [alpha] = first(constants);
-        let log = log2_1p(pairs.squared_distance());
-        exp2_neg(log * log.splat(alpha))
+        (pairs.squared_distance().log2_1p() * pairs.constant(constants, 0)).exp2_neg()
     }
 
     fn steepness<T: Real>(constants: &[T]) -> T {
@@ -122,12 +119,8 @@ impl Formula for Rq {
     }
 }
 
-const SMOOTHNESS: Argument = Argument {
-    name: "q",
-    takes: Takes::Whole { min: 0, max: 2 },
-    default: 1.0,
-    also_known_as: &["smoothness"],
-};
+const SMOOTHNESS: Argument =
+    Argument::new("q", Takes::Whole { min: 0, max: 2 }, 1.0, &["smoothness"]);
 
 /// (1 − r)^power·(1 + a·r + b·r²). Constants: power, a, b.
 pub struct Wendland;
@@ -137,16 +130,20 @@ impl Formula for Wendland {
     const ALSO_KNOWN_AS: &[&str] = &["piecewise_polynomial", "compact"];
     const ARGUMENTS: &[Argument] = &[LENGTH, SMOOTHNESS];
 
-    fn input_scale<T: Real>(arguments: &dyn Arguments, input: usize) -> T {
+    fn input_scale<S: Scalar>(arguments: &dyn Arguments<S>, input: usize) -> S {
         per_length(1.0, arguments, input)
     }
 
-    fn constants<T: Real>(arguments: &dyn Arguments, emit: &mut dyn FnMut(T)) {
-        let q = arguments.get(&SMOOTHNESS) as usize;
-        let power = T::from_count(arguments.inputs() / 2 + 2 * q + 1);
+    fn constants<S: Scalar>(arguments: &dyn Arguments<S>, emit: &mut dyn FnMut(S)) {
+        let q = arguments.get(&SMOOTHNESS).real().to_count();
+        let power = S::from_real(Real::from_count(arguments.inputs() / 2 + 2 * q + 1));
         emit(power);
-        emit(if q >= 1 { power } else { T::ZERO });
-        emit(if q == 2 { (power * power - T::ONE) / T::from_f64(3.0) } else { T::ZERO });
+        emit(if q >= 1 { power } else { S::literal(0.0) });
+        emit(if q == 2 {
+            (power * power - S::literal(1.0)) / S::literal(3.0)
+        } else {
+            S::literal(0.0)
+        });
     }
 
     fn constant_count(_: usize) -> usize {

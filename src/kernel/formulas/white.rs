@@ -2,14 +2,10 @@
 
 use crate::kernel::formula::{Argument, Arguments, Formula, Takes};
 use crate::kernel::pairs::Pairs;
-use crate::num::Real;
+use crate::num::{Real, Scalar};
 
-pub const NOISE: Argument = Argument {
-    name: "v",
-    takes: Takes::NonNegative,
-    default: 1.0,
-    also_known_as: &["variance", "var", "noise", "noise_level"],
-};
+pub const NOISE: Argument =
+    Argument::new("v", Takes::NonNegative, 1.0, &["variance", "var", "noise", "noise_level"]);
 
 /// Noise belongs to an observation, not to a place, so between places it is zero.
 /// The solvers add `v` to their diagonal.
@@ -20,8 +16,8 @@ impl Formula for White {
     const ALSO_KNOWN_AS: &[&str] = &["noise", "white_noise", "white_kernel", "nugget"];
     const ARGUMENTS: &[Argument] = &[NOISE];
 
-    fn input_scale<T: Real>(_: &dyn Arguments, _: usize) -> T {
-        T::ZERO
+    fn input_scale<S: Scalar>(_: &dyn Arguments<S>, _: usize) -> S {
+        S::literal(0.0)
     }
 
     #[inline(always)]

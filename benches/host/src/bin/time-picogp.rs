@@ -22,7 +22,7 @@ fn main() -> Result<()> {
         return serve(&answer, || Ok(gp.gram(x.chunks(d), &mut gram)?));
     }
 
-    let mut memory = vec![0.0; gp.footprint(n, d)?.memory];
+    let mut memory = vec![0.0; gp.footprint(n, d, 1)?.memory];
     let model = gp.fit_in(&mut memory[..], x.chunks(d), &y)?;
     let single = z.len() == d;
     match task {

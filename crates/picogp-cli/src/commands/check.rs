@@ -32,7 +32,7 @@ impl Check {
     pub fn run(self) -> Result<()> {
         let text = KernelText::parse(&self.kernel)?;
         let dim = self.dim.unwrap_or(text.kernel.min_inputs());
-        let footprint = Gp::new(&text.kernel).footprint(self.points as usize, dim);
+        let footprint = Gp::new(&text.kernel).footprint(self.points as usize, dim, 1);
         let footprint = footprint.map_err(|error| text.explain(error))?;
         let fields = json!({
             "kernel": text.kernel.to_string(),

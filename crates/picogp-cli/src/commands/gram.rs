@@ -34,14 +34,14 @@ pub struct Gram {
 impl Gram {
     pub fn run(self) -> Result<()> {
         let text = KernelText::parse(&self.kernel)?;
-        let mut table = Table::open(&self.rows, self.reading)?;
+        let mut table = Table::open(&self.rows, &self.reading)?;
         let in_order: Vec<usize> = (0..table.names.len()).collect();
         in_order.iter().try_for_each(|&column| table.name_of(column).map(drop))?;
-        let rows = table.read_all(&in_order)?;
+        let rows = table.read_without_gaps(&in_order)?;
 
         let mut columns = None;
         if let Some(path) = &self.columns {
-            let mut other = Table::open(path, self.reading)?;
+            let mut other = Table::open(path, &self.reading)?;
             let shares_a_name = other.names.iter().any(|name| table.names.contains(name));
             let chosen = if table.has_header && shares_a_name {
                 other.columns(&table.names)?
@@ -55,7 +55,7 @@ impl Gram {
                 );
                 in_order
             };
-            columns = Some(other.read_all(&chosen)?);
+            columns = Some(other.read_without_gaps(&chosen)?);
         }
         match self.precision {
             Precision::F32 => print::<f32>(&text, &rows, columns.as_ref()),

@@ -1,14 +1,16 @@
 //! `picogp predict`.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use clap::Args;
-use picogp::{Error, Precision, Real};
+use picogp::file::ModelFile;
+use picogp::{Error, Model, Real};
 
-use crate::model_file::StoredModel;
+use crate::model_file::{WithModel, find_columns, run_on_model, target_names};
 use crate::output::Csv;
-use crate::table::{Reading, Table};
+use crate::table::{Reading, Rows, Table, explain_at_line};
 
 /// The numbers read at a time, which bounds the memory whatever the file's length.
 const BATCH: usize = 1 << 17;
@@ -25,6 +27,12 @@ pub struct Predict {
     /// Leave out the standard deviations, which cost far more than the mean
     #[arg(long)]
     mean_only: bool,
+    /// Add the mean's derivative by each input, as `dy_dx`
+    #[arg(long)]
+    gradient: bool,
+    /// Predict one term of the kernel alone, counted from 1 as `picogp info` lists them
+    #[arg(long, value_name = "N")]
+    term: Option<NonZeroUsize>,
     /// Start each row with its inputs
     #[arg(long)]
     with_inputs: bool,
@@ -34,64 +42,88 @@ pub struct Predict {
 
 impl Predict {
     pub fn run(self) -> Result<()> {
-        let stored = StoredModel::read(&self.model)?;
-        match stored.precision()? {
-            Precision::F32 => self.print::<f32>(&stored),
-            Precision::F64 => self.print::<f64>(&stored),
-        }
+        run_on_model(&self.model, &self)
     }
 
-    fn print<T: Real>(&self, stored: &StoredModel) -> Result<()> {
-        let file = stored.open::<T>()?;
-        let model = file.model();
-        let mut table = Table::open(&self.points, self.reading)?;
+    fn statistics(&self) -> &'static [&'static str] {
+        if self.mean_only { &["mean"] } else { &["mean", "sd", "sd_obs"] }
+    }
+
+    fn output_names(&self, inputs: &[String], targets: &[String]) -> Vec<String> {
+        let statistics = targets
+            .iter()
+            .flat_map(|y| self.statistics().iter().map(move |what| format!("{y}_{what}")));
+        let slopes = targets.iter().flat_map(|y| inputs.iter().map(move |x| format!("d{y}_d{x}")));
+        statistics.chain(slopes.filter(|_| self.gradient)).collect()
+    }
+
+    /// The outputs, row after row.
+    fn outputs<T: Real>(&self, model: &Model<T, &[T]>, rows: &Rows) -> Result<Vec<T>, Error> {
+        let statistics = if self.mean_only {
+            model.means(rows.points())?
+        } else {
+            model
+                .predictions(rows.points())?
+                .iter()
+                .flat_map(|p| [p.mean, p.sd(), p.sd_obs()])
+                .collect()
+        };
+        if !self.gradient {
+            return Ok(statistics);
+        }
+        let (mut outputs, mut slopes) = (Vec::new(), vec![T::ZERO; model.inputs()]);
+        let statistics = statistics.chunks(model.targets() * self.statistics().len());
+        for (point, statistics) in rows.points().zip(statistics) {
+            outputs.extend(statistics);
+            for target in 0..model.targets() {
+                model.target(target)?.mean_gradient(point, &mut slopes)?;
+                outputs.extend(&slopes);
+            }
+        }
+        Ok(outputs)
+    }
+}
+
+impl WithModel for Predict {
+    fn run_on<T: Real>(&self, file: &ModelFile<'_, T>) -> Result<()> {
+        let whole = file.model();
+        let model = self.term.map_or(Ok(file.model()), |term| whole.term(term.get() - 1))?;
+        let mut table = Table::open(&self.points, &self.reading)?;
+        let columns = find_columns(file, &table, false)?;
         let mut inputs: Vec<String> = file.input_names().map(String::from).collect();
         if inputs.is_empty() {
-            let (count, title) = (model.inputs(), &table.title);
-            ensure!(
-                table.names.len() == count,
-                "the model has no names, so {title} needs just its {count} inputs"
-            );
             inputs.clone_from(&table.names);
         }
-        let columns = table.columns(&inputs)?;
-
-        let target = file.target_name().unwrap_or("y");
-        let outputs = &["mean", "sd", "sd_obs"][..if self.mean_only { 1 } else { 3 }];
-        let mut names = if self.with_inputs { inputs } else { Vec::new() };
-        names.extend(outputs.iter().map(|output| format!("{target}_{output}")));
+        let outputs = self.output_names(&inputs, &target_names(file));
+        let names = [if self.with_inputs { &inputs[..] } else { &[] }, &outputs].concat();
+        let unique: std::collections::HashSet<_> = names.iter().collect();
+        ensure!(unique.len() == names.len(), "two output columns would share a name: {names:?}");
 
         let mut csv = Csv::new();
-        // The header waits for the first batch, so that most mistakes print nothing.
-        let mut header = Some(names);
-        loop {
-            let rows = table.read(&columns, BATCH.div_ceil(columns.len()))?;
-            let results = if self.mean_only {
-                model.means(rows.points())
-            } else {
-                let predictions = model.predictions(rows.points());
-                predictions
-                    .map(|all| all.iter().flat_map(|p| [p.mean, p.sd(), p.sd_obs()]).collect())
-            };
-            let results = results.map_err(|error| match error {
-                Error::Point { index, cause } => {
-                    anyhow!("{}, line {}: {cause}", table.title, rows.lines[index])
-                }
-                other => other.into(),
-            })?;
-            if let Some(names) = header.take() {
+        for batch in 0.. {
+            let rows = table.read(&columns, BATCH.div_ceil(columns.len() + outputs.len()))?;
+            let results = self
+                .outputs(&model, &rows)
+                .map_err(|error| explain_at_line(error, &table.title, &rows.lines))?;
+            // The header waits for the first batch, so that most mistakes print nothing.
+            if batch == 0 {
                 csv.header(&names)?;
             }
-            if results.is_empty() {
-                return csv.finish();
+            if rows.lines.is_empty() && rows.gaps.is_empty() {
+                break;
             }
-            for (point, results) in rows.points().zip(results.chunks(outputs.len())) {
-                if self.with_inputs {
-                    csv.cells(point)?;
+            let mut complete = rows.points().zip(results.chunks(outputs.len()));
+            for is_complete in rows.completeness() {
+                match is_complete.then(|| complete.next()).flatten() {
+                    Some((point, results)) => {
+                        csv.cells(if self.with_inputs { point } else { &[] })?;
+                        csv.cells(results)?;
+                        csv.end_row()?;
+                    }
+                    None => csv.empty_row(names.len())?,
                 }
-                csv.cells(results)?;
-                csv.end_row()?;
             }
         }
+        csv.finish()
     }
 }

@@ -1,0 +1,86 @@
+//! How far to trust a model that has just been fitted.
+
+use picogp::train::{Baseline, baselines};
+use picogp::{Error, Gp, Model, Precision, Real, Solver};
+use serde_json::{Value, json};
+
+use crate::dataset::Dataset;
+use crate::output::{add_targets, note};
+use crate::scores::Scores;
+
+/// The most rows that are factorised to judge a model from CG.
+const MOST_WITHOUT_FACTOR: usize = 4096;
+/// The share of a baseline's error that a model must get below to count as better.
+const BETTER: f64 = 0.98;
+
+pub struct Judgement {
+    /// Unknown for a model too large to factorise.
+    fits_f32: Option<bool>,
+    targets: Vec<Value>,
+}
+
+impl Judgement {
+    pub fn new<T: Real>(
+        gp: Gp<'_>,
+        model: &Model<T, Vec<T>>,
+        data: &Dataset,
+    ) -> Result<Self, Error> {
+        let can_factorize =
+            model.solver() == Solver::Cholesky || model.points() <= MOST_WITHOUT_FACTOR;
+        let step = if can_factorize { 1 } else { data.rows().div_ceil(MOST_WITHOUT_FACTOR) };
+        if step > 1 {
+            note(format_args!(
+                "note: the leave-one-out figures are for a model of one row in {step}"
+            ));
+        }
+        let (points, targets) = (data.points().step_by(step), data.targets().step_by(step));
+        let left_out = gp.leave_one_out::<f64>(points.clone(), targets.clone())?;
+        let readings: Vec<f64> = targets.clone().flatten().copied().collect();
+        let scores = Scores::each(model.targets(), &left_out, &readings);
+
+        let fits_f32 = match T::PRECISION {
+            Precision::F32 => Some(true),
+            Precision::F64 => {
+                can_factorize.then(|| gp.fit::<f32>(data.points(), data.targets()).is_ok())
+            }
+        };
+        let described = data.target_names.iter().zip(model.scales().zip(model.noises()));
+        let judged = described.zip(scores.iter().zip(baselines(points, targets)?));
+        let targets = judged.map(|((name, (scale, noise)), (scores, baseline))| {
+            json!({
+                "target": name,
+                "scale": (model.targets() > 1).then(|| scale.to_f64()),
+                "noise": noise.to_f64(),
+                "loo_rmse": scores.rmse,
+                "loo_coverage95": scores.coverage95,
+                "constant_rmse": baseline.constant_rmse,
+                "linear_rmse": baseline.linear_rmse,
+                "verdict": verdict(scores, baseline, readings.len() / model.targets()),
+            })
+        });
+        Ok(Self { fits_f32, targets: targets.collect() })
+    }
+
+    pub fn add_to(self, fields: &mut Value) {
+        fields["fits_f32"] = json!(self.fits_f32);
+        add_targets(fields, self.targets);
+    }
+}
+
+fn verdict(scores: &Scores, baseline: Baseline, rows: usize) -> String {
+    // The model's prior mean has seen the row that is left out, which flatters it this much.
+    let fair_rmse = scores.rmse * rows as f64 / (rows as f64 - 1.0);
+    let beats = |baseline: Option<f64>| baseline.is_none_or(|rmse| fair_rmse < BETTER * rmse);
+    let verdict = match baseline {
+        Baseline { constant_rmse: None, .. } => "one row is too few to judge",
+        _ if !beats(baseline.constant_rmse) => "no better than a constant",
+        _ if !beats(baseline.linear_rmse) => "no better than a straight line",
+        Baseline { linear_rmse: None, .. } => "better than a constant",
+        _ => "better than a constant and a straight line",
+    };
+    // Three standard errors below 95%, and enough to matter.
+    let least_coverage = (0.95 - 3.0 * (0.95 * 0.05 / rows as f64).sqrt()).min(0.9);
+    let caution =
+        if scores.coverage95 < least_coverage { "; its error bars are too narrow" } else { "" };
+    format!("{verdict}{caution}")
+}

@@ -1,0 +1,132 @@
+//! What a model keeps for each target: its prior mean, and its scale.
+
+use super::data::{Data, PointList};
+use super::trend::LeastSquares;
+use super::{Error, Mean};
+use crate::kernel::{Column, Coordinate, Origin, Point};
+use crate::num::Real;
+
+/// The numbers in one target's record.
+pub const fn prior_len(inputs: usize, has_trend: bool) -> usize {
+    4 + if has_trend { 4 * inputs } else { 0 }
+}
+
+/// Where a record keeps [`Prior::scale`].
+pub const SCALE: usize = 1;
+
+/// One target's record, read in place.
+#[derive(Clone, Copy)]
+pub struct Prior<'a, T> {
+    pub constant: T,
+    /// What the kernel and the noise are multiplied by for this target.
+    pub scale: T,
+    /// The targets' standard deviation.
+    pub spread: T,
+    /// The largest of them in size.
+    pub largest: T,
+    /// Encoded [`Column`]s, whose sum adds to the constant.
+    pub trend: &'a [[T; 4]],
+}
+
+impl<'a, T: Real> Prior<'a, T> {
+    #[inline(always)]
+    pub fn read(record: &'a [T]) -> Self {
+        let none = [T::ZERO; 4];
+        let (first, trend) = record.as_chunks().0.split_first().unwrap_or((&none, &[]));
+        let [constant, scale, spread, largest] = *first;
+        Self { constant, scale, spread, largest, trend }
+    }
+
+    /// The prior mean, less its constant.
+    #[inline(always)]
+    pub fn trend_at(self, point: &impl Point) -> T {
+        self.trend.iter().fold(T::ZERO, |sum, column| sum + Column::decode(column).read(point))
+    }
+
+    /// A target less the prior mean.
+    #[inline]
+    pub fn centre(self, point: &impl Point, target: impl Coordinate) -> T {
+        target.offset_from(Origin { high: self.constant, low: T::ZERO }) - self.trend_at(point)
+    }
+
+    /// The error that the accuracy promise allows where an observation has this variance.
+    /// Targets that are all equal borrow a spread from their size or from the kernel's `signal`.
+    pub fn tolerance(self, variance_obs: T, signal: T) -> T {
+        let spread =
+            if self.spread > T::ZERO { self.spread } else { self.largest.at_least(signal.root()) };
+        (variance_obs.root() * T::from_f64(0.25)).at_least(spread * T::from_f64(1e-3))
+    }
+}
+
+/// All the targets' records.
+#[derive(Clone, Copy)]
+pub struct Priors<'a, T> {
+    pub records: &'a [T],
+    pub record_len: usize,
+}
+
+impl<'a, T: Real> Priors<'a, T> {
+    #[inline(always)]
+    pub fn iter(self) -> impl ExactSizeIterator<Item = Prior<'a, T>> + Clone {
+        self.records.chunks_exact(self.record_len).map(Prior::read)
+    }
+
+    /// The target whose units the kernel is in: the first that varies.
+    pub fn reference(self) -> usize {
+        self.iter().position(|prior| prior.spread > T::ZERO).unwrap_or(0)
+    }
+
+    /// A target's own scale, given its yᵀ(K + noise)⁻¹y for each point; `None` if it is constant,
+    /// and so says nothing about the kernel.
+    pub fn own_scale(self, target: usize, misfit: T) -> Option<T> {
+        let varies = self.iter().nth(target).is_some_and(|prior| prior.spread > T::ZERO);
+        if target == self.reference() {
+            Some(T::ONE)
+        } else {
+            (varies && misfit >= T::MIN_POSITIVE).then_some(misfit)
+        }
+    }
+}
+
+impl Mean {
+    pub(crate) fn check<T: Real>(self) -> Result<(), Error> {
+        match self {
+            Self::Constant(value) if !T::from_f64(value).is_finite() => Err(Error::Mean),
+            _ => Ok(()),
+        }
+    }
+
+    /// Writes each target's record, with a scale of 1. A linear mean needs `scratch`.
+    pub(crate) fn write_priors<T: Real>(
+        self,
+        data: &Data<impl PointList, impl PointList>,
+        records: &mut [T],
+        scratch: &mut [T],
+    ) -> Result<(), Error> {
+        let mut line = None;
+        if self == Self::Linear {
+            line = Some(LeastSquares::new(&data.points, data.inputs, scratch)?);
+        }
+        let record_len = prior_len(data.inputs, line.is_some());
+        for (target, record) in records.chunks_exact_mut(record_len).enumerate() {
+            let moments = data.targets.moments::<T>(target);
+            let constant = match self {
+                Self::Zero => T::ZERO,
+                Self::Average | Self::Linear => moments.mean.high,
+                Self::Constant(value) => T::from_f64(value),
+            };
+            let (first, trend) = record.split_at_mut(4);
+            first.copy_from_slice(&[constant, T::ONE, moments.spread, moments.largest]);
+            if let Some(line) = &mut line {
+                let columns = line.fit(data, target).map(Column::encode);
+                trend
+                    .as_chunks_mut()
+                    .0
+                    .iter_mut()
+                    .zip(columns)
+                    .for_each(|(to, column)| *to = column);
+            }
+        }
+        if records.iter().all(|number| number.is_finite()) { Ok(()) } else { Err(Error::Mean) }
+    }
+}

@@ -1,0 +1,206 @@
+//! Merging rows with equal inputs into one point.
+//!
+//! Readings at one place inform the function only through their precision-weighted average, whose
+//! precision is the sum of theirs. Their scatter about it adds a term to the likelihood.
+
+use core::f64::consts::TAU;
+
+use super::data::{Data, Noises, PointList};
+use super::prior::Priors;
+use crate::kernel::{Coordinate, Origin, Point, padded};
+use crate::num::Real;
+
+/// Which point each row belongs to.
+pub struct Groups<'a> {
+    of_row: &'a mut [u32],
+    /// The first row of each.
+    leaders: &'a mut [u32],
+}
+
+impl<'a> Groups<'a> {
+    /// The memory that groups take, in numbers of either precision.
+    pub const fn memory_len(rows: usize) -> usize {
+        rows.saturating_mul(2)
+    }
+
+    /// Each row on its own.
+    pub fn separate<T: Real>(rows: usize, memory: &'a mut [T]) -> Self {
+        let (of_row, leaders) = bytemuck::cast_slice_mut(memory)[..2 * rows].split_at_mut(rows);
+        for (row, (group, leader)) in (0..).zip(of_row.iter_mut().zip(&mut *leaders)) {
+            (*group, *leader) = (row, row);
+        }
+        Self { of_row, leaders }
+    }
+
+    /// Rows with equal inputs together, in order of first appearance.
+    pub fn of_equal<T: Real>(points: &impl PointList, memory: &'a mut [T]) -> Self {
+        let Self { of_row, leaders: sorted } = Self::separate(points.len(), memory);
+        let inputs = |row: u32| {
+            let point = points.clone().nth(row as usize);
+            let count = point.as_ref().map_or(0, Point::inputs);
+            (0..count).map(move |i| {
+                point.as_ref().map(|p| p.input(i).offset_from(Origin::<f64>::default()))
+            })
+        };
+        let order = |a, b| inputs(a).partial_cmp(inputs(b)).unwrap_or(core::cmp::Ordering::Equal);
+        sorted.sort_unstable_by(|&a, &b| order(a, b).then(a.cmp(&b)));
+        for run in sorted.chunk_by(|&a, &b| order(a, b).is_eq()) {
+            run.iter().for_each(|&row| of_row[row as usize] = run[0]);
+        }
+
+        let mut count = 0;
+        for row in 0..of_row.len() {
+            let leader = of_row[row] as usize;
+            if leader == row {
+                (sorted[count], of_row[row]) = (row as u32, count as u32);
+                count += 1;
+            } else {
+                of_row[row] = of_row[leader];
+            }
+        }
+        Self { of_row, leaders: &mut sorted[..count] }
+    }
+
+    /// Puts the groups in a random order, so that the first few are a fair sample.
+    pub fn shuffle(&mut self, mut below: impl FnMut(usize) -> usize) {
+        self.of_row.iter_mut().for_each(|group| *group = self.leaders[*group as usize]);
+        (1..self.leaders.len()).for_each(|i| self.leaders.swap(i, below(i + 1)));
+        // A leader comes before its followers, so going backwards each reads a new number.
+        let mut is_leader = |row: usize, group: u32| self.of_row[row] = group | 1 << 31;
+        (0..).zip(&*self.leaders).for_each(|(group, &row)| is_leader(row as usize, group));
+        for row in (0..self.of_row.len()).rev() {
+            let entry = self.of_row[row];
+            let marked = if entry >> 31 == 1 { entry } else { self.of_row[entry as usize] };
+            self.of_row[row] = marked & !(1 << 31);
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.leaders.len()
+    }
+
+    /// The first so many.
+    pub fn first(&self, count: usize) -> Selection<'_> {
+        Selection { groups: Some((self.of_row, &self.leaders[..count])), len: count }
+    }
+}
+
+/// The points that go into a matrix.
+#[derive(Clone, Copy)]
+pub struct Selection<'a> {
+    groups: Option<(&'a [u32], &'a [u32])>,
+    pub len: usize,
+}
+
+impl<'a> Selection<'a> {
+    /// Every row as it is.
+    pub fn all(rows: usize) -> Self {
+        Self { groups: None, len: rows }
+    }
+
+    /// The point that a row belongs to, if that is selected.
+    #[inline]
+    pub fn point_of(self, row: usize) -> Option<usize> {
+        Some(self.groups.map_or(row, |(of_row, _)| of_row[row] as usize))
+            .filter(|&point| point < self.len)
+    }
+
+    /// A point's first row.
+    pub fn row_of(self, point: usize) -> usize {
+        self.groups.map_or(point, |(_, leaders)| leaders[point] as usize)
+    }
+
+    pub fn points<I: PointList>(self, rows: &I) -> Selected<'a, I> {
+        Selected { rows: rows.clone(), leaders: self.groups.map(|(_, leaders)| leaders.iter()) }
+    }
+}
+
+#[derive(Clone)]
+pub struct Selected<'a, I> {
+    rows: I,
+    leaders: Option<core::slice::Iter<'a, u32>>,
+}
+
+impl<I: PointList> Iterator for Selected<'_, I> {
+    type Item = I::Item;
+
+    #[inline]
+    fn next(&mut self) -> Option<I::Item> {
+        match &mut self.leaders {
+            Some(leaders) => self.rows.clone().nth(*leaders.next()? as usize),
+            None => self.rows.next(),
+        }
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.leaders.as_ref().map_or(self.rows.size_hint(), Iterator::size_hint)
+    }
+}
+
+impl<I: PointList> ExactSizeIterator for Selected<'_, I> {}
+
+/// The selected points' targets, less their prior means.
+pub struct Centred<'a, T> {
+    /// For each target, one value a point, padded with zeros to whole tiles.
+    pub values: &'a [T],
+    /// Each point's noise variance.
+    pub noise: &'a [T],
+    /// For each target, Σ (reading − its point's value)²/noise.
+    pub scatter: &'a [T],
+    /// The rows that went in.
+    pub rows: usize,
+    /// Σ ln noise over the rows, less that over the points.
+    pub log_noise: T,
+}
+
+impl<'a, T: Real> Centred<'a, T> {
+    pub const fn memory_len(points: usize, outputs: usize) -> usize {
+        padded(points).saturating_add(1).saturating_mul(outputs).saturating_add(points)
+    }
+
+    /// Rows may share a point only if all their noise is above zero.
+    pub fn new(
+        data: &Data<impl PointList, impl PointList>,
+        selection: Selection<'_>,
+        priors: Priors<'_, T>,
+        noises: Noises<'_, T>,
+        memory: &'a mut [T],
+    ) -> Self {
+        let stride = padded(selection.len);
+        let memory = &mut memory[..Self::memory_len(selection.len, data.outputs)];
+        memory.fill(T::ZERO);
+        let (values, rest) = memory.split_at_mut(stride * data.outputs);
+        let (scatter, noise) = rest.split_at_mut(data.outputs);
+        let (mut rows, mut log_noise) = (0, T::ZERO);
+
+        // A Kalman update for each further reading, whose innovations add up to the scatter.
+        for (row, (point, targets)) in data.points.clone().zip(data.targets.clone()).enumerate() {
+            let Some(place) = selection.point_of(row) else { continue };
+            rows += 1;
+            let readings =
+                priors.iter().enumerate().map(|(t, prior)| prior.centre(&point, targets.input(t)));
+            let averages = values[place..].iter_mut().step_by(stride);
+            if selection.row_of(place) == row {
+                noise[place] = noises.at(row);
+                averages.zip(readings).for_each(|(average, reading)| *average = reading);
+                continue;
+            }
+            let variance = noise[place] + noises.at(row);
+            let gain = noise[place] / variance;
+            for ((average, reading), scatter) in averages.zip(readings).zip(&mut *scatter) {
+                let surprise = reading - *average;
+                *average += gain * surprise;
+                *scatter += surprise * surprise / variance;
+            }
+            noise[place] = gain * noises.at(row);
+            log_noise += variance.ln();
+        }
+        Self { values, noise, scatter, rows, log_noise }
+    }
+
+    /// One target's log likelihood, given yᵀ(K + noise)⁻¹y with the scatter, and ln det(K + noise).
+    pub fn log_likelihood(&self, misfit: T, log_determinant: T, scale: T) -> T {
+        let constant = T::from_count(self.rows) * (T::from_f64(TAU) * scale).ln();
+        (misfit / scale + log_determinant + self.log_noise + constant) * T::from_f64(-0.5)
+    }
+}

@@ -1,0 +1,126 @@
+//! (K + noise)·α = y, solved by factorising, with jitter where it must be.
+
+use super::Error;
+use super::prior::Priors;
+use crate::kernel::{Panel, PointError, Points, Program, padded};
+use crate::linalg::{Factor, factorize, sum_of_sizes};
+use crate::num::{Precision, Real, Simd};
+
+/// The kernel's variance over some points.
+#[derive(Clone, Copy)]
+pub struct Signal<T> {
+    pub average: T,
+    pub largest: T,
+    /// The point with the largest.
+    pub peak: usize,
+}
+
+impl<T: Real> Signal<T> {
+    pub fn new(program: Program<'_, T>, points: Points<'_, T>) -> Result<Self, Error> {
+        let mut signal = Self { average: T::ZERO, largest: T::ZERO, peak: 0 };
+        let distinct = if program.is_stationary() { points.len.min(1) } else { points.len };
+        let share = T::ONE / T::from_count(distinct);
+        for index in 0..distinct {
+            let variance = program.variance(points.features_of(index));
+            if !variance.is_finite() {
+                return Err(Error::Point { index, cause: PointError::Overflow(T::PRECISION) });
+            }
+            signal.average += variance * share;
+            if variance > signal.largest {
+                (signal.largest, signal.peak) = (variance, index);
+            }
+        }
+        Ok(signal)
+    }
+
+    /// Runs `attempt` with no jitter, then with more and more until it works.
+    pub fn with_least_jitter(
+        self,
+        mut attempt: impl FnMut(T) -> Result<(), Error>,
+    ) -> Result<T, Error> {
+        let ladder: &[f64] = match T::PRECISION {
+            Precision::F32 => &[2e-6, 2e-4],
+            Precision::F64 => &[1e-12, 1e-10, 1e-8, 1e-6, 1e-4],
+        };
+        let (mut ladder, mut jitter) = (ladder.iter(), T::ZERO);
+        while let Err(error) = attempt(jitter) {
+            jitter = T::from_f64(*ladder.next().ok_or(error)?) * self.average;
+        }
+        Ok(jitter)
+    }
+}
+
+/// The equations for every target.
+pub struct System<'a, T> {
+    pub simd: Simd,
+    pub program: Program<'a, T>,
+    pub points: Points<'a, T>,
+    pub signal: Signal<T>,
+    /// Each point's noise variance.
+    pub noise: &'a [T],
+    /// For each target, a padded vector.
+    pub values: &'a [T],
+    pub priors: Priors<'a, T>,
+}
+
+/// Where a solution goes.
+pub struct Solution<'a, T> {
+    pub packed: &'a mut [T],
+    /// For each target, a padded vector.
+    pub weights: &'a mut [T],
+    /// For each target, yᵀα.
+    pub energies: &'a mut [T],
+}
+
+impl<T: Real> System<'_, T> {
+    /// Returns the jitter that it took.
+    pub fn solve(
+        &self,
+        may_jitter: bool,
+        to: &mut Solution<'_, T>,
+        scratch: &mut [T],
+    ) -> Result<T, Error> {
+        let mut attempt = |jitter| self.solve_with(jitter, to, scratch);
+        if may_jitter {
+            self.signal.with_least_jitter(attempt)
+        } else {
+            attempt(T::ZERO).map(|()| T::ZERO)
+        }
+    }
+
+    fn solve_with(
+        &self,
+        jitter: T,
+        to: &mut Solution<'_, T>,
+        scratch: &mut [T],
+    ) -> Result<(), Error> {
+        let Self { simd, program, points, .. } = *self;
+        let (order, width) = (points.len, simd.width::<T>());
+        let fill = |first_lane: usize, panel: &mut [T]| {
+            program.evaluate(simd, Panel { rows: points, lanes: points, first_lane }, panel);
+            for (lane, point) in (first_lane..order).take(width).enumerate() {
+                panel[point * width + lane] += self.noise[point] + jitter;
+            }
+        };
+        factorize(simd, order, to.packed, scratch, &fill).map_err(Error::NotPositiveDefinite)?;
+
+        let factor = Factor { packed: to.packed, order };
+        to.weights.copy_from_slice(self.values);
+        let targets = to.weights.chunks_exact_mut(padded(order)).zip(self.priors.iter());
+        for ((weights, prior), energy) in targets.zip(&mut *to.energies) {
+            *energy = factor.solve(simd, weights);
+            // A matrix can factorise and yet give weights so large that the mean is their
+            // rounding. f64 answers that with jitter. f32 may not, as it has to agree with f64.
+            let drowned = T::PRECISION == Precision::F64 && {
+                let rounding = T::EPSILON * self.signal.largest * sum_of_sizes(weights);
+                // Once the answer is not exact anyway, a little more jitter buys many more digits.
+                let margin = T::from_f64(if jitter > T::ZERO { 100.0 } else { 1.0 });
+                margin * rounding > prior.tolerance(self.noise[0], self.signal.largest)
+            };
+            if drowned || !energy.is_finite() {
+                return Err(Error::IllConditioned(T::PRECISION));
+            }
+        }
+        Ok(())
+    }
+}

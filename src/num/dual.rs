@@ -1,0 +1,172 @@
+//! Dual numbers: a value and its derivative, carried through the same formula.
+
+use core::f64::consts::{LN_2, LOG2_E, TAU};
+use core::ops::{Add, Div, Mul, Sub};
+
+use super::{Number, Plain, Real, Smooth};
+
+/// A value, and its slope along one direction.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
+pub struct Dual<V>(pub [V; 2]);
+
+impl<V: Plain> Dual<V> {
+    #[inline(always)]
+    pub fn value(self) -> V {
+        self.0[0]
+    }
+
+    #[inline(always)]
+    pub fn slope(self) -> V {
+        self.0[1]
+    }
+
+    /// The chain rule, given a function's value and derivative here.
+    #[inline(always)]
+    fn chain(self, value: V, derivative: V) -> Self {
+        Self([value, derivative * self.slope()])
+    }
+}
+
+impl<T: Real> Dual<T> {
+    /// Memory for floats, as memory for half as many duals.
+    pub fn from_pairs(memory: &mut [T]) -> &mut [Self] {
+        bytemuck::cast_slice_mut(memory.as_chunks_mut::<2>().0)
+    }
+}
+
+/// `1/x` for x ≥ 0, which stays finite at 0 so that a slope of zero there stays zero.
+#[inline(always)]
+fn guarded_reciprocal<V: Plain>(x: V) -> V {
+    x.constant(1.0) / (x + x.splat(V::Real::MIN_POSITIVE.root()))
+}
+
+#[inline(always)]
+fn sign<V: Plain>(x: V) -> V {
+    x * guarded_reciprocal(x.abs())
+}
+
+macro_rules! operators {
+    ($($operator:ident::$method:ident: |$a:ident, $da:ident, $b:ident, $db:ident| $slope:expr;)*) => {$(
+        impl<V: Plain> $operator for Dual<V> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                let (Self([$a, $da]), Self([$b, $db])) = (self, other);
+                Self([$a.$method($b), $slope])
+            }
+        }
+    )*};
+}
+
+operators! {
+    Add::add: |a, da, b, db| da + db;
+    Sub::sub: |a, da, b, db| da - db;
+    Mul::mul: |a, da, b, db| (da * b).plus_product(a, db);
+    Div::div: |a, da, b, db| da.minus_product(a / b, db) / b;
+}
+
+impl<V: Plain> Number for Dual<V> {
+    type Real = V::Real;
+
+    #[inline(always)]
+    fn splat(self, value: V::Real) -> Self {
+        Self([self.value().splat(value), self.value().constant(0.0)])
+    }
+
+    #[inline(always)]
+    fn plus_product(self, a: Self, b: Self) -> Self {
+        let slope = self.slope().plus_product(a.slope(), b.value());
+        Self([
+            self.value().plus_product(a.value(), b.value()),
+            slope.plus_product(a.value(), b.slope()),
+        ])
+    }
+
+    #[inline(always)]
+    fn minus_product(self, a: Self, b: Self) -> Self {
+        self - a * b
+    }
+
+    #[inline(always)]
+    fn abs(self) -> Self {
+        self.chain(self.value().abs(), sign(self.value()))
+    }
+
+    #[inline(always)]
+    fn root(self) -> Self {
+        let root = self.value().root();
+        self.chain(root, guarded_reciprocal(root + root))
+    }
+
+    #[inline(always)]
+    fn at_most(self, limit: Self) -> Self {
+        let half = self.value().constant(0.5);
+        let own_share = half.plus_product(half, sign(limit.value() - self.value()));
+        let slope = limit.slope().plus_product(own_share, self.slope() - limit.slope());
+        Self([self.value().at_most(limit.value()), slope])
+    }
+}
+
+impl<V: Plain> Smooth for Dual<V> {
+    #[inline(always)]
+    fn exp2_neg(self) -> Self {
+        let value = self.value().exp2_neg();
+        self.chain(value, value * value.constant(-LN_2))
+    }
+
+    #[inline(always)]
+    fn log2_1p(self) -> Self {
+        let u = self.value();
+        self.chain(u.log2_1p(), u.constant(LOG2_E) / (u.constant(1.0) + u))
+    }
+}
+
+/// One float, with or without a slope: what the per-point stage of a kernel is written in.
+pub trait Scalar: Number {
+    /// A float with no slope.
+    fn from_real(value: Self::Real) -> Self;
+    /// The float without its slope.
+    fn real(self) -> Self::Real;
+    /// cos 2πt and sin 2πt.
+    fn cos_sin_turns(self) -> (Self, Self);
+
+    /// A literal.
+    #[inline(always)]
+    fn literal(value: f64) -> Self {
+        Self::from_real(Real::from_f64(value))
+    }
+}
+
+impl<T: Real> Scalar for T {
+    #[inline(always)]
+    fn from_real(value: T) -> T {
+        value
+    }
+
+    #[inline(always)]
+    fn real(self) -> T {
+        self
+    }
+
+    #[inline(always)]
+    fn cos_sin_turns(self) -> (T, T) {
+        super::elementary::cos_sin_turns(self)
+    }
+}
+
+impl<T: Real> Scalar for Dual<T> {
+    fn from_real(value: T) -> Self {
+        Self([value, T::ZERO])
+    }
+
+    fn real(self) -> T {
+        self.value()
+    }
+
+    fn cos_sin_turns(self) -> (Self, Self) {
+        let ((cos, sin), turn) = (self.value().cos_sin_turns(), T::from_f64(TAU));
+        (self.chain(cos, -sin * turn), self.chain(sin, cos * turn))
+    }
+}

@@ -1,0 +1,386 @@
+//! An objective and its gradient, on data that is prepared once.
+
+use core::f64::consts::TAU;
+
+use super::directions::{Collector, Room, Slopes};
+use super::random::Random;
+use super::weights::{Middle, Weights};
+use super::{Objective, Training};
+use crate::gp::{
+    Axes, Centred, Data, Error, Gp, Groups, LeastSquares, Mean, Noises, PointList, Priors, Signal,
+    Solution, System, panels_for, prior_len,
+};
+use crate::kernel::{Panel, Points, Program, padded};
+use crate::linalg::{Factor, packed_len, panel_len};
+use crate::num::{
+    ALIGNMENT_SLACK, Real, WIDEST, for_each_chunk, take, threads_for, to_alignment, total,
+};
+use crate::syntax::{Compiled, Expr, compile};
+
+/// The rows of a panel whose slopes are summed at once, which bounds the tape.
+const RUN_ROWS: usize = 32;
+
+/// How the memory is divided, for at most so many points.
+#[derive(Clone, Copy)]
+pub struct Plan {
+    compiled: Compiled,
+    room: Room,
+    rows: usize,
+    outputs: usize,
+    priors: usize,
+    trend: usize,
+    pub points: usize,
+}
+
+impl Plan {
+    pub fn new<T: Real>(
+        training: &Training<'_>,
+        kernel: Expr<'_>,
+        (rows, inputs, outputs): (usize, usize, usize),
+    ) -> Result<Self, Error> {
+        let compiled = Gp { kernel, ..training.gp }.check::<T>(inputs)?;
+        let (points, has_trend) = (rows.min(training.max_points), training.gp.mean == Mean::Linear);
+        let room = Room::new(kernel, compiled.shape.steps, inputs, points);
+        let trend = if has_trend { LeastSquares::scratch_len(inputs) } else { 0 };
+        Ok(Self {
+            compiled,
+            room,
+            rows,
+            outputs,
+            priors: prior_len(inputs, has_trend).saturating_mul(outputs),
+            trend,
+            points,
+        })
+    }
+
+    pub fn memory_len(self) -> usize {
+        let parts = total(&self.parts(self.points)).saturating_add(ALIGNMENT_SLACK);
+        total(&[self.priors, Groups::memory_len(self.rows), parts.max(self.trend)])
+    }
+
+    /// The gradient's panels are shared out among this many workers, whatever the threads, so that
+    /// its bits do not depend on them.
+    fn workers(points: usize) -> usize {
+        if cfg!(feature = "rayon") && points >= 256 { 8 } else { 1 }
+    }
+
+    /// A worker's panel, tape, strips of sums, and derivative by the noise.
+    fn worker_parts(self, points: usize) -> [usize; 4] {
+        [
+            panel_len(points, WIDEST),
+            self.compiled.shape.tape_len(RUN_ROWS * WIDEST),
+            self.room.sums * WIDEST,
+            WIDEST,
+        ]
+    }
+
+    /// The parts that [`Problem::evaluate`] names, the SIMD ones first.
+    fn parts(self, points: usize) -> [usize; 11] {
+        let shape = self.compiled.shape;
+        let workers = total(&self.worker_parts(points)).saturating_mul(Self::workers(points));
+        let vectors = padded(points).saturating_mul(self.outputs);
+        [
+            workers.max(panel_len(points, WIDEST).saturating_mul(panels_for(points))),
+            padded(points).saturating_mul(shape.features),
+            vectors,
+            vectors,
+            self.room.records,
+            packed_len(points),
+            Centred::<f32>::memory_len(points, self.outputs),
+            points.saturating_mul(2),
+            self.compiled.len,
+            self.outputs,
+            total(&[shape.dual_len(), 2 * shape.inputs, self.room.sums]),
+        ]
+    }
+}
+
+/// An objective's value, and how near the kernel is to the limit of a precision.
+#[derive(Clone, Copy)]
+pub struct Evaluation<T> {
+    pub objective: T,
+    pub penalty: T,
+    /// The rows that it was evaluated on.
+    pub rows: usize,
+}
+
+pub struct Problem<'a, T, X, Y> {
+    pub gp: Gp<'a>,
+    pub data: Data<X, Y>,
+    objective: Objective,
+    plan: Plan,
+    pub priors: Priors<'a, T>,
+    groups: Groups<'a>,
+    work: &'a mut [T],
+    /// The least noise that is not penalised, over the kernel's largest variance.
+    pub least_noise_ratio: T,
+    /// What stands in for a noise of zero.
+    pub noise_floor: T,
+}
+
+impl<'a, T: Real, X: PointList, Y: PointList> Problem<'a, T, X, Y> {
+    pub fn new(
+        training: &Training<'a>,
+        (kernel, plan): (Expr<'_>, Plan),
+        data: Data<X, Y>,
+        mut memory: &'a mut [T],
+    ) -> Result<Self, Error> {
+        let gp = training.gp;
+        let noises = Noises::<T>::new(Gp { kernel, ..gp }, data.rows())?;
+        let [records, groups] =
+            [plan.priors, Groups::memory_len(plan.rows)].map(|len| take(&mut memory, len));
+        gp.mean.write_priors(&data, records, memory)?;
+
+        // Repeats merge exactly, provided that they share a noise and are not left out one by one.
+        let has_noise = noises.least > T::ZERO;
+        let mut groups =
+            if has_noise && noises.each.is_none() && training.objective == Objective::Marginal {
+                Groups::of_equal(&data.points, groups)
+            } else {
+                Groups::separate(plan.rows, groups)
+            };
+        let mut random = Random::new(training.seed);
+        groups.shuffle(|limit| random.below(limit));
+
+        let (priors, skipped) =
+            (Priors { record_len: records.len() / data.outputs, records }, to_alignment(memory));
+        let (objective, work) = (training.objective, &mut memory[skipped..]);
+        Ok(Self {
+            gp,
+            data,
+            objective,
+            plan,
+            priors,
+            groups,
+            work,
+            least_noise_ratio: T::ZERO,
+            noise_floor: T::ZERO,
+        })
+    }
+
+    /// The most points that it can be evaluated on.
+    pub fn points(&self) -> usize {
+        self.groups.len().min(self.plan.points)
+    }
+
+    /// Shows `look` the kernel compiled, on the first so many points.
+    pub fn inspect<R>(
+        &mut self,
+        kernel: Expr<'_>,
+        points: usize,
+        look: impl FnOnce(Program<'_, T>, Points<'_, T>) -> R,
+    ) -> Result<R, Error> {
+        let mut work = &mut *self.work;
+        let [_, tiles, .., code, _, spare] =
+            self.plan.parts(points).map(|len| take(&mut work, len));
+        let program = compile_on(&self.data, self.gp, kernel, code)?;
+        Ok(look(
+            program,
+            program.embed_all(self.groups.first(points).points(&self.data.points), tiles, spare),
+        ))
+    }
+
+    /// Evaluates on the first so many points. The gradient is of the objective less the penalty, by
+    /// the logarithms of the kernel's parameters.
+    pub fn evaluate(
+        &mut self,
+        kernel: Expr<'_>,
+        count: usize,
+        gradient: Option<&mut [T]>,
+    ) -> Result<Evaluation<T>, Error> {
+        let (gp, simd, selection) =
+            (Gp { kernel, ..self.gp }, self.gp.simd, self.groups.first(count));
+        let mut work = &mut *self.work;
+        let [
+            workers,
+            tiles,
+            alphas,
+            partners,
+            records,
+            packed,
+            centred,
+            diagonals,
+            code,
+            energies,
+            spare,
+        ] = self.plan.parts(count).map(|len| take(&mut work, len));
+        let program = compile_on(&self.data, gp, kernel, code)?;
+        let points = program.embed_all(selection.points(&self.data.points), tiles, spare);
+        let signal = Signal::new(program, points)?;
+        let mut noises = Noises::new(gp, self.data.rows())?;
+        if noises.least == T::ZERO {
+            (noises.shared, noises.least) = (self.noise_floor, self.noise_floor);
+        }
+        let centred = Centred::new(&self.data, selection, self.priors, noises, centred);
+
+        let Centred { values, noise, .. } = centred;
+        let system = System { simd, program, points, signal, noise, values, priors: self.priors };
+        system.solve(gp.jitter, &mut Solution { packed, weights: alphas, energies }, workers)?;
+        let fit = Fit {
+            gp,
+            factor: Factor { packed, order: count },
+            priors: self.priors,
+            centred: &centred,
+            alphas,
+        };
+        let (objective, middle, scatter_slope) = match self.objective {
+            Objective::Marginal => fit.marginal(energies, partners),
+            Objective::LeaveOneOut => fit.leave_one_out(diagonals, partners, workers),
+        };
+
+        // The penalty is rows·excess², which outweighs the likelihood's pull of at most rows/2 for
+        // each target by the time that the noise is a quarter too small.
+        let stiffness = T::from_count(centred.rows * self.data.outputs);
+        let ratio = self.least_noise_ratio * signal.largest / noises.least;
+        let excess = if ratio > T::ONE { ratio.ln() } else { T::ZERO };
+        let evaluation =
+            Evaluation { objective, penalty: stiffness * excess * excess, rows: centred.rows };
+        let pull = T::from_f64(2.0) * stiffness * excess;
+        let Some(gradient) = gradient else { return Ok(evaluation) };
+
+        let slopes =
+            Slopes::new(kernel, program, selection.points(&self.data.points), records, spare);
+        let weights = Weights { factor: fit.factor, middle, alphas, partners };
+        let (width, parts) = (simd.width::<T>(), self.plan.worker_parts(count));
+        let workers = &mut workers[..Plan::workers(count) * total(&parts)];
+        for_each_chunk(
+            threads_for(count.saturating_pow(3) / 3),
+            workers,
+            total(&parts),
+            |worker, mut memory| {
+                let [panel, tape, sums, by_noise] = parts.map(|len| take(&mut memory, len));
+                sums.fill(T::ZERO);
+                by_noise[0] = T::ZERO;
+                for first_lane in (worker * width..count).step_by(Plan::workers(count) * width) {
+                    let panel = weights.panel(simd, first_lane, panel);
+                    for (point, own) in
+                        (first_lane..count).zip(panel.iter_mut().step_by(width + 1).take(width))
+                    {
+                        // A merged point has only a share of the noise.
+                        let row_noise = noises.at(selection.row_of(point));
+                        by_noise[0] += if noise[point] < row_noise {
+                            *own * noise[point] / row_noise
+                        } else {
+                            *own
+                        };
+                        if point == signal.peak && pull > T::ZERO {
+                            *own -= pull / signal.largest;
+                        }
+                    }
+                    let pairs = Panel { rows: points, lanes: points, first_lane };
+                    for (start, weights) in (first_lane * width..)
+                        .step_by(RUN_ROWS * width)
+                        .zip(panel.chunks(RUN_ROWS * width))
+                    {
+                        slopes.accumulate((simd, program), (pairs, start), weights, tape, sums);
+                    }
+                }
+            },
+        );
+
+        let totals = &mut spare[..self.plan.room.sums];
+        totals.fill(T::ZERO);
+        let mut by_noise = if pull > T::ZERO || centred.rows > count {
+            (pull + scatter_slope) / noises.least
+        } else {
+            T::ZERO
+        };
+        for mut memory in workers.chunks_mut(total(&parts)) {
+            let [_, _, sums, own] = parts.map(|len| take(&mut memory, len));
+            by_noise += own[0];
+            for (total, strip) in totals.iter_mut().zip(sums.chunks(width)) {
+                *total = strip.iter().fold(*total, |sum, &lane| sum + lane);
+            }
+        }
+        Collector { totals, inputs: self.data.inputs, by_noise }.collect(kernel, gradient);
+        let finite = gradient.iter().chain([&objective]).all(|value| value.is_finite());
+        if finite { Ok(evaluation) } else { Err(Error::IllConditioned(T::PRECISION)) }
+    }
+}
+
+fn compile_on<'c, T: Real>(
+    data: &Data<impl PointList, impl PointList>,
+    gp: Gp<'_>,
+    kernel: Expr<'_>,
+    code: &'c mut [T],
+) -> Result<Program<'c, T>, Error> {
+    let axes = Axes { points: &data.points, standardize: gp.standardize };
+    let shape = compile(kernel, data.inputs, &axes, code)?.shape;
+    Ok(Program { code, shape })
+}
+
+/// A solved system, from which each objective gets its value, the parts of its [`Weights`], and the
+/// derivative by ln noise that the scatter of merged rows adds.
+struct Fit<'a, T> {
+    gp: Gp<'a>,
+    factor: Factor<'a, T>,
+    priors: Priors<'a, T>,
+    centred: &'a Centred<'a, T>,
+    alphas: &'a [T],
+}
+
+impl<T: Real> Fit<'_, T> {
+    /// A target's scale, at its best given the kernel; `None` to leave the target out.
+    fn scale(&self, target: usize, misfit: T) -> Option<T> {
+        let per_row = misfit / T::from_count(self.centred.rows);
+        if self.gp.own_scales { self.priors.own_scale(target, per_row) } else { Some(T::ONE) }
+    }
+
+    fn marginal(&self, energies: &[T], partners: &mut [T]) -> (T, Middle<'static, T>, T) {
+        let (half, stride) = (T::from_f64(0.5), padded(self.factor.order));
+        let log_determinant = self.factor.log_determinant();
+        let merged_away = T::from_count(self.centred.rows - self.factor.order);
+        let (mut value, mut multiple, mut scatter_slope) = (T::ZERO, T::ZERO, T::ZERO);
+        partners.fill(T::ZERO);
+        for (target, (alpha, partner)) in
+            self.alphas.chunks(stride).zip(partners.chunks_mut(stride)).enumerate()
+        {
+            let scatter = self.centred.scatter[target];
+            let Some(scale) = self.scale(target, energies[target] + scatter) else { continue };
+            value +=
+                self.centred.log_likelihood(energies[target] + scatter, log_determinant, scale);
+            multiple += half;
+            scatter_slope += half * (scatter / scale - merged_away);
+            partner
+                .iter_mut()
+                .zip(alpha)
+                .for_each(|(partner, &alpha)| *partner = half * alpha / scale);
+        }
+        (value, Middle::Multiple(multiple), scatter_slope)
+    }
+
+    fn leave_one_out<'d>(
+        &self,
+        diagonals: &'d mut [T],
+        partners: &mut [T],
+        scratch: &mut [T],
+    ) -> (T, Middle<'d, T>, T) {
+        let (half, order, simd) = (T::from_f64(0.5), self.factor.order, self.gp.simd);
+        let (precisions, middle) = diagonals.split_at_mut(order);
+        self.factor.inverse_diagonal(simd, precisions, scratch);
+        let log_precisions = precisions.iter().fold(T::ZERO, |sum, precision| sum + precision.ln());
+        let mut value = T::ZERO;
+        middle.fill(T::ZERO);
+        partners.fill(T::ZERO);
+        for (target, (alpha, partner)) in
+            self.alphas.chunks(padded(order)).zip(partners.chunks_mut(padded(order))).enumerate()
+        {
+            let misfit = alpha
+                .iter()
+                .zip(&*precisions)
+                .fold(T::ZERO, |sum, (&alpha, &precision)| sum + alpha * (alpha / precision));
+            let Some(scale) = self.scale(target, misfit) else { continue };
+            value += half
+                * (log_precisions
+                    - misfit / scale
+                    - T::from_count(order) * (T::from_f64(TAU) * scale).ln());
+            for i in 0..order {
+                let residual = alpha[i] / precisions[i];
+                partner[i] = residual / scale;
+                middle[i] += half * (T::ONE / precisions[i] + residual * partner[i]);
+            }
+            self.factor.solve(simd, partner);
+        }
+        (value, Middle::Sandwich(middle), T::ZERO)
+    }
+}

@@ -1,0 +1,88 @@
+//! What to train for, and what comes out.
+
+use crate::gp::Gp;
+use crate::num::Precision;
+use crate::syntax::Kernel;
+
+/// What training makes as large as it can.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Objective {
+    /// The log marginal likelihood.
+    Marginal,
+    /// The sum of each row's log probability given all the others. It takes about three times as
+    /// long, and depends less on the kernel being the right one.
+    LeaveOneOut,
+}
+
+/// How to train a [`Gp`].
+///
+/// Training changes every number in the kernel that is neither `fixed` nor zero, defaults
+/// included. A term with no factor gets one, and so does the noise, unless the kernel has `white`
+/// or [`Gp::noise`] was set.
+#[derive(Clone, Copy)]
+#[must_use]
+pub struct Training<'a> {
+    pub(super) gp: Gp<'a>,
+    pub(super) objective: Objective,
+    pub(super) restarts: usize,
+    pub(super) seed: u64,
+    pub(super) max_points: usize,
+    pub(super) precision: Precision,
+}
+
+impl<'a> Training<'a> {
+    /// For the marginal likelihood, with 3 restarts, on at most 2,048 points.
+    pub fn new(gp: Gp<'a>) -> Self {
+        let (objective, precision) = (Objective::Marginal, Precision::F64);
+        Self { gp, objective, restarts: 3, seed: 0, max_points: 2048, precision }
+    }
+
+    /// Sets the objective.
+    pub fn objective(self, objective: Objective) -> Self {
+        Self { objective, ..self }
+    }
+
+    /// Sets how many random starts follow the one as written and the three from the data's scales.
+    pub fn restarts(self, restarts: usize) -> Self {
+        Self { restarts, ..self }
+    }
+
+    /// Sets the seed of the restarts and of the subset.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Trains on a random subset of this many points, if there are more.
+    pub fn max_points(self, max_points: usize) -> Self {
+        Self { max_points: max_points.max(1), ..self }
+    }
+
+    /// Keeps the noise large enough, beside the signal, for a model in this precision to keep the
+    /// [accuracy promise](crate::Model#accuracy). Training that itself runs in `f32` always does.
+    pub fn for_precision(self, precision: Precision) -> Self {
+        Self { precision, ..self }
+    }
+}
+
+/// The outcome of training.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Trained<'a, const NODES: usize> {
+    /// The kernel, with every learned number written in.
+    pub kernel: Kernel<NODES>,
+    /// The objective there, on the points that were used.
+    pub objective: f64,
+    /// How many rows those points stand for: fewer than all, if they were a subset.
+    pub rows: usize,
+    /// How often the objective was evaluated.
+    pub evaluations: usize,
+    pub(super) settings: Gp<'a>,
+}
+
+impl<const NODES: usize> Trained<'_, NODES> {
+    /// The process that was trained, with the learned kernel, ready to fit. Each target has
+    /// [its own scale](Gp::scale_each_target) unless the noise was fixed.
+    pub fn gp(&self) -> Gp<'_> {
+        Gp { kernel: self.kernel.root(), ..self.settings }
+    }
+}

@@ -1,0 +1,353 @@
+//! The search: a rough one from each start on a few hundred points, then a fine one from the best.
+
+use super::lbfgs::Lbfgs;
+use super::objective::{Evaluation, Plan, Problem};
+use super::random::Random;
+use super::starts::PLANNED;
+use super::{Trained, Training};
+use crate::gp::{Data, Error};
+use crate::kernel::{Inputs, Point};
+use crate::num::{Precision, Real, take, total};
+use crate::syntax::{Kernel, Kind, Role};
+
+/// The points that each start is explored on.
+const EXPLORING_POINTS: usize = 512;
+/// The gain in the objective, and the evaluations, at which a search ends.
+const ROUGH: (f64, usize) = (1e-2, 80);
+const FINE: (f64, usize) = (1e-4, 300);
+/// The ρ = rows·ε·signal/noise from which a penalty starts. It then stays well below 0.1, up to
+/// which a precision is safe.
+const RHO: f64 = 0.05;
+
+#[derive(Clone, Copy)]
+enum Stage {
+    /// Searching from this start.
+    Exploring(usize),
+    /// Scoring that search's end on all the points.
+    Judging(usize),
+    Refining,
+    Done,
+}
+
+/// Training under way, in memory that you own.
+///
+/// ```
+/// use picogp::train::Training;
+/// use picogp::{Gp, Kernel};
+///
+/// let (x, y) = ([0.0, 1.0, 2.0, 3.0, 4.0, 5.0], [0.1, 0.8, 0.9, 0.2, -0.7, -1.0]);
+/// let kernel = Kernel::parse("matern52()")?;
+/// let mut memory = [0f32; 2000];
+/// let mut trainer = Training::new(Gp::new(&kernel)).start::<f32, _, _, 16>(&mut memory, x, y)?;
+/// while trainer.step() {
+///     // Anything more urgent goes here.
+/// }
+/// assert!(trainer.finish()?.kernel.noise() < Some(0.1));
+/// # Ok::<(), picogp::Error>(())
+/// ```
+pub struct Trainer<'a, T, X, Y, const NODES: usize> {
+    problem: Problem<'a, T, X, Y>,
+    kernel: Kernel<NODES>,
+    search: Lbfgs<'a, T>,
+    /// The logarithms of the parameters as written, and of the best so far.
+    written: &'a [T],
+    best: &'a mut [T],
+    best_found: Result<Evaluation<T>, Error>,
+    random: Random,
+    stage: Stage,
+    starts: usize,
+    evaluations: usize,
+    stage_evaluations: usize,
+}
+
+impl<'a> Training<'a> {
+    /// The numbers of memory that [`start`](Self::start) needs for data of this size.
+    pub fn memory_len<const NODES: usize>(
+        self,
+        rows: usize,
+        inputs: usize,
+        targets: usize,
+    ) -> Result<usize, Error> {
+        let (kernel, plan) = self.prepare::<f64, NODES>((rows, inputs, targets))?;
+        Ok(memory_len(&kernel, plan))
+    }
+
+    /// Begins training in precision `T`, with room for `NODES` nodes in the trained kernel.
+    pub fn start<T: Real, X: Inputs, Y: Inputs, const NODES: usize>(
+        mut self,
+        mut memory: &'a mut [T],
+        points: X,
+        targets: Y,
+    ) -> Result<Trainer<'a, T, X::IntoIter, Y::IntoIter, NODES>, Error> {
+        let data = Data::new::<T>(points.into_iter(), targets.into_iter())?;
+        let (kernel, plan) = self.prepare::<T, NODES>((data.rows(), data.inputs, data.outputs))?;
+        Error::check_room(memory_len(&kernel, plan), memory.len())?;
+        let count = kernel.parameters().count();
+        let [written, best, search] =
+            [count, count, Lbfgs::<T>::memory_len(count)].map(|len| take(&mut memory, len));
+        written
+            .iter_mut()
+            .zip(kernel.parameters())
+            .for_each(|(log, number)| *log = T::from_f64(libm::log(number.value)));
+
+        // A noise that is fixed is in the targets' own units, which leaves one scale for all.
+        let learns_noise = kernel.spots().any(
+            |spot| matches!(spot.role, Role::Argument(call, ..) if call.kind() == Kind::White),
+        );
+        self.gp.own_scales |= learns_noise && self.gp.noise.is_none();
+        let precision =
+            if T::PRECISION == Precision::F32 { Precision::F32 } else { self.precision };
+        let mut problem = Problem::new(&self, (kernel.root(), plan), data, memory)?;
+        let (epsilon, floor) = if precision == Precision::F32 {
+            (f32::EPSILON.into(), 1e-4)
+        } else {
+            (f64::EPSILON, 1e-10)
+        };
+        problem.least_noise_ratio = T::from_count(problem.data.rows()) * T::from_f64(epsilon / RHO);
+        problem.noise_floor = problem.target_variance() * T::from_f64(floor);
+
+        let mut trainer = Trainer {
+            problem,
+            kernel,
+            search: Lbfgs::new(count, search),
+            written,
+            best,
+            best_found: Err(Error::NotStarted),
+            random: Random::new(self.seed.wrapping_add(1)),
+            stage: Stage::Done,
+            starts: PLANNED.saturating_add(self.restarts),
+            evaluations: 0,
+            stage_evaluations: 0,
+        };
+        trainer.set_bounds(precision)?;
+        let anything_written = trainer.kernel.spots().any(|spot| spot.is_written);
+        trainer.explore(if anything_written { 0 } else { 1 });
+        Ok(trainer)
+    }
+
+    /// Trains to the end, in a `Vec` of the right size.
+    #[cfg(feature = "alloc")]
+    pub fn run<T: Real, const NODES: usize>(
+        self,
+        points: impl Inputs,
+        targets: impl Inputs,
+    ) -> Result<Trained<'a, NODES>, Error> {
+        let Data { points, targets, inputs, outputs } =
+            Data::new::<T>(points.into_iter(), targets.into_iter())?;
+        let mut memory =
+            crate::gp::zeros(self.memory_len::<NODES>(points.len(), inputs, outputs)?)?;
+        let mut trainer = self.start::<T, _, _, NODES>(&mut memory, points, targets)?;
+        while trainer.step() {}
+        let Trained { kernel, objective, rows, evaluations, settings } = trainer.finish()?;
+        let settings = crate::gp::Gp { own_scales: settings.own_scales, ..self.gp };
+        Ok(Trained { kernel, objective, rows, evaluations, settings })
+    }
+
+    /// The objective for the kernel just as it is written. Its derivative by the logarithm of each
+    /// of [`Kernel::parameters`] goes into `gradient`, for an optimiser of your own.
+    ///
+    /// ```
+    /// use picogp::train::Training;
+    /// use picogp::{Gp, Kernel, Mean};
+    ///
+    /// // One reading of 3 has the likelihood −½·(9/v + ln 2πv), whose slope by ln v is 4 at v = 1.
+    /// let kernel = Kernel::parse("white(v=1)")?;
+    /// let mut gradient = [0.0];
+    /// Training::new(Gp::new(&kernel).mean(Mean::Zero)).gradient::<f64>([0], [3], &mut gradient)?;
+    /// assert_eq!(gradient, [4.0]);
+    /// # Ok::<(), picogp::Error>(())
+    /// ```
+    #[cfg(feature = "alloc")]
+    pub fn gradient<T: Real>(
+        self,
+        points: impl Inputs,
+        targets: impl Inputs,
+        gradient: &mut [T],
+    ) -> Result<T, Error> {
+        let Data { points, targets, inputs, outputs } =
+            Data::new::<T>(points.into_iter(), targets.into_iter())?;
+        let mut memory =
+            crate::gp::zeros(self.gradient_memory_len(points.len(), inputs, outputs)?)?;
+        self.gradient_in(&mut memory, points, targets, gradient)
+    }
+
+    /// The same with no heap, in [`gradient_memory_len`](Self::gradient_memory_len) numbers.
+    pub fn gradient_in<T: Real>(
+        self,
+        mut memory: &mut [T],
+        points: impl Inputs,
+        targets: impl Inputs,
+        gradient: &mut [T],
+    ) -> Result<T, Error> {
+        let (data, kernel) =
+            (Data::new::<T>(points.into_iter(), targets.into_iter())?, self.gp.kernel);
+        Error::check_length("derivatives", kernel.parameter_count(), gradient.len())?;
+        let plan = Plan::new::<T>(
+            &self.max_points(usize::MAX),
+            kernel,
+            (data.rows(), data.inputs, data.outputs),
+        )?;
+        Error::check_room(plan.memory_len().saturating_add(gradient.len()), memory.len())?;
+        let found = take(&mut memory, gradient.len());
+        let mut problem = Problem::new(&self, (kernel, plan), data, memory)?;
+        let evaluation = problem.evaluate(kernel, problem.points(), Some(found))?;
+        gradient.copy_from_slice(found);
+        Ok(evaluation.objective)
+    }
+
+    /// The numbers of memory that [`gradient_in`](Self::gradient_in) needs for data of this size.
+    pub fn gradient_memory_len(
+        self,
+        rows: usize,
+        inputs: usize,
+        targets: usize,
+    ) -> Result<usize, Error> {
+        let plan = Plan::new::<f64>(
+            &self.max_points(usize::MAX),
+            self.gp.kernel,
+            (rows, inputs, targets),
+        )?;
+        Ok(plan.memory_len().saturating_add(self.gp.kernel.parameter_count()))
+    }
+
+    fn prepare<T: Real, const NODES: usize>(
+        &self,
+        size: (usize, usize, usize),
+    ) -> Result<(Kernel<NODES>, Plan), Error> {
+        self.gp.check::<f64>(size.1)?;
+        let add_noise = self.gp.noise.is_none() && self.gp.kernel.noise().is_none();
+        let kernel = Kernel::spelled_out(self.gp.kernel, size.1, add_noise)?;
+        let plan = Plan::new::<T>(self, kernel.root(), size)?;
+        Ok((kernel, plan))
+    }
+}
+
+fn memory_len<const NODES: usize>(kernel: &Kernel<NODES>, plan: Plan) -> usize {
+    let count = kernel.parameters().count();
+    total(&[2 * count, Lbfgs::<f64>::memory_len(count), plan.memory_len()])
+}
+
+impl<'a, T: Real, X, Y, const NODES: usize> Trainer<'a, T, X, Y, NODES>
+where
+    X: ExactSizeIterator<Item: Point> + Clone,
+    Y: ExactSizeIterator<Item: Point> + Clone,
+{
+    /// Evaluates the objective once, which costs about three fits. Returns false when done.
+    pub fn step(&mut self) -> bool {
+        let all = self.problem.points();
+        match self.stage {
+            Stage::Exploring(start) => {
+                if !self.search_step(self.exploring_points(), ROUGH) {
+                    self.stage = Stage::Judging(start);
+                }
+            }
+            Stage::Judging(start) => {
+                if self.search.value.is_some() {
+                    self.search.trial.copy_from_slice(self.search.point);
+                    self.evaluate(all, false);
+                }
+                self.explore(start + 1);
+            }
+            Stage::Refining => {
+                if !self.search_step(all, FINE) {
+                    self.stage = Stage::Done;
+                }
+            }
+            Stage::Done => {}
+        }
+        !matches!(self.stage, Stage::Done)
+    }
+
+    /// The best kernel so far, which after the last step is the result.
+    pub fn finish(mut self) -> Result<Trained<'a, NODES>, Error> {
+        let Evaluation { objective, rows, .. } = self.best_found?;
+        self.kernel.set_parameters(self.best.iter().map(|log| shortened(log.exp().to_f64())));
+        let (objective, settings) = (objective.to_f64(), self.problem.gp);
+        Ok(Trained {
+            kernel: self.kernel,
+            objective,
+            rows,
+            evaluations: self.evaluations,
+            settings,
+        })
+    }
+
+    fn exploring_points(&self) -> usize {
+        self.problem.points().min(EXPLORING_POINTS)
+    }
+
+    fn set_bounds(&mut self, precision: Precision) -> Result<(), Error> {
+        let which = (self.written, 1, self.exploring_points());
+        self.problem.start(&mut self.kernel, which, &mut self.random, self.best)?;
+        self.problem.bounds(
+            &self.kernel,
+            (self.written, self.best),
+            precision,
+            (self.search.lower, self.search.upper),
+        );
+        Ok(())
+    }
+
+    /// Moves on to the first usable start from `next` on, or after the last to refining.
+    fn explore(&mut self, next: usize) {
+        let points = self.exploring_points();
+        let Self { problem, kernel, random, search, written, .. } = self;
+        let usable = |&start: &usize| {
+            problem.start(kernel, (written, start, points), random, search.trial).is_ok()
+        };
+        self.stage = match (next..self.starts).find(usable) {
+            Some(start) => Stage::Exploring(start),
+            None if self.best_found.is_ok() => {
+                self.search.trial.copy_from_slice(self.best);
+                Stage::Refining
+            }
+            None => Stage::Done,
+        };
+        self.search.restart();
+        self.stage_evaluations = 0;
+    }
+
+    /// Returns whether the search goes on.
+    fn search_step(&mut self, points: usize, (tolerance, most): (f64, usize)) -> bool {
+        let loss = self.evaluate(points, true);
+        self.search.trial_gradient.iter_mut().for_each(|slope| *slope = -*slope);
+        self.stage_evaluations += 1;
+        // One row says nothing about a kernel, which then stays at its start.
+        self.search.advance(loss, T::from_f64(tolerance))
+            && self.stage_evaluations < most
+            && self.problem.data.rows() > 1
+    }
+
+    /// The loss at the search's trial, which is kept if it is the best yet on all the points.
+    fn evaluate(&mut self, points: usize, with_gradient: bool) -> Option<T> {
+        self.kernel.set_parameters(self.search.trial.iter().map(|log| log.exp().to_f64()));
+        let gradient = with_gradient.then_some(&mut *self.search.trial_gradient);
+        let found = self.problem.evaluate(self.kernel.root(), points, gradient);
+        self.evaluations += 1;
+        let loss = |found: Result<Evaluation<T>, Error>| {
+            found.ok().map(|found| found.penalty - found.objective)
+        };
+        match (loss(found), loss(self.best_found)) {
+            (None, None) => self.best_found = found,
+            (Some(new), best)
+                if points == self.problem.points() && best.is_none_or(|best| new < best) =>
+            {
+                self.best.copy_from_slice(self.search.trial);
+                self.best_found = found;
+            }
+            _ => {}
+        }
+        loss(found)
+    }
+}
+
+/// Rounds to seven digits, which print tidily and lose nothing that training found.
+fn shortened(value: f64) -> f64 {
+    let places = 6.0 - libm::floor(libm::log10(value));
+    let power = crate::num::powi(10.0, places.abs().min(300.0) as usize);
+    if places > 0.0 {
+        libm::round(value * power) / power
+    } else {
+        libm::round(value / power) * power
+    }
+}

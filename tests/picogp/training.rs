@@ -1,0 +1,202 @@
+//! Training: what it finds, what it leaves alone, and that units do not matter.
+
+use picogp::train::{Objective, Trained, Training};
+use picogp::{Error, Gp, Precision, Prediction};
+
+use crate::support::{Random, Rows, assert_near, kernel};
+
+fn train<'a>(training: Training<'a>, x: &Rows, y: &[f64]) -> Trained<'a, 128> {
+    training.run::<f64, 128>(x, y).unwrap()
+}
+
+/// A function of two inputs in different units, and a third that does not matter.
+fn bench_test(rows: usize, seed: u64) -> (Rows, Vec<f64>) {
+    let mut random = Random(seed);
+    let x: Rows =
+        random.points(rows, 3).iter().map(|x| vec![x[0], 40.0 * x[1], 0.01 * x[2]]).collect();
+    let y = x
+        .iter()
+        .map(|x| (2.0 * x[0]).sin() + (x[1] / 50.0).powi(2) + 0.1 * random.normal())
+        .collect();
+    (x, y)
+}
+
+#[test]
+fn finds_the_yearly_cycle_in_the_mauna_loa_series() {
+    let rows = include_str!("../../examples/data/co2_monthly.csv").lines().skip(1).enumerate();
+    let rows = rows.filter(|(i, _)| i % 10 != 0).map(|(_, line)| line.split_once(',').unwrap());
+    let (x, y): (Rows, Vec<f64>) =
+        rows.map(|(x, y)| (vec![x.parse().unwrap()], y.parse::<f64>().unwrap())).unzip();
+    let reference = include_str!("../reference/training.jsonl")
+        .lines()
+        .find(|line| line.contains("co2_monthly"));
+    let reference: serde_json::Value = serde_json::from_str(reference.unwrap()).unwrap();
+
+    let kernel = kernel(reference["kernel"].as_str().unwrap());
+    let trained = train(Training::new(Gp::new(&kernel)), &x, &y);
+    let likelihood = trained.gp().fit::<f64>(&x, &y).unwrap().log_likelihood().unwrap();
+    assert!(likelihood > reference["log_likelihood"].as_f64().unwrap() - 0.5, "{likelihood}");
+    assert_near(trained.objective, likelihood, 1e-4, "objective");
+}
+
+#[test]
+fn both_objectives_recover_the_noise_and_ignore_an_irrelevant_input() {
+    let ((x, y), kernel) = (bench_test(300, 1), kernel("rbf(l=ard)"));
+    for objective in [Objective::Marginal, Objective::LeaveOneOut] {
+        let trained = train(Training::new(Gp::new(&kernel)).objective(objective), &x, &y);
+        assert_near(trained.kernel.noise().unwrap(), 0.01, 0.002, "noise");
+        let model = trained.gp().fit::<f64>(&x, &y).unwrap();
+        let mut slopes = [0.0; 3];
+        assert_near(model.mean_gradient([0.0, 50.0, 0.0], &mut slopes).unwrap(), 1.0, 0.08, "mean");
+        assert_near(slopes[0], 2.0, 0.2, "slope");
+        assert_near(slopes[2] * 0.01, 0.0, 0.02, "irrelevant slope");
+    }
+}
+
+#[test]
+fn a_change_of_units_changes_only_the_units() {
+    let ((x, y), z) = (bench_test(120, 2), bench_test(20, 3).0);
+    let kernel = kernel("matern52(l=ard)");
+    let predict = |column: usize,
+                   (factor, offset): (f64, f64),
+                   y_factor: f64|
+     -> Vec<(Prediction<f64>, f64)> {
+        let convert = |points: &Rows| -> Rows {
+            let mut points = points.clone();
+            points.iter_mut().for_each(|point| point[column] = point[column] * factor + offset);
+            points
+        };
+        let (x, y): (_, Vec<f64>) = (convert(&x), y.iter().map(|y| y * y_factor).collect());
+        let model = train(Training::new(Gp::new(&kernel)), &x, &y).gp().fit::<f64>(&x, &y).unwrap();
+        let at = |z: &Vec<f64>| {
+            let mut slopes = [0.0; 3];
+            let found = model.predict_gradients(z, &mut slopes, &mut [0.0; 3]).unwrap();
+            (found, slopes[0] * if column == 0 { factor } else { 1.0 })
+        };
+        convert(&z).iter().map(at).collect()
+    };
+    let plain = predict(0, (1.0, 0.0), 1.0);
+    let inputs = (0..3).flat_map(|column| [(column, (1e3, 0.0), 1.0), (column, (1.0, 1e9), 1.0)]);
+    for (column, change, y_factor) in inputs.chain([(0, (1.0, 0.0), 1e3), (0, (1.0, 0.0), 1e-9)]) {
+        for ((found, slope), (expected, expected_slope)) in
+            predict(column, change, y_factor).iter().zip(&plain)
+        {
+            let what = format!("input {column} by {change:?}, target by {y_factor}");
+            assert_near(found.mean / y_factor, expected.mean, 1e-4, &what);
+            assert_near(found.sd() / y_factor, expected.sd(), 1e-4, &what);
+            assert_near(found.sd_obs() / y_factor, expected.sd_obs(), 1e-4, &what);
+            assert_near(slope / y_factor, *expected_slope, 1e-3, &what);
+        }
+    }
+}
+
+#[test]
+fn what_is_fixed_bounded_or_zero_is_respected_and_the_rest_is_written_in() {
+    let (x, y) = bench_test(60, 4);
+    let written = kernel(
+        "fixed(2) * rq(l=[fixed(0.7), bounded(3, 1, 5), 1]) + linear(b=0, dims=[0]) + white(v=fixed(0.3))",
+    );
+    let trained = train(Training::new(Gp::new(&written)), &x, &y).kernel;
+    let [l2, l3, alpha, size] =
+        trained.parameters().map(|number| number.value).collect::<Vec<_>>()[..]
+    else {
+        panic!("{trained}")
+    };
+    let expected = format!(
+        "fixed(2) * rq(l=[fixed(0.7), bounded(5, 1, 5), {l3}], alpha={alpha}) + {size} * linear(b=0, dims=[0]) + white(v=fixed(0.3))"
+    );
+    assert_eq!(
+        (l2, &trained),
+        (5.0, &kernel(&expected).to_string().parse::<picogp::Kernel<128>>().unwrap())
+    );
+}
+
+#[test]
+fn each_target_gets_its_own_scale_unless_the_noise_is_fixed() {
+    let (x, y) = bench_test(80, 5);
+    let y: Vec<[f64; 3]> = y.iter().map(|&y| [7.0, y, 1e3 * y + 50.0]).collect();
+    let kernel = kernel("rbf(l=ard)");
+    let fit =
+        |gp| Training::new(gp).run::<f64, 32>(&x, &y).unwrap().gp().fit::<f64>(&x, &y).unwrap();
+
+    let learned = fit(Gp::new(&kernel));
+    let [flat, small, large] = learned.predictions([&x[0]]).unwrap()[..] else { panic!() };
+    assert_near(small.noise, 0.01, 0.004, "noise");
+    assert_near(large.sd_obs() / small.sd_obs(), 1e3, 1.0, "scale");
+    assert_near(large.mean, 1e3 * small.mean + 50.0, 1e-6, "mean");
+    assert!(flat.mean == 7.0 && flat.sd_obs() < 1e-6);
+
+    assert_eq!(fit(Gp::new(&kernel).noise(0.5)).noises().collect::<Vec<_>>(), [0.5; 3]);
+}
+
+#[test]
+fn degenerate_data_trains_to_a_sensible_model() {
+    let kernel = kernel("matern52(l=ard)");
+    for (level, rows) in [(5.0, 9), (0.1, 9), (0.0, 9), (5.0, 1), (5.0, 2)] {
+        let (x, y): (Rows, _) =
+            ((0..rows).map(|i| vec![f64::from(i), 42.0]).collect(), vec![level; rows as usize]);
+        let trained = train(Training::new(Gp::new(&kernel)).for_precision(Precision::F32), &x, &y);
+        let between = trained.gp().fit::<f32>(&x, &y).unwrap().predict([0.5, 42.0]).unwrap();
+        assert_near(between.mean, level, 1e-7, "mean");
+        assert!(if rows == 1 { between.sd() > 1.0 } else { between.sd_obs() < 0.1 }, "{between:?}");
+    }
+}
+
+#[test]
+fn models_trained_for_f32_are_never_refused() {
+    let mut random = Random(6);
+    for case in 0..40 {
+        let (rows, inputs) = (random.pick(&[8, 40, 200]), random.pick(&[1, 2, 5]));
+        let (x, noise_sd) = (random.points(rows, inputs), random.pick(&[0.0, 1e-4, 0.1]));
+        let y = random.targets(&x, noise_sd);
+        let kernel = kernel(random.pick(&[
+            "rbf(l=ard)",
+            "matern52(l=ard)",
+            "poly()",
+            "relu_nngp(depth=2, b=0.1) + rbf()",
+        ]));
+        let training = Training::new(Gp::new(&kernel)).for_precision(Precision::F32).restarts(0);
+        let trained = if case % 2 == 0 {
+            train(training, &x, &y)
+        } else {
+            training.run::<f32, 128>(&x, &y).unwrap()
+        };
+        let memory = vec![0f32; trained.gp().footprint(rows, inputs, 1).unwrap().memory];
+        assert_eq!(trained.gp().fit_in(memory, &x, &y).err(), None, "{}", trained.kernel);
+    }
+}
+
+#[test]
+fn large_data_trains_on_a_subset_and_repeats_count_in_full() {
+    let ((x, y), kernel) = (bench_test(500, 7), kernel("rbf(l=ard)"));
+    let trained = train(Training::new(Gp::new(&kernel)).max_points(150), &x, &y);
+    assert_eq!(trained.rows, 150);
+    assert_near(trained.kernel.noise().unwrap(), 0.01, 0.004, "noise");
+
+    let mut random = Random(8);
+    let x: Rows = (0..5000).map(|i| vec![f64::from(i % 10)]).collect();
+    let y = random.targets(&x, 0.2);
+    let trained = train(Training::new(Gp::new(&kernel)), &x, &y);
+    assert_eq!(trained.rows, 5000);
+    assert_near(trained.kernel.noise().unwrap(), 0.04, 0.003, "noise");
+}
+
+#[test]
+fn stepping_in_dirty_memory_equals_running_and_threads_change_nothing() {
+    let ((x, y), kernel) = (bench_test(540, 9), kernel("rbf(l=ard)"));
+    let training = Training::new(Gp::new(&kernel)).restarts(1);
+    let mut memory = vec![f64::NAN; training.memory_len::<128>(540, 3, 1).unwrap()];
+    assert!(matches!(
+        training.start::<f64, _, _, 128>(&mut memory[1..], &x, &y).err(),
+        Some(Error::Memory { .. })
+    ));
+    assert_eq!(
+        training.start::<f64, _, _, 128>(&mut memory, &x, &y).unwrap().finish().err(),
+        Some(Error::NotStarted)
+    );
+
+    let mut trainer = training.start::<f64, _, _, 128>(&mut memory, &x, &y).unwrap();
+    while trainer.step() {}
+    let alone = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    assert_eq!(trainer.finish().unwrap().kernel, alone.install(|| train(training, &x, &y)).kernel);
+}
