@@ -29,7 +29,8 @@ pub struct Risk<'a, T> {
     pub blur: Blur<T>,
     /// The kernel's largest variance at a training point.
     pub signal: T,
-    pub least_noise: T,
+    /// Each point's noise variance.
+    pub noise: &'a [T],
     /// For each target yᵀα, which bounds the square of the mean's norm in the kernel's space.
     pub energies: &'a [T],
     /// ‖y − (K + noise)·α‖, where the solver leaves one.
@@ -97,17 +98,18 @@ impl<T: Real> Risk<'_, T> {
 
     /// A bound for every query at once, from ‖w‖₂ ≤ sd/σ.
     fn is_plainly_safe(self, points: usize, target: Target<'_, T>) -> bool {
+        let least_noise = self.noise.iter().copied().fold(T::MAX, T::at_most);
         let rho = T::from_count(points) * self.rounding() + self.blur.cusped * self.signal;
         let at_worst = Query {
             terms: self.signal * sum_of_sizes(target.weights),
             leverage: T::ONE,
             prior: self.signal,
-            variance: self.least_noise,
+            variance: least_noise,
         };
         let [arithmetic, inputs, output] = self.mean_errors(target, &at_worst);
-        rho < T::from_f64(0.1) * self.least_noise
+        rho < T::from_f64(0.1) * least_noise
             && arithmetic + inputs + output
-                < T::from_f64(0.25) * (target.prior.scale * self.least_noise).root()
+                < T::from_f64(0.25) * (target.prior.scale * least_noise).root()
     }
 
     /// The error in an entry of the matrix.

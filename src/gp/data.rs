@@ -9,6 +9,14 @@ use crate::syntax::Frame;
 pub trait PointList: ExactSizeIterator<Item: Point> + Clone {
     /// Checks that each point has this many inputs, all finite.
     fn check(&self, inputs: usize) -> Result<(), Error> {
+        // With no branch for each input, the usual case vectorises.
+        let is_sound = |point: Self::Item| {
+            point.inputs() == inputs
+                && (0..point.inputs()).fold(true, |all, i| all & point.input(i).is_finite())
+        };
+        if self.clone().all(is_sound) {
+            return Ok(());
+        }
         let mut points = self.clone().enumerate();
         points.try_for_each(|(index, point)| {
             check_point(inputs, &point).map_err(|cause| Error::Point { index, cause })

@@ -147,9 +147,7 @@ impl<'a> Gp<'a> {
             log_likelihood,
             standardized: self.standardize,
         };
-        let least_noise = noise.iter().copied().fold(T::MAX, T::at_most);
-        let risk =
-            Risk { blur, signal: signal.largest, least_noise, energies: &*energies, residual };
+        let risk = Risk { blur, signal: signal.largest, noise, energies: &*energies, residual };
         let model = Model { memory: &*kept, layout, summary, simd: self.simd };
         finish(Solved { model, risk, selection, centred, noises, query, work })
     }

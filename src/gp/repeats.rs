@@ -171,29 +171,34 @@ impl<'a, T: Real> Centred<'a, T> {
         memory.fill(T::ZERO);
         let (values, rest) = memory.split_at_mut(stride * data.outputs);
         let (scatter, noise) = rest.split_at_mut(data.outputs);
-        let (mut rows, mut log_noise) = (0, T::ZERO);
+        let (mut rows, mut log_noise) = (selection.len, T::ZERO);
 
-        // A Kalman update for each further reading, whose innovations add up to the scatter.
-        for (row, (point, targets)) in data.points.clone().zip(data.targets.clone()).enumerate() {
-            let Some(place) = selection.point_of(row) else { continue };
-            rows += 1;
+        let targets = priors.iter().zip(values.chunks_exact_mut(stride)).zip(&mut *scatter);
+        for (target, ((prior, values), scatter)) in targets.enumerate() {
+            let readings = data.points.clone().zip(data.targets.clone());
             let readings =
-                priors.iter().enumerate().map(|(t, prior)| prior.centre(&point, targets.input(t)));
-            let averages = values[place..].iter_mut().step_by(stride);
-            if selection.row_of(place) == row {
-                noise[place] = noises.at(row);
-                averages.zip(readings).for_each(|(average, reading)| *average = reading);
+                readings.map(|(point, targets)| prior.centre(&point, targets.input(target)));
+            if selection.groups.is_none() {
+                values.iter_mut().zip(readings).for_each(|(value, reading)| *value = reading);
+                noise.iter_mut().enumerate().for_each(|(row, noise)| *noise = noises.at(row));
                 continue;
             }
-            let variance = noise[place] + noises.at(row);
-            let gain = noise[place] / variance;
-            for ((average, reading), scatter) in averages.zip(readings).zip(&mut *scatter) {
-                let surprise = reading - *average;
-                *average += gain * surprise;
+            (rows, log_noise) = (0, T::ZERO);
+            for (row, reading) in readings.enumerate() {
+                let Some(place) = selection.point_of(row) else { continue };
+                rows += 1;
+                if selection.row_of(place) == row {
+                    (values[place], noise[place]) = (reading, noises.at(row));
+                    continue;
+                }
+                // A Kalman update, whose innovations add up to the scatter.
+                let (surprise, variance) = (reading - values[place], noise[place] + noises.at(row));
+                let gain = noise[place] / variance;
+                values[place] += gain * surprise;
+                noise[place] = gain * noises.at(row);
                 *scatter += surprise * surprise / variance;
+                log_noise += variance.ln();
             }
-            noise[place] = gain * noises.at(row);
-            log_noise += variance.ln();
         }
         Self { values, noise, scatter, rows, log_noise }
     }

@@ -126,7 +126,7 @@ pub fn check_point(inputs: usize, point: &impl Point) -> Result<(), PointError> 
 
 impl<T: Real> Program<'_, T> {
     /// Works out the features of a point that has passed [`check_point`].
-    #[inline]
+    #[inline(always)]
     pub fn embed(self, point: &impl Point, features: &mut [T]) {
         for step in self.steps() {
             if let Some(kind) = step.kind() {

@@ -109,13 +109,12 @@ fn finish_rows<T: Real>(
         // A pivot within a few roundings of zero is itself rounding.
         *floor = (diagonal * (T::EPSILON * T::from_f64(8.0))).at_least(T::MIN_POSITIVE);
     }
+    Strips { rows: solved, stride: width, offset: 0 }
+        .transpose(simd, packed, |lane| packed_len(top + lane));
     dispatch!(simd, T, |zero, rows = R| {
         subtract_squares::<T, _, _, R>(zero, zero.part(), solved, square);
         factorize_square(zero, square, &floors, packed, rows)
-    })?;
-    let solved = Strips { rows: solved, stride: width, offset: 0 };
-    solved.transpose(simd, packed, |lane| packed_len(top + lane));
-    Ok(())
+    })
 }
 
 /// Subtracts each solved strip's outer product from the square, `R` columns at a time.

@@ -56,13 +56,13 @@ impl<'a, T: Real> Factor<'a, T> {
 
     /// 1/Lᵢᵢ for each row.
     pub fn reciprocal_diagonal(self) -> impl Iterator<Item = T> {
-        (0..self.order).map(move |i| self.row(i)[i])
+        (0..self.order).map(move |i| self.packed[i * (i + 3) / 2])
     }
 
     /// ln det A.
     pub fn log_determinant(self) -> T {
         // A logarithm costs dozens of products, so take one only before the product overflows.
-        let safe = T::from_f64(1e-12)..T::from_f64(1e12);
+        let safe = T::MIN_POSITIVE.root().root()..T::MAX.root().root();
         let (mut logs, mut product) = (T::ZERO, T::ONE);
         for reciprocal in self.reciprocal_diagonal() {
             product *= reciprocal;

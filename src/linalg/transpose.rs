@@ -16,7 +16,7 @@ impl<T: Real> Strips<'_, T> {
     pub fn transpose(self, simd: Simd, out: &mut [T], row_start: impl Fn(usize) -> usize) {
         dispatch!(simd, T, |zero| {
             let done = self.shuffle_squares(zero.part(), zero.width(), out, &row_start);
-            for lane in 0..zero.width() {
+            for lane in 0..if done * self.stride < self.rows.len() { zero.width() } else { 0 } {
                 let Some(row) = out.get_mut(row_start(lane) + done..) else { break };
                 for (to, from) in
                     row.iter_mut().zip(self.rows[done * self.stride..].chunks_exact(self.stride))

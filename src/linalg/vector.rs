@@ -1,6 +1,6 @@
 //! Sums over vectors.
 
-use crate::num::{Lanes, Real, Simd, dispatch};
+use crate::num::{Lanes, Many, Number, Real, Simd, dispatch};
 
 /// The dot products of `x` with each of `rows`, which are at least as long.
 #[inline(always)]
@@ -47,5 +47,8 @@ pub fn norm<T: Real>(simd: Simd, x: &[T]) -> T {
 
 /// ‖x‖₁.
 pub fn sum_of_sizes<T: Real>(x: &[T]) -> T {
-    x.iter().fold(T::ZERO, |sum, value| sum + value.abs())
+    let (fours, rest) = x.as_chunks();
+    let zero = Many([T::ZERO; 4]);
+    let sum = fours.iter().fold(zero, |sum, four| sum + Many(*four).abs()).sum();
+    rest.iter().fold(sum, |sum, value| sum + value.abs())
 }

@@ -253,7 +253,8 @@ impl<'a> Call<'a> {
 
     /// What was written for the argument of this name.
     pub fn get(self, name: &str) -> Option<Value<'a>> {
-        self.arguments().find(|(argument, _)| argument.name == name).map(|(_, value)| value)
+        let is_named = |child: &Expr<'_>| matches!(child.0[0].item, Item::Argument(argument, _) if argument.name.bytes().eq(name.bytes()));
+        self.expr.children().find(is_named).and_then(read_argument).map(|(_, value)| value)
     }
 
     /// Which inputs it sees, of so many.

@@ -21,8 +21,11 @@
 #[cfg(feature = "alloc")]
 mod baseline;
 mod directions;
+mod gradient;
 mod lbfgs;
-mod objective;
+mod objectives;
+mod plan;
+mod problem;
 mod random;
 mod settings;
 mod starts;

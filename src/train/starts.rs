@@ -1,7 +1,7 @@
 //! Where searches start and how far they may go, from the data's own scales. Everything here is
 //! the logarithm of a parameter, and follows a change of units exactly.
 
-use super::objective::Problem;
+use super::problem::Problem;
 use super::random::Random;
 use crate::gp::{Error, PointList, Signal};
 use crate::kernel::{Point, Program};

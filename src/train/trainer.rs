@@ -1,7 +1,8 @@
 //! The search: a rough one from each start on a few hundred points, then a fine one from the best.
 
 use super::lbfgs::Lbfgs;
-use super::objective::{Evaluation, Plan, Problem};
+use super::plan::Plan;
+use super::problem::{Evaluation, Problem};
 use super::random::Random;
 use super::starts::PLANNED;
 use super::{Trained, Training};
@@ -141,73 +142,6 @@ impl<'a> Training<'a> {
         let Trained { kernel, objective, rows, evaluations, settings } = trainer.finish()?;
         let settings = crate::gp::Gp { own_scales: settings.own_scales, ..self.gp };
         Ok(Trained { kernel, objective, rows, evaluations, settings })
-    }
-
-    /// The objective for the kernel just as it is written. Its derivative by the logarithm of each
-    /// of [`Kernel::parameters`] goes into `gradient`, for an optimiser of your own.
-    ///
-    /// ```
-    /// use picogp::train::Training;
-    /// use picogp::{Gp, Kernel, Mean};
-    ///
-    /// // One reading of 3 has the likelihood −½·(9/v + ln 2πv), whose slope by ln v is 4 at v = 1.
-    /// let kernel = Kernel::parse("white(v=1)")?;
-    /// let mut gradient = [0.0];
-    /// Training::new(Gp::new(&kernel).mean(Mean::Zero)).gradient::<f64>([0], [3], &mut gradient)?;
-    /// assert_eq!(gradient, [4.0]);
-    /// # Ok::<(), picogp::Error>(())
-    /// ```
-    #[cfg(feature = "alloc")]
-    pub fn gradient<T: Real>(
-        self,
-        points: impl Inputs,
-        targets: impl Inputs,
-        gradient: &mut [T],
-    ) -> Result<T, Error> {
-        let Data { points, targets, inputs, outputs } =
-            Data::new::<T>(points.into_iter(), targets.into_iter())?;
-        let mut memory =
-            crate::gp::zeros(self.gradient_memory_len(points.len(), inputs, outputs)?)?;
-        self.gradient_in(&mut memory, points, targets, gradient)
-    }
-
-    /// The same with no heap, in [`gradient_memory_len`](Self::gradient_memory_len) numbers.
-    pub fn gradient_in<T: Real>(
-        self,
-        mut memory: &mut [T],
-        points: impl Inputs,
-        targets: impl Inputs,
-        gradient: &mut [T],
-    ) -> Result<T, Error> {
-        let (data, kernel) =
-            (Data::new::<T>(points.into_iter(), targets.into_iter())?, self.gp.kernel);
-        Error::check_length("derivatives", kernel.parameter_count(), gradient.len())?;
-        let plan = Plan::new::<T>(
-            &self.max_points(usize::MAX),
-            kernel,
-            (data.rows(), data.inputs, data.outputs),
-        )?;
-        Error::check_room(plan.memory_len().saturating_add(gradient.len()), memory.len())?;
-        let found = take(&mut memory, gradient.len());
-        let mut problem = Problem::new(&self, (kernel, plan), data, memory)?;
-        let evaluation = problem.evaluate(kernel, problem.points(), Some(found))?;
-        gradient.copy_from_slice(found);
-        Ok(evaluation.objective)
-    }
-
-    /// The numbers of memory that [`gradient_in`](Self::gradient_in) needs for data of this size.
-    pub fn gradient_memory_len(
-        self,
-        rows: usize,
-        inputs: usize,
-        targets: usize,
-    ) -> Result<usize, Error> {
-        let plan = Plan::new::<f64>(
-            &self.max_points(usize::MAX),
-            self.gp.kernel,
-            (rows, inputs, targets),
-        )?;
-        Ok(plan.memory_len().saturating_add(self.gp.kernel.parameter_count()))
     }
 
     fn prepare<T: Real, const NODES: usize>(

@@ -67,17 +67,17 @@ fn bad_queries_are_refused() {
         (PointError::NotFinite { input: 1 }, PointError::Dimension { expected: 2, found: 1 });
     assert_eq!(model.mean([0.0, NAN]), Err(at(0, nan)));
     assert_eq!(model.predict(0.0), Err(at(0, short)));
-    assert_eq!(model.means(&[[0.0, 0.0], [0.0, NAN]]), Err(at(1, nan)));
-    assert_eq!(model.predictions(&[0.0]), Err(at(0, short)));
+    assert_eq!(model.means([[0.0, 0.0], [0.0, NAN]]), Err(at(1, nan)));
+    assert_eq!(model.predictions([0.0]), Err(at(0, short)));
     assert!(matches!(
         model.predict_in(&mut [0.0; 3], [0, 0], &mut [Default::default()]),
         Err(Error::Memory { .. })
     ));
-    assert_eq!(model.predictions(&[[0; 2]; 0]), Ok(vec![]));
+    assert_eq!(model.predictions([[0; 2]; 0]), Ok(vec![]));
 
     let mut out = [7.0; 4];
-    assert_eq!(model.covariance(&[[0.0, 0.0], [0.0, NAN]], &mut out), Err(at(1, nan)));
-    assert!(matches!(model.covariance(&[[0, 0]], &mut out), Err(Error::Length { .. })));
+    assert_eq!(model.covariance([[0.0, 0.0], [0.0, NAN]], &mut out), Err(at(1, nan)));
+    assert!(matches!(model.covariance([[0, 0]], &mut out), Err(Error::Length { .. })));
     assert_eq!(out, [7.0; 4]);
-    assert_eq!(model.covariance(&[[0; 2]; 0], &mut []), Ok(()));
+    assert_eq!(model.covariance([[0; 2]; 0], &mut []), Ok(()));
 }

@@ -71,7 +71,7 @@ fn far_from_the_data_the_prior_returns() {
 fn noise_belongs_to_an_observation_not_a_place() {
     let (mut own, mut cross) = ([0.0; 4], [0.0; 4]);
     let kernel = kernel("rbf() + white(v=0.5)");
-    Gp::new(&kernel).gram(&[3, 3], &mut own).unwrap();
+    Gp::new(&kernel).gram([3, 3], &mut own).unwrap();
     Gp::new(&kernel).cross_gram(&[3, 3], &[3, 3], &mut cross).unwrap();
     assert_eq!((own, cross), ([1.5, 1.0, 1.0, 1.5], [1.0; 4]));
 }

@@ -20,7 +20,7 @@ fn lattices_that_break_the_wrong_distance_are_psd() {
 #[test]
 fn f32_keeps_the_last_digits_of_timestamps() {
     let mut entries = [0f32; 4];
-    Gp::new(&kernel("rbf(l=1)")).gram(&[1.7e9, 1.7e9 + 1.0], &mut entries).unwrap();
+    Gp::new(&kernel("rbf(l=1)")).gram([1.7e9, 1.7e9 + 1.0], &mut entries).unwrap();
     assert_near(entries[1], (-0.5f64).exp(), 1e-6, "seconds");
 
     let kernel = kernel("rbf(l=10) + white(v=0.01)");
@@ -32,23 +32,23 @@ fn f32_keeps_the_last_digits_of_timestamps() {
 #[test]
 fn an_origin_moves_only_stationary_terms() {
     let mut entries = [0f32; 4];
-    Gp::new(&kernel("linear() * rbf()")).gram(&[1000, 1001], &mut entries).unwrap();
+    Gp::new(&kernel("linear() * rbf()")).gram([1000, 1001], &mut entries).unwrap();
     assert_near(entries[1], 1_001_000.0 * (-0.5f64).exp(), 0.2, "product");
 }
 
 #[test]
 fn one_outlier_does_not_blur_the_rest_and_two_far_clusters_are_refused() {
     let (kernel, mut entries) = (kernel("rbf()"), [0f32; 16]);
-    Gp::new(&kernel).gram(&[5e4, 0.001, 0.002, 1.001], &mut entries).unwrap();
+    Gp::new(&kernel).gram([5e4, 0.001, 0.002, 1.001], &mut entries).unwrap();
     assert_near(entries[7], (-0.5f64).exp(), 1e-6, "neighbours");
-    let refusal = Gp::new(&kernel).gram(&[0.0, 1.0, 1.7e9, 1.7e9 + 1.0], &mut entries);
+    let refusal = Gp::new(&kernel).gram([0.0, 1.0, 1.7e9, 1.7e9 + 1.0], &mut entries);
     assert_eq!(refusal, Err(Error::InputRange(Precision::F32)));
 }
 
 #[test]
 fn a_network_with_no_bias_is_zero_at_zero() {
     let mut entries = [f32::NAN; 4];
-    Gp::new(&kernel("relu_nngp(depth=3, b=0)")).gram(&[0, 2], &mut entries).unwrap();
+    Gp::new(&kernel("relu_nngp(depth=3, b=0)")).gram([0, 2], &mut entries).unwrap();
     assert_eq!(entries, [0.0, 0.0, 0.0, 4.0]);
 }
 
@@ -58,14 +58,14 @@ fn overflow_is_an_error_not_a_nan() {
         Err(Error::Point { index, cause: PointError::Overflow(Precision::F32) })
     }
     let deep = kernel("relu_nngp(depth=20, w=256) + white(v=1)");
-    assert_eq!(Gp::new(&deep).gram(&[1.0], &mut [0f32]), overflow(0));
+    assert_eq!(Gp::new(&deep).gram([1.0], &mut [0f32]), overflow(0));
     assert_eq!(Gp::new(&deep).fit::<f32>(&[1.0], &[1.0]).map(drop), overflow(0));
 
     let model =
         Gp::new(&kernel("poly(degree=3) + white(v=1)")).fit::<f32>(&[0, 1], &[0, 1]).unwrap();
     assert_eq!(model.mean(1e20), overflow(0));
     assert_eq!(model.predict(1e10), overflow(0));
-    assert_eq!(model.predictions(&[1.0, 1e10]), overflow(1));
+    assert_eq!(model.predictions([1.0, 1e10]), overflow(1));
 }
 
 #[test]

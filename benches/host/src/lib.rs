@@ -24,9 +24,11 @@ pub enum Task {
     Variance,
     /// The matrix of `relu_nngp(depth, w, b)`, with the noise on its diagonal.
     Gram,
+    /// Learning `rbf(l=ard)`, its scale and the noise. Answers with the log likelihood.
+    Train,
 }
 
-/// One workload's inputs. Every task but `Gram` uses `rbf(l)` and a zero prior mean.
+/// One workload's inputs. Every task but `Gram` and `Train` uses `rbf(l)` and a zero prior mean.
 #[derive(Serialize, Deserialize)]
 pub struct Problem {
     pub task: Task,

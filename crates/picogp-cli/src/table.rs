@@ -61,7 +61,8 @@ impl Rows {
 
     /// For each row that was read, in order, whether it is here.
     pub fn completeness(&self) -> impl Iterator<Item = bool> {
-        let mut gaps = (0..).zip(&self.gaps).map(|(earlier, (complete, _))| earlier + complete).peekable();
+        let mut gaps =
+            (0..).zip(&self.gaps).map(|(earlier, (complete, _))| earlier + complete).peekable();
         (0..self.lines.len() + self.gaps.len()).map(move |row| gaps.next_if_eq(&row).is_none())
     }
 }
@@ -84,7 +85,15 @@ impl Table {
             .iter()
             .map(|text| (text.trim().into(), text.trim().parse().ok()))
             .collect();
-        let mut table = Self { title, names: Vec::new(), has_header: false, ends_in_line_feed: false, markers, reader, row };
+        let mut table = Self {
+            title,
+            names: Vec::new(),
+            has_header: false,
+            ends_in_line_feed: false,
+            markers,
+            reader,
+            row,
+        };
         table.advance()?;
         ensure!(!table.row.is_empty(), "{} is empty", table.title);
         table.ends_in_line_feed = table.reader.position().line() > table.reader.position().record();

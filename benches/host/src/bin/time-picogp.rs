@@ -4,10 +4,20 @@ use std::hint::black_box;
 
 use anyhow::Result;
 use compare_host::{GRAM_STRIDE, Problem, Task, serve};
+use picogp::train::Training;
 use picogp::{Gp, Kernel, Mean};
 
 fn main() -> Result<()> {
     let Problem { task, d, x, y, z, noise, l, depth, w, b } = Problem::receive()?;
+    if task == Task::Train {
+        let kernel = Kernel::parse("rbf(l=ard)")?;
+        let train = || {
+            let trained = Training::new(Gp::new(&kernel)).run::<f64, 64>(x.chunks(d), &y)?;
+            Ok(trained.gp().fit::<f64>(x.chunks(d), &y)?.log_likelihood())
+        };
+        return serve(train()?.as_slice(), train);
+    }
+
     let kernel = Kernel::parse(&match task {
         Task::Gram => format!("relu_nngp(depth={depth}, w={w}, b={b})"),
         _ => format!("rbf(l={l})"),

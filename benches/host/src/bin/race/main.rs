@@ -9,7 +9,6 @@ use anyhow::{Result, ensure};
 use contender::Contender;
 use workload::Workload;
 
-const TOLERANCE: f64 = 1e-7;
 const LEAST_ROUNDS: usize = 5;
 const LEAST_TIME: Duration = Duration::from_secs(1);
 /// A peer this far behind another peer cannot become the best, so it stops early.
@@ -29,12 +28,20 @@ fn main() -> Result<()> {
 
 fn race(workload: &Workload) -> Result<()> {
     let name = &workload.name;
-    let problem = serde_json::to_string(&workload.problem())?;
+    let Some(problem) = workload.problem()? else {
+        eprintln!("  {name}: skipped; pass `--data FOLDER`, where the folder holds concrete.csv");
+        return Ok(());
+    };
+    let problem = serde_json::to_string(&problem)?;
     let start = |contender| Contender::start(contender, &problem);
     let mut ours = start("picogp")?;
     let mut peers = workload.peers().iter().copied().map(start).collect::<Result<Vec<_>>>()?;
     for peer in &peers {
-        ensure!(agree(&ours.answer, &peer.answer), "{name}: picogp and {} disagree", peer.name);
+        ensure!(
+            agree(&ours.answer, &peer.answer, workload.tolerance()),
+            "{name}: picogp and {} disagree",
+            peer.name
+        );
     }
 
     // Taking turns spreads a busy spell on the machine over all the contenders.
@@ -57,8 +64,8 @@ fn race(workload: &Workload) -> Result<()> {
     Ok(())
 }
 
-fn agree(ours: &[f64], theirs: &[f64]) -> bool {
-    let close = |(a, b): (&f64, &f64)| (a - b).abs() <= TOLERANCE;
+fn agree(ours: &[f64], theirs: &[f64], tolerance: f64) -> bool {
+    let close = |(a, b): (&f64, &f64)| (a - b).abs() <= tolerance;
     !ours.is_empty() && ours.len() == theirs.len() && ours.iter().zip(theirs).all(close)
 }
 

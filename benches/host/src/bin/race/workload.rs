@@ -1,5 +1,8 @@
 //! The rows of the table, and their inputs.
 
+use std::path::Path;
+
+use anyhow::Result;
 use compare_host::{Problem, Task};
 use fastrand::Rng;
 
@@ -29,21 +32,53 @@ impl Workload {
         });
         let gram =
             |d| Self { name: format!("nngp-gram-d{d}"), task: Task::Gram, n: 2048, d, queries: 0 };
-        rbf.chain([8, 784].map(gram)).collect()
+        let train =
+            Self { name: "train-concrete".into(), task: Task::Train, n: 0, d: 8, queries: 0 };
+        rbf.chain([8, 784].map(gram)).chain([train]).collect()
     }
 
     pub fn peers(&self) -> &'static [&'static str] {
-        if self.task == Task::Gram { &["numpy"] } else { &["gprx", "egobox-gp", "numpy"] }
+        match self.task {
+            Task::Gram => &["numpy"],
+            Task::Train => &["scikit-learn"],
+            _ => &["gprx", "egobox-gp", "numpy"],
+        }
     }
 
-    pub fn problem(&self) -> Problem {
+    /// How far answers may differ. Two searches stop at slightly different places.
+    pub fn tolerance(&self) -> f64 {
+        if self.task == Task::Train { 0.01 } else { 1e-7 }
+    }
+
+    /// `None` if it needs data that was not given.
+    pub fn problem(&self) -> Result<Option<Problem>> {
         let &Self { task, n, d, queries, .. } = self;
         let mut rng = Rng::with_seed(1);
         let mut points = |count| (0..count * d).map(|_| 2.0 * rng.f64() - 1.0).collect::<Vec<_>>();
-        let (x, z) = (points(n), points(queries));
+        let (mut x, z) = (points(n), points(queries));
         let target = |x: &[f64]| (0.5 * x.iter().sum::<f64>()).sin() + NOISE_SD * normal(&mut rng);
-        let y = x.chunks(d).map(target).collect();
-        Problem { task, d, x, y, z, noise: NOISE_SD * NOISE_SD, l: 1.5, depth: 5, w: 2.0, b: 0.05 }
+        let mut y: Vec<f64> = x.chunks(d).map(target).collect();
+        if task == Task::Train {
+            let Some(folder) = std::env::var_os("PICOGP_DATA") else { return Ok(None) };
+            let table = std::fs::read_to_string(Path::new(&folder).join("concrete.csv"))?;
+            // Every tenth row is held out, as in the tests' reference.
+            for (_, row) in table.lines().skip(1).enumerate().filter(|(i, _)| i % 10 != 0) {
+                x.extend(row.split(',').map(str::parse).collect::<Result<Vec<f64>, _>>()?);
+                y.extend(x.pop());
+            }
+        }
+        Ok(Some(Problem {
+            task,
+            d,
+            x,
+            y,
+            z,
+            noise: NOISE_SD * NOISE_SD,
+            l: 1.5,
+            depth: 5,
+            w: 2.0,
+            b: 0.05,
+        }))
     }
 }
 

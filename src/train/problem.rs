@@ -1,99 +1,18 @@
 //! An objective and its gradient, on data that is prepared once.
 
-use core::f64::consts::TAU;
-
-use super::directions::{Collector, Room, Slopes};
+use super::directions::{Collector, Slopes};
+use super::objectives::Fit;
+use super::plan::{Plan, RUN_ROWS};
 use super::random::Random;
-use super::weights::{Middle, Weights};
+use super::weights::Weights;
 use super::{Objective, Training};
 use crate::gp::{
-    Axes, Centred, Data, Error, Gp, Groups, LeastSquares, Mean, Noises, PointList, Priors, Signal,
-    Solution, System, panels_for, prior_len,
+    Axes, Centred, Data, Error, Gp, Groups, Noises, PointList, Priors, Signal, Solution, System,
 };
-use crate::kernel::{Panel, Points, Program, padded};
-use crate::linalg::{Factor, packed_len, panel_len};
-use crate::num::{
-    ALIGNMENT_SLACK, Real, WIDEST, for_each_chunk, take, threads_for, to_alignment, total,
-};
-use crate::syntax::{Compiled, Expr, compile};
-
-/// The rows of a panel whose slopes are summed at once, which bounds the tape.
-const RUN_ROWS: usize = 32;
-
-/// How the memory is divided, for at most so many points.
-#[derive(Clone, Copy)]
-pub struct Plan {
-    compiled: Compiled,
-    room: Room,
-    rows: usize,
-    outputs: usize,
-    priors: usize,
-    trend: usize,
-    pub points: usize,
-}
-
-impl Plan {
-    pub fn new<T: Real>(
-        training: &Training<'_>,
-        kernel: Expr<'_>,
-        (rows, inputs, outputs): (usize, usize, usize),
-    ) -> Result<Self, Error> {
-        let compiled = Gp { kernel, ..training.gp }.check::<T>(inputs)?;
-        let (points, has_trend) = (rows.min(training.max_points), training.gp.mean == Mean::Linear);
-        let room = Room::new(kernel, compiled.shape.steps, inputs, points);
-        let trend = if has_trend { LeastSquares::scratch_len(inputs) } else { 0 };
-        Ok(Self {
-            compiled,
-            room,
-            rows,
-            outputs,
-            priors: prior_len(inputs, has_trend).saturating_mul(outputs),
-            trend,
-            points,
-        })
-    }
-
-    pub fn memory_len(self) -> usize {
-        let parts = total(&self.parts(self.points)).saturating_add(ALIGNMENT_SLACK);
-        total(&[self.priors, Groups::memory_len(self.rows), parts.max(self.trend)])
-    }
-
-    /// The gradient's panels are shared out among this many workers, whatever the threads, so that
-    /// its bits do not depend on them.
-    fn workers(points: usize) -> usize {
-        if cfg!(feature = "rayon") && points >= 256 { 8 } else { 1 }
-    }
-
-    /// A worker's panel, tape, strips of sums, and derivative by the noise.
-    fn worker_parts(self, points: usize) -> [usize; 4] {
-        [
-            panel_len(points, WIDEST),
-            self.compiled.shape.tape_len(RUN_ROWS * WIDEST),
-            self.room.sums * WIDEST,
-            WIDEST,
-        ]
-    }
-
-    /// The parts that [`Problem::evaluate`] names, the SIMD ones first.
-    fn parts(self, points: usize) -> [usize; 11] {
-        let shape = self.compiled.shape;
-        let workers = total(&self.worker_parts(points)).saturating_mul(Self::workers(points));
-        let vectors = padded(points).saturating_mul(self.outputs);
-        [
-            workers.max(panel_len(points, WIDEST).saturating_mul(panels_for(points))),
-            padded(points).saturating_mul(shape.features),
-            vectors,
-            vectors,
-            self.room.records,
-            packed_len(points),
-            Centred::<f32>::memory_len(points, self.outputs),
-            points.saturating_mul(2),
-            self.compiled.len,
-            self.outputs,
-            total(&[shape.dual_len(), 2 * shape.inputs, self.room.sums]),
-        ]
-    }
-}
+use crate::kernel::{Panel, Points, Program};
+use crate::linalg::Factor;
+use crate::num::{Real, for_each_chunk, take, threads_for, to_alignment, total};
+use crate::syntax::{Expr, compile};
 
 /// An objective's value, and how near the kernel is to the limit of a precision.
 #[derive(Clone, Copy)]
@@ -307,80 +226,4 @@ fn compile_on<'c, T: Real>(
     let axes = Axes { points: &data.points, standardize: gp.standardize };
     let shape = compile(kernel, data.inputs, &axes, code)?.shape;
     Ok(Program { code, shape })
-}
-
-/// A solved system, from which each objective gets its value, the parts of its [`Weights`], and the
-/// derivative by ln noise that the scatter of merged rows adds.
-struct Fit<'a, T> {
-    gp: Gp<'a>,
-    factor: Factor<'a, T>,
-    priors: Priors<'a, T>,
-    centred: &'a Centred<'a, T>,
-    alphas: &'a [T],
-}
-
-impl<T: Real> Fit<'_, T> {
-    /// A target's scale, at its best given the kernel; `None` to leave the target out.
-    fn scale(&self, target: usize, misfit: T) -> Option<T> {
-        let per_row = misfit / T::from_count(self.centred.rows);
-        if self.gp.own_scales { self.priors.own_scale(target, per_row) } else { Some(T::ONE) }
-    }
-
-    fn marginal(&self, energies: &[T], partners: &mut [T]) -> (T, Middle<'static, T>, T) {
-        let (half, stride) = (T::from_f64(0.5), padded(self.factor.order));
-        let log_determinant = self.factor.log_determinant();
-        let merged_away = T::from_count(self.centred.rows - self.factor.order);
-        let (mut value, mut multiple, mut scatter_slope) = (T::ZERO, T::ZERO, T::ZERO);
-        partners.fill(T::ZERO);
-        for (target, (alpha, partner)) in
-            self.alphas.chunks(stride).zip(partners.chunks_mut(stride)).enumerate()
-        {
-            let scatter = self.centred.scatter[target];
-            let Some(scale) = self.scale(target, energies[target] + scatter) else { continue };
-            value +=
-                self.centred.log_likelihood(energies[target] + scatter, log_determinant, scale);
-            multiple += half;
-            scatter_slope += half * (scatter / scale - merged_away);
-            partner
-                .iter_mut()
-                .zip(alpha)
-                .for_each(|(partner, &alpha)| *partner = half * alpha / scale);
-        }
-        (value, Middle::Multiple(multiple), scatter_slope)
-    }
-
-    fn leave_one_out<'d>(
-        &self,
-        diagonals: &'d mut [T],
-        partners: &mut [T],
-        scratch: &mut [T],
-    ) -> (T, Middle<'d, T>, T) {
-        let (half, order, simd) = (T::from_f64(0.5), self.factor.order, self.gp.simd);
-        let (precisions, middle) = diagonals.split_at_mut(order);
-        self.factor.inverse_diagonal(simd, precisions, scratch);
-        let log_precisions = precisions.iter().fold(T::ZERO, |sum, precision| sum + precision.ln());
-        let mut value = T::ZERO;
-        middle.fill(T::ZERO);
-        partners.fill(T::ZERO);
-        for (target, (alpha, partner)) in
-            self.alphas.chunks(padded(order)).zip(partners.chunks_mut(padded(order))).enumerate()
-        {
-            let misfit = alpha
-                .iter()
-                .zip(&*precisions)
-                .fold(T::ZERO, |sum, (&alpha, &precision)| sum + alpha * (alpha / precision));
-            let Some(scale) = self.scale(target, misfit) else { continue };
-            value += half
-                * (log_precisions
-                    - misfit / scale
-                    - T::from_count(order) * (T::from_f64(TAU) * scale).ln());
-            for i in 0..order {
-                let residual = alpha[i] / precisions[i];
-                partner[i] = residual / scale;
-                middle[i] += half * (T::ONE / precisions[i] + residual * partner[i]);
-            }
-            self.factor.solve(simd, partner);
-        }
-        (value, Middle::Sandwich(middle), T::ZERO)
-    }
 }
