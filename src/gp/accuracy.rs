@@ -122,9 +122,9 @@ impl<T: Real> Risk<'_, T> {
         let solve =
             T::from_f64(SOLVE_MARGIN) * self.rounding() * target.weights_norm + self.residual;
         let arithmetic = T::from_f64(SUM_MARGIN) * T::EPSILON * at.terms + solve * at.leverage;
-        let slope = (self.signal * target.energy).root();
+        let slope = self.signal.root() * target.energy.root();
         let moved = slope * (T::ONE + at.leverage)
-            + target.weights_norm * (self.signal * at.variance).root();
+            + target.weights_norm * self.signal.root() * at.variance.root();
         let trend =
             T::from_count(target.prior.trend.len()) * target.prior.spread * (T::ONE + at.leverage);
         let output = T::EPSILON * (T::from_f64(0.5) * target.prior.largest + trend);

@@ -1,7 +1,7 @@
 //! Checking and summarising the caller's data, before anything is written.
 
 use super::{Error, Gp, Noise};
-use crate::kernel::{Coordinate, Inputs, Origin, Point, check_point};
+use crate::kernel::{Coordinate, Origin, Point, check_point};
 use crate::num::Real;
 use crate::syntax::Frame;
 
@@ -46,18 +46,24 @@ pub trait PointList: ExactSizeIterator<Item: Point> + Clone {
     fn moments<T: Real>(&self, input: usize) -> Moments<T> {
         // Measured from one of themselves, equal values average to exactly that, with no spread.
         let origin = self.origin::<T>(input);
-        let (mut sum, mut squares, mut largest) = (T::ZERO, T::ZERO, T::ZERO);
-        for point in self.clone() {
-            let offset = point.input(input).offset_from(origin);
-            sum += offset;
-            squares += offset * offset;
-            largest = largest.at_least((origin.high + offset).abs());
-        }
-        let count = T::from_count(self.len());
-        let shift = sum / count;
+        let offsets = self.clone().map(|point| point.input(input).offset_from(origin));
+        let (least, most) = offsets
+            .clone()
+            .fold((T::ZERO, T::ZERO), |(least, most), x| (least.at_most(x), most.at_least(x)));
+        // In units of their range, squares neither overflow nor vanish.
+        let unit = (most - least).at_least(T::MIN_POSITIVE);
+        let (shrink, count) = (T::ONE / unit, T::from_count(self.len()));
+        let add = |(sum, squares): (T, T), x: T| (sum + x, squares + x * x);
+        let (sum, squares) = offsets.map(|x| x * shrink).fold((T::ZERO, T::ZERO), add);
+        let (shift, spread) =
+            (sum / count * unit, (squares / count - (sum / count) * (sum / count)).root() * unit);
         let high = origin.high + (origin.low + shift);
         let mean = Origin { high, low: (origin.high - high) + origin.low + shift };
-        Moments { mean, spread: (squares / count - shift * shift).root(), largest }
+        Moments {
+            mean,
+            spread,
+            largest: (origin.high + least).abs().at_least((origin.high + most).abs()),
+        }
     }
 }
 
@@ -107,16 +113,13 @@ pub struct Data<X, Y> {
     pub outputs: usize,
 }
 
-/// Checks that points and targets are finite, and agree in number and shape.
-pub fn check_data<T: Real>(
-    points: impl Inputs,
-    targets: impl Inputs,
-) -> Result<Data<impl PointList, impl PointList>, Error> {
-    Data::new::<T>(points.into_iter(), targets.into_iter())
-}
-
 impl<X: PointList, Y: PointList> Data<X, Y> {
-    pub fn new<T: Real>(points: X, targets: Y) -> Result<Self, Error> {
+    /// Checks that points and targets are finite, and agree in number and shape.
+    pub fn new<T: Real>(
+        points: impl IntoIterator<IntoIter = X>,
+        targets: impl IntoIterator<IntoIter = Y>,
+    ) -> Result<Self, Error> {
+        let (points, targets) = (points.into_iter(), targets.into_iter());
         let inputs = points.inputs()?;
         Error::check_length("targets", points.len(), targets.len())?;
         points.check(inputs)?;

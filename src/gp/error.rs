@@ -69,7 +69,8 @@ pub enum Error {
     IllConditioned(Precision),
     /// The inputs span too many length scales for this precision to tell neighbours apart.
     InputRange(Precision),
-    /// The targets are too far from zero, beside their spread, for this precision to return.
+    /// The targets are too far from zero, beside their spread, or too large or small, for this
+    /// precision.
     TargetRange(Precision),
 }
 
@@ -107,7 +108,7 @@ impl fmt::Display for Error {
             }
             Self::NotPositiveDefinite(error) => write!(f, "{error}; add noise"),
             Self::NotConverged(error) => {
-                write!(f, "{error}; add noise, allow more steps, or use the Cholesky solver")
+                write!(f, "{error}; add noise, or use the Cholesky solver")
             }
             Self::IllConditioned(precision) => write!(
                 f,
@@ -123,8 +124,8 @@ impl fmt::Display for Error {
             ),
             Self::TargetRange(precision) => write!(
                 f,
-                "the targets' variation is lost beside their size in {precision}; subtract an \
-                 offset from them{}",
+                "{precision} cannot show the targets' variation; subtract an offset from them, \
+                 change their units{}",
                 or_f64(precision)
             ),
         }

@@ -1,7 +1,7 @@
 //! Fitting: embed the points, solve for the weights, and judge the result.
 
 use super::accuracy::{Doubt, Risk, check_blur};
-use super::data::{Axes, Data, Noises, PointList, check_data};
+use super::data::{Axes, Data, Noises, PointList};
 use super::memory::Sizes;
 use super::posterior::Matrix;
 use super::prior::{Priors, SCALE};
@@ -39,8 +39,9 @@ impl<'a> Gp<'a> {
         points: impl Inputs,
         targets: impl Inputs,
     ) -> Result<Model<T, M>, Error> {
-        let data = check_data::<T>(points, targets)?;
-        let (model, doubt) = self.solve(memory.as_mut(), &data, |solved| solved.judge(&data))?;
+        let data = Data::new::<T>(points, targets)?;
+        let (model, doubt) =
+            self.solve(memory.as_mut(), &data, |mut solved| solved.judge(&data))?;
         doubt.map_or(Ok(model.with_memory(memory)), |doubt| Err(doubt.error))
     }
 
@@ -63,7 +64,7 @@ impl<'a> Gp<'a> {
         points: impl Inputs,
         targets: impl Inputs,
     ) -> Result<Model<T, alloc::vec::Vec<T>>, Error> {
-        self.fit_data(&check_data::<T>(points, targets)?)
+        self.fit_data(&Data::new::<T>(points, targets)?)
     }
 
     #[cfg(feature = "alloc")]
@@ -72,7 +73,7 @@ impl<'a> Gp<'a> {
         data: &Data<impl PointList, impl PointList>,
     ) -> Result<Model<T, alloc::vec::Vec<T>>, Error> {
         let mut memory = self.allocate(data)?;
-        let (model, doubt) = self.solve(&mut memory, data, |solved| solved.judge(data))?;
+        let (model, doubt) = self.solve(&mut memory, data, |mut solved| solved.judge(data))?;
         let model = model.with_memory(memory);
         if let Some(doubt) = doubt {
             doubt.settle(&model, &self.fit_data::<f64>(data)?, &data.points)?;
@@ -170,7 +171,7 @@ impl<'a> Gp<'a> {
         for ((b, x), energy) in
             values.chunks(stride).zip(to.weights.chunks_mut(stride)).zip(&mut *to.energies)
         {
-            let left = matrix.solve(cg, &b[..points.len], &mut x[..points.len], work)?;
+            let left = matrix.solve(cg, &b[..points.len], T::MAX, &mut x[..points.len], work)?;
             residual = residual.at_least(norm(simd, left));
             *energy = dot(simd, b, x).abs();
         }
@@ -191,14 +192,16 @@ impl<'a> Gp<'a> {
         for (target, (&energy, &scatter)) in
             solution.energies.iter().zip(centred.scatter).enumerate()
         {
-            let (misfit, mut scale) = (energy + scatter, T::ONE);
+            let (misfit, mut scale) = (energy + scatter, Some(T::ONE));
             if self.own_scales {
-                let own = Priors { records, record_len }
+                scale = Priors { records, record_len }
                     .own_scale(target, misfit / T::from_count(centred.rows));
-                scale = own.unwrap_or(T::EPSILON);
             }
-            records[target * record_len + SCALE] = scale;
-            total += centred.log_likelihood(misfit, log_determinant.unwrap_or_default(), scale);
+            // A constant target has next to no variance, and no part in the likelihood.
+            records[target * record_len + SCALE] = scale.unwrap_or(T::EPSILON);
+            if let (Some(scale), Some(log_determinant)) = (scale, log_determinant) {
+                total += centred.log_likelihood(misfit, log_determinant, scale);
+            }
         }
         log_determinant.map(|_| total)
     }
@@ -216,12 +219,15 @@ pub(super) struct Solved<'a, T> {
 }
 
 /// A model with no memory yet, and any doubt about its accuracy.
-type Judged<T> = (Model<T, ()>, Option<Doubt<T>>);
+pub(super) type Judged<T> = (Model<T, ()>, Option<Doubt<T>>);
 
 impl<T: Real> Solved<'_, T> {
-    fn judge(self, data: &Data<impl PointList, impl PointList>) -> Result<Judged<T>, Error> {
+    pub fn judge(
+        &mut self,
+        data: &Data<impl PointList, impl PointList>,
+    ) -> Result<Judged<T>, Error> {
         let doubt =
             self.risk.assess(self.model.posterior(), &data.points, self.query, self.work)?;
-        Ok((self.model.with_memory(()), doubt))
+        Ok((self.model.clone().with_memory(()), doubt))
     }
 }

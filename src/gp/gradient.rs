@@ -20,10 +20,19 @@ impl<T: Real, M: AsRef<[T]>> Model<T, M> {
     /// # Ok::<(), picogp::Error>(())
     /// ```
     pub fn mean_gradient(&self, point: impl Point, gradient: &mut [T]) -> Result<T, Error> {
-        let posterior = self.posterior();
-        borrow_scratch(posterior.gradient_scratch_len(false), |scratch| {
-            Ok(posterior.differentiate(&point, scratch, gradient, None)?.mean)
-        })
+        let len = self.posterior().gradient_scratch_len(false);
+        borrow_scratch(len, |scratch| self.mean_gradient_in(scratch, &point, gradient))
+    }
+
+    /// [`mean_gradient`](Self::mean_gradient), with scratch of your own.
+    pub fn mean_gradient_in(
+        &self,
+        scratch: &mut [T],
+        point: impl Point,
+        gradient: &mut [T],
+    ) -> Result<T, Error> {
+        Error::check_room(self.posterior().gradient_scratch_len(false), scratch.len())?;
+        Ok(self.posterior().differentiate(&point, scratch, gradient, None)?.mean)
     }
 
     /// The prediction at one point, with the derivatives of its mean and of its variance by each input.
@@ -50,7 +59,7 @@ impl<T: Real, M: AsRef<[T]>> Model<T, M> {
         self.posterior().differentiate(&point, scratch, of_mean, Some(of_variance))
     }
 
-    /// The numbers of scratch that [`predict_gradients_in`](Self::predict_gradients_in) needs.
+    /// The numbers of scratch that are enough for either kind of gradient.
     pub fn gradients_scratch_len(&self) -> usize {
         self.posterior().gradient_scratch_len(true)
     }

@@ -5,11 +5,10 @@ use rand_core::Rng;
 use super::data::PointList;
 use super::model::borrow_scratch;
 use super::posterior::{Posterior, finite};
-use super::system::Signal;
 use super::{Error, Model};
 use crate::kernel::{Inputs, Line, padded};
-use crate::linalg::{Factor, dot, factorize_packed, packed_len, panel_len};
-use crate::num::{Real, Scalar, WIDEST, take, total};
+use crate::linalg::{Semidefinite, dot, packed_len};
+use crate::num::{Real, Scalar, take, total};
 
 /// Whether the function is as the data leaves it, or as it was before.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,22 +101,14 @@ impl<T: Real, M: AsRef<[T]>> Model<T, M> {
             out.len(),
         )?;
         points.inputs()?;
-        let Joint { means, lower, signal, mut spare } =
+        let Joint { means, lower, priors, mut spare } =
             self.posterior().joint(belief, points, scratch)?;
-        let packed = take(&mut spare, lower.len());
-        let signal = Signal {
-            average: signal.at_least(T::MIN_POSITIVE / T::EPSILON / T::EPSILON),
-            largest: signal,
-            peak: 0,
-        };
-        signal.with_least_jitter(|jitter| {
-            factorize_packed(simd, order, (lower, jitter), packed, spare)
-                .map_err(Error::NotPositiveDefinite)
-        })?;
+        let [order_of, remaining, normals] = [order; 3].map(|len| take(&mut spare, len));
+        let root = Semidefinite::new(simd, lower, priors, order_of, remaining);
         for draw in out.chunks_exact_mut(order) {
-            draw.fill_with(|| normal(rng));
-            Factor { packed, order }.multiply(simd, draw);
-            draw.iter_mut().zip(&*means).for_each(|(value, &mean)| *value += mean);
+            normals[..root.rank].fill_with(|| normal(rng));
+            draw.copy_from_slice(means);
+            root.add_product(simd, normals, draw);
         }
         Ok(())
     }
@@ -140,8 +131,8 @@ struct Joint<'s, T> {
     means: &'s mut [T],
     /// The covariance's lower triangle, packed by rows.
     lower: &'s mut [T],
-    /// The largest prior variance, which rounding is relative to.
-    signal: T,
+    /// Each point's prior variance, which rounding is relative to.
+    priors: &'s mut [T],
     spare: &'s mut [T],
 }
 
@@ -150,8 +141,7 @@ impl<T: Real> Posterior<'_, T> {
         let embedded = padded(count).saturating_mul(self.program.shape.features + 1);
         let solving =
             total(&[embedded, count.saturating_mul(padded(self.points.len)), self.scratch_len()]);
-        let factorizing = total(&[packed_len(count), panel_len(count, WIDEST)]);
-        total(&[count, packed_len(count), solving.max(factorizing)])
+        total(&[count, count, packed_len(count), solving.max(count.saturating_mul(3))])
     }
 
     fn joint<'s>(
@@ -165,13 +155,13 @@ impl<T: Real> Posterior<'_, T> {
         queries.check(self.program.shape.inputs)?;
         let (features, order, stride) =
             (self.program.shape.features, self.points.len, padded(self.points.len));
-        let [means, lower] = [count, packed_len(count)].map(|len| take(&mut spare, len));
+        let [means, priors, lower] =
+            [count, count, packed_len(count)].map(|len| take(&mut spare, len));
         let mut work = &mut *spare;
         let lens = [count * stride, padded(count) * features, padded(count), features];
         let [solved, tiles, row, query] = lens.map(|len| take(&mut work, len));
         let embedded = self.program.embed_all(queries.clone(), tiles, query);
 
-        let mut signal = T::ZERO;
         for (i, point) in queries.enumerate() {
             query.iter_mut().zip(embedded.features_of(i)).for_each(|(to, from)| *to = from);
             self.program.evaluate(
@@ -179,7 +169,7 @@ impl<T: Real> Posterior<'_, T> {
                 Line { points: embedded, query },
                 &mut row[..padded(i + 1)],
             );
-            signal = signal.at_least(prior.scale * row[i]);
+            priors[i] = prior.scale * row[i];
             let mut sum = T::ZERO;
             if belief == Belief::Posterior {
                 let (earlier, own) = solved.split_at_mut(i * stride);
@@ -196,6 +186,6 @@ impl<T: Real> Posterior<'_, T> {
                 *to = finite(prior.scale * entry).map_err(|error| error.at(|_| i))?;
             }
         }
-        Ok(Joint { means, lower, signal, spare })
+        Ok(Joint { means, lower, priors, spare })
     }
 }

@@ -1,14 +1,16 @@
 //! Predicting each observation from all the others, in closed form (Rasmussen and Williams, 5.4.2).
 
-use super::data::{Data, PointList, check_data};
+use super::data::{Data, PointList};
 use super::fit::Solved;
-use super::{Error, Gp, Prediction, Solver};
+use super::trend::{LeastSquares, UNDETERMINED};
+use super::{Error, Gp, Mean, Prediction, Solver};
 use crate::kernel::{Inputs, Point, padded};
-use crate::num::Real;
+use crate::num::{Real, take, total};
 
 impl Gp<'_> {
     /// What a fit to all the other rows would predict for each row and target, row by row, at the
-    /// cost of two fits. The prior mean stays that of all the rows.
+    /// cost of two fits. A linear mean is refitted without the row; [`Mean::Average`] stays the
+    /// average of all. `f32` is refused wherever [`fit_in`](Self::fit_in) would be.
     ///
     /// ```
     /// use picogp::{Gp, Kernel};
@@ -24,14 +26,14 @@ impl Gp<'_> {
         points: impl Inputs,
         targets: impl Inputs,
     ) -> Result<alloc::vec::Vec<Prediction<T>>, Error> {
-        let (gp, data) = (self.solver(Solver::Cholesky), check_data::<T>(points, targets)?);
+        let (gp, data) = (self.solver(Solver::Cholesky), Data::new::<T>(points, targets)?);
         let mut memory = gp.allocate(&data)?;
-        memory.resize(memory.len() + data.rows(), T::ZERO);
+        memory.resize(memory.len() + gp.leave_one_out_extra(data.rows(), data.inputs), T::ZERO);
         let mut out = alloc::vec![Prediction::default(); data.rows() * data.outputs];
         gp.leave_one_out_in(&mut memory, data.points, data.targets, &mut out).map(|()| out)
     }
 
-    /// The same with no heap. `memory` is what a Cholesky fit needs, and a number more for each row.
+    /// The same with no heap, in [`leave_one_out_memory_len`](Self::leave_one_out_memory_len) numbers.
     pub fn leave_one_out_in<T: Real>(
         self,
         memory: &mut [T],
@@ -39,53 +41,119 @@ impl Gp<'_> {
         targets: impl Inputs,
         out: &mut [Prediction<T>],
     ) -> Result<(), Error> {
-        let data = check_data::<T>(points, targets)?;
+        let data = Data::new::<T>(points, targets)?;
         Error::check_length("predictions", data.rows() * data.outputs, out.len())?;
-        let (precisions, memory) = memory.split_at_mut(data.rows().min(memory.len()));
-        let solved = self.solver(Solver::Cholesky).solve(memory, &data, |solved| {
-            solved.leave_out(&data, precisions, out);
-            Ok(())
+        let wanted = self.leave_one_out_extra(data.rows(), data.inputs);
+        let (extra, memory) = memory.split_at_mut(wanted.min(memory.len()));
+        let solved = self.solver(Solver::Cholesky).solve(memory, &data, |mut solved| match solved
+            .judge(&data)?
+        {
+            (_, Some(doubt)) => Err(doubt.error),
+            (_, None) => solved.leave_out(&data, self.mean == Mean::Linear, extra, out),
         });
-        solved.map_err(|error| error.with_memory_beside(precisions.len(), data.rows()))
+        solved.map_err(|error| error.with_memory_beside(extra.len(), wanted))
+    }
+
+    /// The numbers of memory that [`leave_one_out_in`](Self::leave_one_out_in) needs.
+    pub fn leave_one_out_memory_len(
+        self,
+        rows: usize,
+        inputs: usize,
+        targets: usize,
+    ) -> Result<usize, Error> {
+        let fit = self.solver(Solver::Cholesky).footprint(rows, inputs, targets)?.memory;
+        Ok(fit.saturating_add(self.leave_one_out_extra(rows, inputs)))
+    }
+
+    fn leave_one_out_extra(self, rows: usize, inputs: usize) -> usize {
+        if self.mean == Mean::Linear {
+            total(&[rows, rows, LeastSquares::scratch_len(inputs)])
+        } else {
+            rows
+        }
     }
 }
 
 impl<T: Real> Solved<'_, T> {
     fn leave_out(
-        self,
+        mut self,
         data: &Data<impl PointList, impl PointList>,
-        precisions: &mut [T],
+        has_trend: bool,
+        mut extra: &mut [T],
         out: &mut [Prediction<T>],
-    ) {
+    ) -> Result<(), Error> {
+        let precisions = take(&mut extra, self.selection.len);
+        self.model.posterior().factor().inverse_diagonal(self.model.simd, precisions, self.work);
+        let mut trend = None;
+        if has_trend {
+            let pulls = take(&mut extra, self.selection.len);
+            let mut plane = LeastSquares::new(&data.points, data.inputs, extra)?;
+            self.pulls_on_plane(data, &mut plane, pulls);
+            trend = Some((plane, pulls));
+        }
+
         let posterior = self.model.posterior();
-        posterior.factor().inverse_diagonal(posterior.simd, precisions, self.work);
         let (stride, jitter) = (padded(self.selection.len), posterior.summary.jitter);
         let rows = data.points.clone().zip(data.targets.clone()).zip(out.chunks_mut(data.outputs));
         for (row, ((point, targets), out)) in rows.enumerate() {
             let Some(place) = self.selection.point_of(row) else { continue };
             // First without any reading at this place, then with the others that were merged there.
             let (merged_noise, noise) = (self.centred.noise[place], self.noises.at(row));
-            let variance = (T::ONE / precisions[place] - merged_noise - jitter).at_least(T::ZERO);
-            let has_others = merged_noise < noise;
-            let share = if has_others { merged_noise / noise } else { T::ONE };
-            let weight = if has_others {
-                variance / (merged_noise + variance * (T::ONE - share))
-            } else {
-                T::ZERO
-            };
+            let mut variance =
+                (T::ONE / precisions[place] - merged_noise - jitter).at_least(T::ZERO);
+            let (mut share, mut gain) = (T::ONE, T::ZERO);
+            if merged_noise < noise {
+                share = merged_noise / noise;
+                gain = variance / (merged_noise + variance * (T::ONE - share));
+                variance = gain * merged_noise;
+            }
+            // How far the prediction falls with the plane, for each unit that the row is above it.
+            let fall = trend.as_mut().map_or(Some(T::ZERO), |(plane, pulls)| {
+                let remains = 1.0 - plane.leverage(&point, data.rows());
+                let unexplained =
+                    (T::ONE - gain * (T::ONE - share)) * pulls[place] / precisions[place];
+                (remains > UNDETERMINED).then(|| unexplained / T::from_f64(remains))
+            });
 
             for (target, (out, prior)) in out.iter_mut().zip(posterior.priors().iter()).enumerate()
             {
                 let merged = self.centred.values[target * stride + place];
                 let alone = merged - posterior.weights[target * stride + place] / precisions[place];
                 let own = prior.centre(&point, targets.input(target));
-                let mean = alone + weight * ((merged - alone) - share * (own - alone));
+                let mean = prior.trend_at(&point)
+                    + alone
+                    + gain * ((merged - alone) - share * (own - alone));
                 *out = Prediction {
-                    mean: prior.constant + (prior.trend_at(&point) + mean),
-                    variance: prior.scale
-                        * if has_others { weight * merged_noise } else { variance },
+                    // Where the other rows leave the plane open, the average has to do.
+                    mean: prior.constant + fall.map_or(T::ZERO, |fall| mean - fall * own),
+                    variance: prior.scale * variance,
                     noise: prior.scale * noise,
                 };
+            }
+        }
+        Ok(())
+    }
+
+    /// For each point, its entry of (K + noise)⁻¹h, where h is how a row there moves the plane.
+    fn pulls_on_plane<X: PointList>(
+        &mut self,
+        data: &Data<X, impl PointList>,
+        plane: &mut LeastSquares<'_>,
+        pulls: &mut [T],
+    ) {
+        let (factor, simd) = (self.model.posterior().factor(), self.model.simd);
+        pulls.fill(T::ONE / T::from_count(data.rows()));
+        factor.solve(simd, pulls);
+        let (points, column) = (self.selection.points(&data.points), &mut self.work[..pulls.len()]);
+        for input in 0..data.inputs {
+            let basis = plane.basis::<X::Item>(input, data.rows());
+            column
+                .iter_mut()
+                .zip(points.clone())
+                .for_each(|(to, point)| *to = T::from_f64(basis(&point)[0]));
+            factor.solve(simd, column);
+            for ((pull, &solved), point) in pulls.iter_mut().zip(&*column).zip(points.clone()) {
+                *pull += solved * T::from_f64(basis(&point)[1]);
             }
         }
     }

@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use super::prior::prior_len;
-use super::repeats::Centred;
+use super::repeats::{Centred, Groups};
 use super::trend::LeastSquares;
 use super::{Error, Gp, Mean, Solver};
 use crate::kernel::{Shape, padded};
@@ -16,7 +16,8 @@ use crate::syntax::Compiled;
 ///
 /// `features` is the number of inputs for a kernel of one classic term. In general it is the sum
 /// over the terms of the inputs that each sees: twice that for `periodic`, 2 for `cosine`, and
-/// 1 + 2·depth more for `relu_nngp`. [`Gp::footprint`] and `picogp check` give exact figures.
+/// 1 + 2·depth more for `relu_nngp`; and it is never fewer than the inputs.
+/// [`Gp::footprint`] and `picogp check` give exact figures.
 ///
 /// ```
 /// let memory = [0.0f32; picogp::capacity(64, 4)];
@@ -60,11 +61,12 @@ impl Gp<'_> {
         targets: usize,
     ) -> Result<Footprint, Error> {
         let sizes = Sizes::new(self, points, targets, self.check::<f64>(inputs)?);
+        let groups = if self.merge_repeats { Groups::memory_len(points) } else { 0 };
         Ok(Footprint {
             features: sizes.features,
             model: sizes.model(),
-            firmware: sizes.unaligned(PORTABLE_WIDTH, 1),
-            memory: sizes.memory(WIDEST, panels_for(points)),
+            firmware: sizes.unaligned(PORTABLE_WIDTH, 1).saturating_add(groups),
+            memory: sizes.memory(WIDEST, panels_for(points)).saturating_add(groups),
         })
     }
 
@@ -74,7 +76,6 @@ impl Gp<'_> {
         self,
         data: &super::Data<impl super::PointList, impl super::PointList>,
     ) -> Result<alloc::vec::Vec<T>, Error> {
-        use super::Groups;
         let (mut points, mut reserved) = (data.rows(), 0);
         if self.merges(super::Noises::<T>::new(self, points)?) {
             reserved = Groups::memory_len(points);

@@ -35,3 +35,5 @@ pub(crate) use repeats::{Centred, Groups};
 pub use settings::{Gp, Mean, Noise, Solver};
 pub(crate) use system::{Signal, Solution, System};
 pub(crate) use trend::LeastSquares;
+#[cfg(feature = "alloc")]
+pub(crate) use trend::UNDETERMINED;

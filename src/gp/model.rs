@@ -11,8 +11,8 @@ use crate::num::{Real, SCRATCH_LIMIT, Simd, with_scratch};
 /// [model file](crate::file) in flash.
 ///
 /// Prediction takes `&self`, so threads and interrupts can share a model. It takes its scratch
-/// from the stack, in a frame of at most 1,024 numbers that grows with the model; a model that
-/// needs more uses the heap if there is one, and otherwise [`predict_in`](Self::predict_in).
+/// from the stack, in a frame that grows with the model to 1,024 numbers (4,096 with `std`). One
+/// that needs more uses the heap if there is one, and otherwise [`predict_in`](Self::predict_in).
 ///
 /// Calls that return one value are for a model of one target; [`target`](Self::target) gives one.
 ///
@@ -224,7 +224,7 @@ impl<T: Real, M: AsRef<[T]>> Model<T, M> {
         Ok(model)
     }
 
-    /// How many [terms](crate::Kernel::terms) its kernel is the sum of.
+    /// How many [terms](crate::Kernel::terms) its kernel is the sum of; at least 1, which may be zero.
     pub fn terms(&self) -> usize {
         self.posterior().program.terms()
     }

@@ -17,11 +17,12 @@ pub struct Matrix<'a, T> {
 }
 
 impl<T: Real> Matrix<'_, T> {
-    /// Solves for `x` by conjugate gradients, and returns the residual.
+    /// Solves for `x` by conjugate gradients, and returns the residual, which it tries to get below `aim`.
     pub fn solve<'s>(
         self,
         cg: Cg,
         b: &[T],
+        aim: T,
         x: &mut [T],
         scratch: &'s mut [T],
     ) -> Result<&'s [T], NotConverged> {
@@ -31,7 +32,7 @@ impl<T: Real> Matrix<'_, T> {
                 *out += noise * v;
             }
         };
-        cg.solve(self.simd, &apply, b, x, scratch)
+        cg.solve(self.simd, &apply, (b, aim), x, scratch)
     }
 }
 
@@ -162,7 +163,9 @@ impl<'a, T: Real> Posterior<'a, T> {
             Solver::Cg(cg) => {
                 let (solution, work) = work.split_at_mut(points.len);
                 let matrix = Matrix { simd, program, points, noise: solver_data };
-                let residual = matrix.solve(cg, k, solution, work)?;
+                // The variance is off by up to the residual squared over the noise.
+                let aim = solver_data.iter().copied().fold(T::MAX, T::at_most) * T::from_f64(1e-3);
+                let residual = matrix.solve(cg, k, aim, solution, work)?;
                 // The second term leaves an error of the residual squared.
                 let variance = dot(simd, k, solution) + dot(simd, residual, solution);
                 Ok(Explained { variance, partner: solution })

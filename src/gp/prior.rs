@@ -8,7 +8,7 @@ use crate::num::Real;
 
 /// The numbers in one target's record.
 pub const fn prior_len(inputs: usize, has_trend: bool) -> usize {
-    4 + if has_trend { 4 * inputs } else { 0 }
+    if has_trend { inputs.saturating_add(1).saturating_mul(4) } else { 4 }
 }
 
 /// Where a record keeps [`Prior::scale`].

@@ -7,7 +7,7 @@ use core::f64::consts::TAU;
 
 use super::data::{Data, Noises, PointList};
 use super::prior::Priors;
-use crate::kernel::{Coordinate, Origin, Point, padded};
+use crate::kernel::{Origin, Point, padded};
 use crate::num::Real;
 
 /// Which point each row belongs to.
@@ -20,7 +20,7 @@ pub struct Groups<'a> {
 impl<'a> Groups<'a> {
     /// The memory that groups take, in numbers of either precision.
     pub const fn memory_len(rows: usize) -> usize {
-        rows.saturating_mul(2)
+        rows.saturating_mul(3)
     }
 
     /// Each row on its own.
@@ -34,31 +34,40 @@ impl<'a> Groups<'a> {
 
     /// Rows with equal inputs together, in order of first appearance.
     pub fn of_equal<T: Real>(points: &impl PointList, memory: &'a mut [T]) -> Self {
-        let Self { of_row, leaders: sorted } = Self::separate(points.len(), memory);
-        let inputs = |row: u32| {
-            let point = points.clone().nth(row as usize);
-            let count = point.as_ref().map_or(0, Point::inputs);
-            (0..count).map(move |i| {
-                point.as_ref().map(|p| p.input(i).offset_from(Origin::<f64>::default()))
-            })
-        };
-        let order = |a, b| inputs(a).partial_cmp(inputs(b)).unwrap_or(core::cmp::Ordering::Equal);
-        sorted.sort_unstable_by(|&a, &b| order(a, b).then(a.cmp(&b)));
-        for run in sorted.chunk_by(|&a, &b| order(a, b).is_eq()) {
-            run.iter().for_each(|&row| of_row[row as usize] = run[0]);
-        }
-
+        const EMPTY: u32 = u32::MAX;
+        let (of_row, table) = bytemuck::cast_slice_mut(memory)[..Self::memory_len(points.len())]
+            .split_at_mut(points.len());
+        table.fill(EMPTY);
         let mut count = 0;
-        for row in 0..of_row.len() {
-            let leader = of_row[row] as usize;
-            if leader == row {
-                (sorted[count], of_row[row]) = (row as u32, count as u32);
+        // A hash table of leaders, at most half full.
+        for (row, point) in points.clone().enumerate() {
+            let hash = bits(&point).fold(0u64, |hash, bits| {
+                (hash.rotate_left(27) ^ bits ^ bits >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+            });
+            let mut slot = (((hash >> 32) * table.len() as u64) >> 32) as usize;
+            let is_same = |leader: u32| {
+                points
+                    .clone()
+                    .nth(leader as usize)
+                    .is_some_and(|other| bits(&other).eq(bits(&point)))
+            };
+            while table[slot] != EMPTY && !is_same(table[slot]) {
+                slot = (slot + 1) % table.len();
+            }
+            if table[slot] == EMPTY {
+                (table[slot], of_row[row]) = (row as u32, count);
                 count += 1;
             } else {
-                of_row[row] = of_row[leader];
+                of_row[row] = of_row[table[slot] as usize];
             }
         }
-        Self { of_row, leaders: &mut sorted[..count] }
+        let leaders = &mut table[..count as usize];
+        of_row
+            .iter()
+            .enumerate()
+            .rev()
+            .for_each(|(row, &group)| leaders[group as usize] = row as u32);
+        Self { of_row, leaders }
     }
 
     /// Puts the groups in a random order, so that the first few are a fair sample.
@@ -83,6 +92,12 @@ impl<'a> Groups<'a> {
     pub fn first(&self, count: usize) -> Selection<'_> {
         Selection { groups: Some((self.of_row, &self.leaders[..count])), len: count }
     }
+}
+
+/// A point's inputs as bits, which are the same for 0 and −0.
+fn bits(point: &impl Point) -> impl Iterator<Item = u64> {
+    let exact = (0..point.inputs()).map(|i| Origin::<f64>::at(point.input(i)));
+    exact.flat_map(|Origin { high, low }| [high, low].map(|half| (half + 0.0).to_bits()))
 }
 
 /// The points that go into a matrix.
@@ -183,7 +198,9 @@ impl<'a, T: Real> Centred<'a, T> {
                 noise.iter_mut().enumerate().for_each(|(row, noise)| *noise = noises.at(row));
                 continue;
             }
-            (rows, log_noise) = (0, T::ZERO);
+            // Sums over a million rows would stall in f32.
+            let mut sums = [0.0; 2];
+            rows = 0;
             for (row, reading) in readings.enumerate() {
                 let Some(place) = selection.point_of(row) else { continue };
                 rows += 1;
@@ -196,9 +213,10 @@ impl<'a, T: Real> Centred<'a, T> {
                 let gain = noise[place] / variance;
                 values[place] += gain * surprise;
                 noise[place] = gain * noises.at(row);
-                *scatter += surprise * surprise / variance;
-                log_noise += variance.ln();
+                sums[0] += (surprise * surprise / variance).to_f64();
+                sums[1] += variance.ln().to_f64();
             }
+            [*scatter, log_noise] = sums.map(T::from_f64);
         }
         Self { values, noise, scatter, rows, log_noise }
     }

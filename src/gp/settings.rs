@@ -79,7 +79,7 @@ impl<'a> Gp<'a> {
     /// Merges rows with equal inputs into one point with less noise. That gives the same posterior
     /// and likelihood from a smaller matrix. Rows are left apart if any has no noise.
     ///
-    /// A fit then needs memory for the distinct points, and two numbers for each row.
+    /// A fit then needs the memory for just the distinct points, and three numbers for each row.
     ///
     /// ```
     /// use picogp::{Gp, Kernel};

@@ -32,22 +32,6 @@ impl<T: Real> Signal<T> {
         }
         Ok(signal)
     }
-
-    /// Runs `attempt` with no jitter, then with more and more until it works.
-    pub fn with_least_jitter(
-        self,
-        mut attempt: impl FnMut(T) -> Result<(), Error>,
-    ) -> Result<T, Error> {
-        let ladder: &[f64] = match T::PRECISION {
-            Precision::F32 => &[2e-6, 2e-4],
-            Precision::F64 => &[1e-12, 1e-10, 1e-8, 1e-6, 1e-4],
-        };
-        let (mut ladder, mut jitter) = (ladder.iter(), T::ZERO);
-        while let Err(error) = attempt(jitter) {
-            jitter = T::from_f64(*ladder.next().ok_or(error)?) * self.average;
-        }
-        Ok(jitter)
-    }
 }
 
 /// The equations for every target.
@@ -73,19 +57,23 @@ pub struct Solution<'a, T> {
 }
 
 impl<T: Real> System<'_, T> {
-    /// Returns the jitter that it took.
+    /// Returns the least jitter that worked.
     pub fn solve(
         &self,
         may_jitter: bool,
         to: &mut Solution<'_, T>,
         scratch: &mut [T],
     ) -> Result<T, Error> {
-        let mut attempt = |jitter| self.solve_with(jitter, to, scratch);
-        if may_jitter {
-            self.signal.with_least_jitter(attempt)
-        } else {
-            attempt(T::ZERO).map(|()| T::ZERO)
+        let ladder: &[f64] = match T::PRECISION {
+            _ if !may_jitter => &[],
+            Precision::F32 => &[2e-6, 2e-4],
+            Precision::F64 => &[1e-12, 1e-10, 1e-8, 1e-6, 1e-4],
+        };
+        let (mut ladder, mut jitter) = (ladder.iter(), T::ZERO);
+        while let Err(error) = self.solve_with(jitter, to, scratch) {
+            jitter = T::from_f64(*ladder.next().ok_or(error)?) * self.signal.average;
         }
+        Ok(jitter)
     }
 
     fn solve_with(

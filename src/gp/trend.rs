@@ -5,10 +5,13 @@ use super::Error;
 use super::data::{Data, PointList};
 use crate::kernel::{Column, Coordinate, Origin, Point};
 use crate::linalg::{Factor, factorize_packed, packed_len, panel_len};
-use crate::num::{PORTABLE_WIDTH, Real, Simd};
+use crate::num::{PORTABLE_WIDTH, Real, Simd, total};
 
 /// On the diagonal of the inputs' correlations, so that constant or dependent inputs do no harm.
 const RIDGE: f64 = 1e-11;
+
+/// A row whose leverage is within this of 1 alone decides the plane there.
+pub const UNDETERMINED: f64 = 1e-6;
 
 pub struct LeastSquares<'s> {
     /// Each input's mean, and the reciprocal of its spread.
@@ -21,8 +24,8 @@ pub struct LeastSquares<'s> {
 impl<'s> LeastSquares<'s> {
     /// The scratch that it needs, in numbers of either precision.
     pub const fn scratch_len(inputs: usize) -> usize {
-        let doubles = packed_len(inputs).saturating_mul(2);
-        doubles.saturating_add(panel_len(inputs, PORTABLE_WIDTH) + 3 * inputs + 1).saturating_mul(2)
+        let (triangle, panel) = (packed_len(inputs), panel_len(inputs, PORTABLE_WIDTH));
+        total(&[triangle, triangle, panel, inputs.saturating_mul(3), 1]).saturating_mul(2)
     }
 
     pub fn new<T: Real>(
@@ -77,8 +80,21 @@ impl<'s> LeastSquares<'s> {
         })
     }
 
+    /// At a point, one input standardized, and the weight that it has in the plane's value there:
+    /// a row's own pull on the plane at any point is 1/n plus the sum over inputs of the first at
+    /// that point times the second at the row.
+    pub fn basis<P: Point>(&mut self, input: usize, rows: usize) -> impl Fn(&P) -> [f64; 2] {
+        self.vector.fill(0.0);
+        self.vector[input] = 1.0 / rows as f64;
+        self.factor.solve(Simd::PORTABLE, self.vector);
+        let (axes, shares) = (self.axes, &*self.vector);
+        move |point| {
+            let weight = standardized(axes, point).zip(shares).map(|(x, share)| x * share).sum();
+            [standardized(axes, point).nth(input).unwrap_or_default(), weight]
+        }
+    }
+
     /// How much the plane at one of its `rows` points follows that point's own target.
-    #[cfg(feature = "alloc")]
     pub fn leverage(&mut self, point: &impl Point, rows: usize) -> f64 {
         self.vector.iter_mut().zip(standardized(self.axes, point)).for_each(|(to, x)| *to = x);
         (1.0 + self.factor.solve(Simd::PORTABLE, self.vector)) / rows as f64

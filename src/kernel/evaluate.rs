@@ -3,7 +3,9 @@
 use super::pairs::Arrangement;
 use super::program::Step;
 use super::{Formula, Kind, Mode, Program, with_formula};
-use crate::num::{Lanes, Many, Number, Real, Simd, WIDEST, dispatch, powi, unroll, with_scratch};
+use crate::num::{
+    Lanes, Many, Number, Real, Simd, WIDEST, dispatch, powi, repeat, unroll, with_scratch,
+};
 
 /// A strip of sums. Lanes beyond the strip's width stay zero.
 pub type Sums<T> = [T; WIDEST];
@@ -45,10 +47,10 @@ impl<T: Real> Sink<T> for Slot<'_, T> {
             // A branch for each strip would split up the formula and serialise it. So strips past
             // the end land on the last one, which is written after them.
             let place = |strip| last.min(block * N + strip);
-            let mut old = Many([zero; N]);
-            unroll!(strip in ..N => { old.0[strip] = zero.load(&strips[place(strip)]) });
-            let Many(new) = combine(mode, old, values * Many([scale; N]));
-            unroll!(back in ..N => { new[N - 1 - back].store(&mut strips[place(N - 1 - back)]) });
+            let mut old = Many(repeat::<_, N>(zero));
+            unroll!(strip in ..N, max 4 => { old.0[strip] = zero.load(&strips[place(strip)]) });
+            let Many(new) = combine(mode, old, values * Many(repeat::<_, N>(scale)));
+            unroll!(back in ..N, max 4 => { new[N - 1 - back].store(&mut strips[place(N - 1 - back)]) });
         }
     }
 }
@@ -71,7 +73,7 @@ impl<T: Real> Sink<T> for Weighted<'_, T> {
         let (weights, mut total) = (self.weights, zero);
         for block in 0..pairs.len(V::WIDTH).div_ceil(N * V::WIDTH) {
             let values = F::value(constants, pairs.block::<V, N>(zero, block));
-            unroll!(strip in ..N => {
+            unroll!(strip in ..N, max 4 => {
                 let weight = A::weight(zero, weights, block * N + strip);
                 total = total.plus_product(weight, values.0[strip]);
             });
@@ -105,7 +107,8 @@ impl<T: Real> Program<'_, T> {
     #[inline]
     pub fn weighted_sums<A: Arrangement<T>>(self, simd: Simd, pairs: A, weights: &[T]) -> Sums<T> {
         let mut sums = [T::ZERO; WIDEST];
-        if self.shape.is_sum {
+        // Firmware sums panels only in CG, which is not worth another copy of every formula.
+        if self.shape.is_sum && (cfg!(feature = "std") || !A::BOTH_MOVE) {
             for step in self.steps() {
                 if let Some(kind) = step.kind() {
                     sweep(simd, &step, kind, &pairs, Weighted { weights, sums: &mut sums });

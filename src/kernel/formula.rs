@@ -12,8 +12,7 @@ pub struct Argument {
     pub takes: Takes,
     /// Its value when it is not written.
     pub default: f64,
-    /// Whether it is a distance between inputs, and so changes with their units.
-    pub in_input_units: bool,
+    pub(crate) units: Units,
     /// What other libraries call it.
     pub(crate) also_known_as: &'static [&'static str],
 }
@@ -39,20 +38,34 @@ pub enum Takes {
     Inputs,
 }
 
+/// What an argument is measured in, which tells training where to start.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Units {
+    None,
+    /// A distance between inputs.
+    Length,
+    /// A distance after which the function repeats.
+    Period,
+    /// That of x·z.
+    DotProduct,
+    /// The reciprocal of an input squared.
+    PerSquaredInput,
+    /// The target's, squared.
+    Noise,
+}
+
 impl Argument {
+    pub(crate) const fn measured_in(self, units: Units) -> Self {
+        Self { units, ..self }
+    }
+
     pub(crate) const fn new(
         name: &'static str,
         takes: Takes,
         default: f64,
         also_known_as: &'static [&'static str],
     ) -> Self {
-        Self {
-            name,
-            takes,
-            default,
-            in_input_units: matches!(takes, Takes::PerInput),
-            also_known_as,
-        }
+        Self { name, takes, default, units: Units::None, also_known_as }
     }
 
     /// Whether its values are real numbers, which training may change.

@@ -37,9 +37,10 @@ macro_rules! coordinates {
     ($($wide:ty: $($T:ty),* => |$value:ident, $origin:ident| $offset:expr;)*) => {$($(
         impl Coordinate for $T {
             #[inline(always)]
+            #[allow(clippy::unnecessary_cast, reason = "one of each group is already wide")]
             fn offset_from<T: Real>(self, $origin: Origin<T>) -> T {
-                let $value = self as $wide;
-                $offset - $origin.low
+                let $value = self;
+                ($offset) - $origin.low
             }
             #[inline(always)]
             fn is_finite(self) -> bool {
@@ -64,8 +65,13 @@ macro_rules! coordinates {
 
 // Types that fit an f32 stay out of f64, which most chips do in software.
 coordinates! {
-    f32: f32, i8, u8, i16, u16 => |value, origin| T::from_f32(value) - origin.high;
-    f64: f64, i32, u32, i64, u64 => |value, origin| T::from_f64(value - origin.high.to_f64());
+    f32: f32, i8, u8, i16, u16 => |value, origin| T::from_f32(value as f32) - origin.high;
+    f64: f64, i32, u32 => |value, origin| T::from_f64(value as f64 - origin.high.to_f64());
+    f64: i64, u64 => |value, origin| {
+        // Each half is exact in an f64, which a count of nanoseconds is not.
+        let (upper, lower) = ((value >> 32 << 32) as f64, f64::from(value as u32));
+        T::from_f64((upper - origin.high.to_f64()) + lower)
+    };
 }
 
 /// One place in the input space: a slice or array of [`Coordinate`]s, a `micromath` vector, or a

@@ -19,7 +19,7 @@ mod slopes;
 pub use catalogue::Kind;
 pub(crate) use catalogue::with_formula;
 pub use formula::{Argument, Takes};
-pub(crate) use formula::{Arguments, DIMS, Formula, LEADING};
+pub(crate) use formula::{Arguments, DIMS, Formula, LEADING, Units};
 pub(crate) use formulas::NOISE;
 pub(crate) use input::Origin;
 pub use input::{Coordinate, Inputs, Point};

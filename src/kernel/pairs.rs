@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use super::{Points, TILE, padded};
-use crate::num::{Lanes, Many, Number, Real, Smooth};
+use crate::num::{Lanes, Many, Number, PORTABLE_WIDTH, Real, Smooth, keep_rolled, repeat, unroll};
 
 /// Some of the features of a block of pairs.
 pub trait Pairs<T: Real>: Copy {
@@ -45,6 +45,7 @@ pub trait Pairs<T: Real>: Copy {
         for feature in 0..self.features() {
             let (x, z) = self.get(feature);
             sum = sum.plus_product(x, z);
+            keep_rolled();
         }
         sum
     }
@@ -61,6 +62,7 @@ pub trait Pairs<T: Real>: Copy {
         for feature in 0..rest.features() {
             let (x, z) = rest.get(feature);
             sum = sum.plus_product(x - z, x - z);
+            keep_rolled();
         }
         sum
     }
@@ -118,7 +120,14 @@ impl<T: Real> Arrangement<T> for Line<'_, T> {
     /// The weights are padded with zeros to whole tiles.
     #[inline(always)]
     fn weight<V: Lanes<Real = T>>(zero: V, weights: &[T], index: usize) -> V {
-        zero.load(zero.strips(weights).get(index).unwrap_or(&zero.strips(T::ZEROS)[0]))
+        let strips = zero.strips(weights);
+        // A block of the portable path never runs past a tile.
+        let padding = || &zero.strips(T::ZEROS)[0];
+        zero.load(if V::WIDTH == PORTABLE_WIDTH {
+            &strips[index]
+        } else {
+            strips.get(index).unwrap_or_else(padding)
+        })
     }
 
     #[inline(always)]
@@ -129,11 +138,14 @@ impl<T: Real> Arrangement<T> for Line<'_, T> {
     ) -> impl Pairs<T, Block = Many<V, N>> {
         let in_tile = TILE / V::WIDTH;
         let first = index * N / in_tile;
-        let mut tiles = [self.points.tile(first); N];
-        for (strip, tile) in tiles.iter_mut().enumerate().skip(in_tile) {
-            // Strips past the end repeat the last tile, and are dropped later.
-            *tile = self.points.tile((first + strip / in_tile).min((self.points.len - 1) / TILE));
-        }
+        let mut tiles = repeat::<_, N>(self.points.tile(first));
+        unroll!(strip in ..N, max 4 => {
+            if strip >= in_tile {
+                // Strips past the end repeat the last tile, and are dropped later.
+                let last = (self.points.len - 1) / TILE;
+                tiles[strip] = self.points.tile(last.min(first + strip / in_tile));
+            }
+        });
         LinePairs { zero, tiles, first_strip: index * N % in_tile, query: self.query }
     }
 }
@@ -143,7 +155,7 @@ impl<T: Real, V: Lanes<Real = T>, const N: usize> Pairs<T> for LinePairs<'_, T, 
 
     #[inline(always)]
     fn zero(self) -> Self::Block {
-        Many([self.zero; N])
+        Many(repeat::<_, N>(self.zero))
     }
 
     #[inline(always)]
@@ -153,19 +165,17 @@ impl<T: Real, V: Lanes<Real = T>, const N: usize> Pairs<T> for LinePairs<'_, T, 
 
     #[inline(always)]
     fn slice(mut self, range: Range<usize>) -> Self {
-        for tile in &mut self.tiles {
-            *tile = &tile[range.clone()];
-        }
+        unroll!(strip in ..N, max 4 => { self.tiles[strip] = &self.tiles[strip][range.clone()] });
         Self { query: &self.query[range], ..self }
     }
 
     #[inline(always)]
     fn get(self, feature: usize) -> (Self::Block, Self::Block) {
         let mut points = self.zero();
-        for (strip, lanes) in points.0.iter_mut().enumerate() {
-            let row = lanes.strips(&self.tiles[strip][feature]);
-            *lanes = lanes.load(&row[self.first_strip + strip % row.len()]);
-        }
+        unroll!(strip in ..N, max 4 => {
+            let row = self.zero.strips(&self.tiles[strip][feature]);
+            points.0[strip] = self.zero.load(&row[self.first_strip + strip % row.len()]);
+        });
         (points, points.splat(self.query[feature]))
     }
 }
@@ -228,7 +238,7 @@ impl<T: Real, V: Lanes<Real = T>, const N: usize> Pairs<T> for PanelPairs<'_, T,
 
     #[inline(always)]
     fn zero(self) -> Self::Block {
-        Many([self.zero; N])
+        Many(repeat::<_, N>(self.zero))
     }
 
     #[inline(always)]
@@ -244,10 +254,10 @@ impl<T: Real, V: Lanes<Real = T>, const N: usize> Pairs<T> for PanelPairs<'_, T,
     #[inline(always)]
     fn get(self, feature: usize) -> (Self::Block, Self::Block) {
         let mut rows = self.zero();
-        for (strip, lanes) in rows.0.iter_mut().enumerate() {
-            *lanes = lanes.splat(self.rows[feature][self.first_row + strip]);
-        }
+        unroll!(strip in ..N, max 4 => {
+            rows.0[strip] = self.zero.splat(self.rows[feature][self.first_row + strip]);
+        });
         let lanes = self.zero.load(&self.zero.strips(&self.lanes[feature])[self.strip]);
-        (rows, Many([lanes; N]))
+        (rows, Many(repeat::<_, N>(lanes)))
     }
 }

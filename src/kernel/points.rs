@@ -94,7 +94,7 @@ impl fmt::Display for PointError {
             Self::NotFinite { input } => write!(f, "input {input} is NaN or infinite"),
             Self::Overflow(precision) => write!(
                 f,
-                "the kernel overflows {precision}; scale the inputs down, \
+                "the kernel overflows {precision}; standardize the inputs, \
                  or lower its factors, powers, `w` or `depth`"
             ),
         }

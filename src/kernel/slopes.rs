@@ -7,7 +7,7 @@ use core::ops::Range;
 
 use super::pairs::{Arrangement, Pairs};
 use super::{Formula, Point, Step, with_formula};
-use crate::num::{Dual, Lanes, Many, Number, Plain, Real, Simd, dispatch, unroll};
+use crate::num::{Dual, Lanes, Many, Number, Plain, Real, Simd, dispatch, repeat, unroll};
 
 /// Dual numbers take twice the registers, so blocks are half the usual size.
 const STRIPS: usize = 2;
@@ -75,7 +75,8 @@ impl<T: Real> Step<'_, T> {
     ) {
         dispatch!(simd, T, |zero| {
             let Some((total, slopes)) = zero.strips_mut(sums).split_first_mut() else { return };
-            let (blocks, first) = (Many([zero; STRIPS]), start / (STRIPS * zero.width()));
+            let (blocks, first) =
+                (Many(repeat::<_, STRIPS>(zero)), start / (STRIPS * zero.width()));
             for (index, weights) in (first..).zip(blocks.strips(weights)) {
                 let weights = blocks.load(weights) * blocks.splat(self.scale());
                 let pairs = Moving {
@@ -104,7 +105,7 @@ impl<T: Real> Step<'_, T> {
 #[inline(always)]
 fn accumulate<V: Lanes>(sum: &mut V::Array, weights: Many<V, STRIPS>, values: Many<V, STRIPS>) {
     let mut total = weights.0[0].load(sum);
-    unroll!(strip in ..STRIPS => { total = total.plus_product(weights.0[strip], values.0[strip]) });
+    unroll!(strip in ..STRIPS, max 2 => { total = total.plus_product(weights.0[strip], values.0[strip]) });
     total.store(sum);
 }
 
@@ -124,7 +125,7 @@ impl<T: Real, P: Pairs<T, Block: Plain>> Pairs<T> for Moving<'_, T, P> {
 
     #[inline(always)]
     fn zero(self) -> Self::Block {
-        Dual([self.places.zero(); 2])
+        Dual(repeat(self.places.zero()))
     }
 
     #[inline(always)]

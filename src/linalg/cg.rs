@@ -3,7 +3,7 @@
 use core::fmt;
 
 use super::{dot, norm};
-use crate::num::{Precision, Real, Simd};
+use crate::num::{Precision, Real, Simd, keep_rolled};
 
 /// When conjugate gradients stop. Residuals are relative to the right-hand side.
 ///
@@ -53,12 +53,12 @@ impl Cg {
     }
 
     /// Solves A·x = b, where `apply(v, out)` writes A·v. Returns the true residual b − A·x,
-    /// which lies at the start of `scratch`.
+    /// which lies at the start of `scratch`. It tries for a norm below `wanted`, too.
     pub(crate) fn solve<'s, T: Real>(
         self,
         simd: Simd,
         apply: &dyn Fn(&[T], &mut [T]),
-        b: &[T],
+        (b, wanted): (&[T], T),
         x: &mut [T],
         scratch: &'s mut [T],
     ) -> Result<&'s [T], NotConverged> {
@@ -82,6 +82,7 @@ impl Cg {
         };
         let tolerance = T::from_f64(self.tolerance.unwrap_or(default));
         let aim = size * tolerance.at_most(T::from_f64(attainable));
+        let aim = aim.at_most((wanted * shrink).at_least(size * T::EPSILON));
 
         let (mut iterations, mut reached) = (0, T::ONE);
         loop {
@@ -120,9 +121,15 @@ impl Cg {
 }
 
 fn scale<T: Real>(x: &mut [T], factor: T) {
-    x.iter_mut().for_each(|value| *value *= factor);
+    for value in x {
+        *value *= factor;
+        keep_rolled();
+    }
 }
 
 fn add_multiple<T: Real>(x: &mut [T], factor: T, other: &[T]) {
-    x.iter_mut().zip(other).for_each(|(value, &other)| *value += factor * other);
+    for (value, &other) in x.iter_mut().zip(other) {
+        *value += factor * other;
+        keep_rolled();
+    }
 }

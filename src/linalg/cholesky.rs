@@ -8,7 +8,8 @@ use core::ops::Range;
 
 use super::{Factor, Panels, Strips, packed_len, panel_len};
 use crate::num::{
-    Lanes, PORTABLE_WIDTH, Real, Simd, WIDEST, dispatch, for_each_chunk, threads_for, unroll,
+    Lanes, PORTABLE_WIDTH, Real, Simd, WIDEST, dispatch, for_each_chunk, repeat, threads_for,
+    unroll,
 };
 
 /// A matrix was not positive definite, as far as the precision can tell.
@@ -128,23 +129,27 @@ fn subtract_squares<T: Real, V: Lanes<Real = T>, P: Lanes<Real = T>, const R: us
 ) {
     let parts = V::WIDTH / P::WIDTH;
     let square = &mut zero.strips_mut(square)[..V::WIDTH * parts];
-    unroll!(block in ..V::WIDTH / R => {
-        let mut sums = [[zero; PORTABLE_WIDTH]; R];
+    unroll!(block in ..V::WIDTH / R, max 4 => {
+        let mut sums = repeat::<_, R>(repeat::<_, PORTABLE_WIDTH>(zero));
         for strip in solved.chunks_exact(V::WIDTH) {
-            unroll!(r in ..R => {
+            unroll!(r in ..R, max 8 => {
                 let column = block * R + r;
-                for part in column / P::WIDTH..parts {
+                unroll!(part in ..V::WIDTH / P::WIDTH, max 4 => {
+                if part >= column / P::WIDTH {
                     let lanes = zero.load(&zero.strips(strip)[part]);
                     sums[r][part] = sums[r][part].plus_product(lanes, zero.splat(strip[column]));
                 }
+                });
             });
         }
-        unroll!(r in ..R => {
+        unroll!(r in ..R, max 8 => {
             let column = block * R + r;
-            for part in column / P::WIDTH..parts {
+            unroll!(part in ..V::WIDTH / P::WIDTH, max 4 => {
+            if part >= column / P::WIDTH {
                 let entries = &mut square[column * parts + part];
                 (zero.load(entries) - sums[r][part]).store(entries);
             }
+            });
         });
     });
 }

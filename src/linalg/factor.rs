@@ -1,7 +1,7 @@
 //! A packed triangular factor, and solves with one right-hand side.
 
 use super::vector::dots;
-use crate::num::{Lanes, Real, Simd, dispatch, unroll};
+use crate::num::{Lanes, Real, Simd, dispatch, repeat, unroll};
 
 /// The numbers in a packed triangle of `order` rows, and so where row `order` starts.
 pub const fn packed_len(order: usize) -> usize {
@@ -27,7 +27,7 @@ impl<'a, T: Real> Factor<'a, T> {
     /// `R` rows from `first`, repeating the last row where `packed` ends.
     #[inline(always)]
     pub(super) fn rows<const R: usize>(self, first: usize) -> [&'a [T]; R] {
-        let mut rows = [self.row(first); R];
+        let mut rows = repeat::<_, R>(self.row(first));
         let mut start = first * (first + 1) / 2;
         for r in 1..R {
             start += first + r;
@@ -40,18 +40,10 @@ impl<'a, T: Real> Factor<'a, T> {
     #[inline(always)]
     pub(super) fn rows_from<const R: usize>(self, first: usize, left: usize) -> [&'a [T]; R] {
         let mut rows = self.rows::<R>(first);
-        for r in 0..R {
+        unroll!(r in ..R, max 8 => {
             rows[r] = &rows[r][left..];
-        }
+        });
         rows
-    }
-
-    /// x ← L·x.
-    pub fn multiply(self, simd: Simd, x: &mut [T]) {
-        for i in (0..self.order).rev() {
-            let row = self.row(i);
-            x[i] = super::dot(simd, &row[..i], x) + x[i] / row[i];
-        }
     }
 
     /// 1/Lᵢᵢ for each row.
@@ -115,7 +107,7 @@ impl<'a, T: Real> Factor<'a, T> {
         let (known, unknown) = x.split_at_mut(first);
         let unknown = &mut unknown[..R];
         let mut values = dots(zero, rows, known);
-        unroll!(r in ..R => {
+        unroll!(r in ..R, max 8 => {
             let corner = &rows[r][first..][..=r];
             values[r] = unknown[r] - values[r];
             for k in 0..r {
@@ -131,9 +123,9 @@ impl<'a, T: Real> Factor<'a, T> {
     fn backward<V: Lanes<Real = T>, const R: usize>(self, zero: V, first: usize, x: &mut [T]) {
         let mut rows = self.rows::<R>(first);
         let (earlier, found) = x.split_at_mut(first);
-        let mut values = [T::ZERO; R];
+        let mut values = repeat::<_, R>(T::ZERO);
         values.copy_from_slice(&found[..R]);
-        unroll!(back in ..R => {
+        unroll!(back in ..R, max 8 => {
             let r = R - 1 - back;
             let corner = &rows[r][first..][..=r];
             values[r] *= corner[r];
@@ -143,23 +135,23 @@ impl<'a, T: Real> Factor<'a, T> {
         });
         found[..R].copy_from_slice(&values);
 
-        let mut row_strips: [&[V::Array]; R] = [&[]; R];
-        for r in 0..R {
+        let mut row_strips: [&[V::Array]; R] = repeat(&[][..]);
+        unroll!(r in ..R, max 8 => {
             rows[r] = &rows[r][..first];
             row_strips[r] = zero.strips(rows[r]);
-        }
+        });
         let strips = zero.strips_mut(earlier);
         for k in 0..strips.len() {
             let mut strip = zero.load(&strips[k]);
-            for r in 0..R {
+            unroll!(r in ..R, max 8 => {
                 strip = strip.minus_product(zero.load(&row_strips[r][k]), zero.splat(values[r]));
-            }
+            });
             strip.store(&mut strips[k]);
         }
         for k in strips.len() * V::WIDTH..first {
-            for r in 0..R {
+            unroll!(r in ..R, max 8 => {
                 earlier[k] -= rows[r][k] * values[r];
-            }
+            });
         }
     }
 }

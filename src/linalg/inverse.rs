@@ -2,7 +2,7 @@
 
 use super::panel::lane_squares;
 use super::{Factor, Panels, panel_len};
-use crate::num::{Lanes, Real, Simd, dispatch, unroll};
+use crate::num::{Lanes, Real, Simd, dispatch, repeat, unroll};
 
 impl<T: Real> Factor<'_, T> {
     /// Writes the diagonal of A⁻¹, by way of `scratch` for one panel.
@@ -55,9 +55,9 @@ fn solve_block_upwards<T: Real, V: Lanes<Real = T>, const R: usize>(
 ) {
     let (earlier, own) = panel.split_at_mut(first);
     let own = &mut own[..R];
-    let mut strips = [zero; R];
-    unroll!(r in ..R => { strips[r] = zero.load(&own[r]) });
-    unroll!(back in ..R => {
+    let mut strips = repeat::<_, R>(zero);
+    unroll!(r in ..R, max 8 => { strips[r] = zero.load(&own[r]) });
+    unroll!(back in ..R, max 8 => {
         let r = R - 1 - back;
         // A repeat of the last row is too short, and stands for padding.
         if let Some(corner) = rows[r].get(first..first + r + 1) {
@@ -72,12 +72,12 @@ fn solve_block_upwards<T: Real, V: Lanes<Real = T>, const R: usize>(
     // Two at a time, since each is a chain of dependent steps.
     for (step, two) in earlier.as_chunks_mut::<2>().0.iter_mut().enumerate() {
         let mut values = [zero.load(&two[0]), zero.load(&two[1])];
-        unroll!(r in ..R => {
+        unroll!(r in ..R, max 8 => {
             let entries = rows[r].as_chunks::<2>().0[step];
-            unroll!(k in ..2 => {
+            unroll!(k in ..2, max 2 => {
                 values[k] = values[k].minus_product(strips[r], zero.splat(entries[k]));
             });
         });
-        unroll!(k in ..2 => { values[k].store(&mut two[k]) });
+        unroll!(k in ..2, max 2 => { values[k].store(&mut two[k]) });
     }
 }

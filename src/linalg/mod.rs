@@ -8,6 +8,7 @@ mod cholesky;
 mod factor;
 mod inverse;
 mod panel;
+mod semidefinite;
 mod transpose;
 mod vector;
 
@@ -18,5 +19,6 @@ pub(crate) use factor::{Factor, packed_len};
 pub(crate) use panel::{Panels, panel_len};
 #[cfg(feature = "alloc")]
 pub(crate) use panel::{lane_dots, lane_squares};
+pub(crate) use semidefinite::Semidefinite;
 pub(crate) use transpose::Strips;
 pub(crate) use vector::{dot, norm, sum_of_sizes};

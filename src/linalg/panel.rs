@@ -7,7 +7,7 @@ use core::ops::Range;
 
 use super::Factor;
 use crate::num::Number;
-use crate::num::{Lanes, Real, Simd, dispatch, unroll};
+use crate::num::{Lanes, Real, Simd, dispatch, repeat, unroll};
 
 /// The numbers in a panel for a factor of this order. Its strips are padded to whole squares.
 pub const fn panel_len(order: usize, width: usize) -> usize {
@@ -86,12 +86,14 @@ fn solve_block<T: Real, V: Lanes<Real = T>, const R: usize>(
     let (solved, unsolved) = panel.split_at_mut(first);
     let unsolved = &mut unsolved[..R];
     let mut strips = eliminate(zero, rows, solved, unsolved);
-    unroll!(r in ..R => {
+    unroll!(r in ..R, max 8 => {
         // A repeat of the last row is too short, and stands for padding.
         if let Some(corner) = rows[r].get(first..first + r + 1) {
-            for k in 0..r {
-                strips[r] = strips[r].minus_product(strips[k], zero.splat(corner[k]));
-            }
+            unroll!(k in ..R, max 8 => {
+                if k < r {
+                    strips[r] = strips[r].minus_product(strips[k], zero.splat(corner[k]));
+                }
+            });
             strips[r] = strips[r] * zero.splat(corner[r]);
             strips[r].store(&mut unsolved[r]);
         }
@@ -108,19 +110,19 @@ fn eliminate<T: Real, V: Lanes<Real = T>, const R: usize>(
     start: &[V::Array],
 ) -> [V; R] {
     let solved = solved.as_chunks::<2>().0;
-    let mut strips = [zero; R];
-    let mut twos: [&[[T; 2]]; R] = [&[]; R];
-    for r in 0..R {
+    let mut strips = repeat::<_, R>(zero);
+    let mut twos: [&[[T; 2]]; R] = repeat(&[][..]);
+    unroll!(r in ..R, max 8 => {
         strips[r] = zero.load(&start[r]);
         twos[r] = &rows[r].as_chunks().0[..solved.len()];
-    }
+    });
     for step in 0..solved.len() {
-        for k in 0..2 {
+        unroll!(k in ..2, max 2 => {
             let known = zero.load(&solved[step][k]);
-            for r in 0..R {
+            unroll!(r in ..R, max 8 => {
                 strips[r] = strips[r].minus_product(known, zero.splat(twos[r][step][k]));
-            }
-        }
+            });
+        });
     }
     strips
 }

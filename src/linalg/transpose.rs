@@ -42,21 +42,21 @@ impl<T: Real> Strips<'_, T> {
         let squares = self.rows.len() / self.stride / P::WIDTH;
         for lane in (0..width).step_by(P::WIDTH) {
             let mut starts = [0; 16];
-            unroll!(i in ..P::WIDTH => { starts[i] = row_start(lane + i) });
+            unroll!(i in ..P::WIDTH, max 16 => { starts[i] = row_start(lane + i) });
             for strip in (0..squares).map(|square| square * P::WIDTH) {
                 let mut square = [zero; 16];
-                unroll!(i in ..P::WIDTH => {
+                unroll!(i in ..P::WIDTH, max 16 => {
                     let from = &self.rows[(strip + i) * self.stride + self.offset + lane..][..P::WIDTH];
                     square[i] = zero.load(&zero.strips(from)[0]);
                 });
                 // A perfect shuffle, once for each bit of an index, swaps row and column.
-                unroll!(_round in ..P::WIDTH.ilog2() => {
+                unroll!(_round in ..P::WIDTH.ilog2(), max 4 => {
                     let (upper, lower) = (square, &{ square }[P::WIDTH / 2..]);
-                    unroll!(i in ..P::WIDTH / 2 => {
+                    unroll!(i in ..P::WIDTH / 2, max 8 => {
                         (square[2 * i], square[2 * i + 1]) = upper[i].interleave(lower[i]);
                     });
                 });
-                unroll!(i in ..P::WIDTH => {
+                unroll!(i in ..P::WIDTH, max 16 => {
                     let to = &mut out[starts[i] + strip..][..P::WIDTH];
                     square[i].store(&mut zero.strips_mut(to)[0]);
                 });

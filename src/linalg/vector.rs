@@ -1,6 +1,6 @@
 //! Sums over vectors.
 
-use crate::num::{Lanes, Many, Number, Real, Simd, dispatch};
+use crate::num::{Lanes, Many, Number, Real, Simd, dispatch, repeat, unroll};
 
 /// The dot products of `x` with each of `rows`, which are at least as long.
 #[inline(always)]
@@ -10,26 +10,26 @@ pub(super) fn dots<T: Real, V: Lanes<Real = T>, const R: usize>(
     x: &[T],
 ) -> [T; R] {
     let heads = zero.strips(x);
-    let mut row_heads: [&[V::Array]; R] = [&[]; R];
-    for r in 0..R {
+    let mut row_heads: [&[V::Array]; R] = repeat(&[][..]);
+    unroll!(r in ..R, max 8 => {
         rows[r] = &rows[r][..x.len()];
         row_heads[r] = zero.strips(rows[r]);
-    }
-    let mut strips = [zero; R];
+    });
+    let mut strips = repeat::<_, R>(zero);
     for k in 0..heads.len() {
         let head = zero.load(&heads[k]);
-        for r in 0..R {
+        unroll!(r in ..R, max 8 => {
             strips[r] = strips[r].plus_product(zero.load(&row_heads[r][k]), head);
-        }
+        });
     }
-    let mut sums = [T::ZERO; R];
-    for r in 0..R {
+    let mut sums = repeat::<_, R>(T::ZERO);
+    unroll!(r in ..R, max 8 => {
         sums[r] = strips[r].sum();
-    }
+    });
     for k in heads.len() * V::WIDTH..x.len() {
-        for r in 0..R {
+        unroll!(r in ..R, max 8 => {
             sums[r] += rows[r][k] * x[k];
-        }
+        });
     }
     sums
 }

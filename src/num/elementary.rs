@@ -3,7 +3,7 @@
 use core::f64::consts::{LOG2_E, SQRT_2};
 use core::hint::black_box;
 
-use super::{Number, Plain, Real};
+use super::{Number, Plain, Real, keep_rolled, unroll};
 
 /// A [`Number`] with the functions that need more than arithmetic.
 pub trait Smooth: Number {
@@ -27,12 +27,19 @@ impl<V: Plain> Smooth for V {
 
 #[inline(always)]
 fn horner<V: Number>(x: V, coefficients: &[V::Real]) -> V {
+    let [lower @ .., highest] = coefficients else { return x };
+    let mut value = x.splat(*highest);
+    if lower.len() <= 4 {
+        unroll!(back in ..4, max 4 => {
+            if let Some(i) = lower.len().checked_sub(back + 1) {
+                value = x.splat(lower[i]).plus_product(value, x);
+            }
+        });
+        return value;
+    }
     // Unrolled, a long polynomial gets evaluated one vector after another, each step waiting for
     // the last, with its coefficients filling the registers. A loop keeps the vectors side by side.
-    let coefficients = if coefficients.len() > 8 { black_box(coefficients) } else { coefficients };
-    let [lower @ .., second, highest] = coefficients else { return x };
-    let mut value = x.splat(*second).plus_product(x.splat(*highest), x);
-    for &coefficient in lower.iter().rev() {
+    for &coefficient in black_box(lower).iter().rev() {
         value = x.splat(coefficient).plus_product(value, x);
     }
     value
@@ -42,7 +49,7 @@ fn horner<V: Number>(x: V, coefficients: &[V::Real]) -> V {
 fn exp2_neg<V: Plain>(t: V) -> V {
     let rounder = t.constant(V::Real::ROUNDER);
     let rounded = rounder + t;
-    let fraction = t - (rounded - rounder);
+    let fraction = t + (rounder - rounded);
     let power = rounded.low_bits_to_exponent();
     power.plus_product(power * fraction, horner(fraction, V::Real::POLYNOMIALS.exp2))
 }
@@ -89,6 +96,7 @@ pub fn powi<V: Number>(base: V, power: usize) -> V {
     let Some(highest_bit) = power.checked_ilog2() else { return base.constant(1.0) };
     let mut value = base;
     for bit in (0..highest_bit).rev() {
+        keep_rolled();
         value = value * value;
         if (power >> bit) & 1 == 1 {
             value = value * base;

@@ -1,7 +1,5 @@
 //! The arithmetic that formulas are written in, for one number or many at once.
 
-#![allow(clippy::needless_range_loop, reason = "plain loops unroll into registers")]
-
 use core::ops::{Add, Div, Mul, Sub};
 
 use super::Real;
@@ -77,33 +75,61 @@ pub trait Part: Lanes {
     fn interleave(self, other: Self) -> (Self, Self);
 }
 
-/// Repeats `$body` for `$i` from 0 to below a constant `$count` of at most 16.
+/// Repeats `$body` for `$i` from 0 to below a constant `$count`. The body is compiled `max` times,
+/// so keep that low.
 ///
 /// An array stays in registers only if every index into it is a constant, and the optimiser
-/// declines to unroll the larger loops.
+/// declines to unroll the larger loops, or any when it optimises for size.
 macro_rules! unroll {
-    ($i:ident in ..$count:expr => $body:block) => {
-        unroll!(@each $i, $count, $body, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)
+    ($i:ident in ..$count:expr, max 2 => $body:block) => {
+        unroll!(@each $i, $count, $body, 2: 0 1)
     };
-    (@each $i:ident, $count:expr, $body:block, $($n:literal)*) => {{$(
-        let $i: usize = core::convert::identity($n);
-        if const { $n < $count } $body
-    )*}};
+    ($i:ident in ..$count:expr, max 4 => $body:block) => {
+        unroll!(@each $i, $count, $body, 4: 0 1 2 3)
+    };
+    ($i:ident in ..$count:expr, max 8 => $body:block) => {
+        unroll!(@each $i, $count, $body, 8: 0 1 2 3 4 5 6 7)
+    };
+    ($i:ident in ..$count:expr, max 16 => $body:block) => {
+        unroll!(@each $i, $count, $body, 16: 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)
+    };
+    (@each $i:ident, $count:expr, $body:block, $max:literal: $($n:literal)*) => {{
+        const { assert!($count <= $max) };
+        $(
+            let $i: usize = core::convert::identity($n);
+            if const { $n < $count } $body
+        )*
+    }};
 }
 pub(crate) use unroll;
+
+/// `[value; N]` for at most 8, without the loop that would likewise keep it out of registers.
+#[inline(always)]
+pub fn repeat<V: Copy, const N: usize>(value: V) -> [V; N] {
+    const { assert!(N <= 8) };
+    let four = [value, value, value, value];
+    [four, four].as_flattened().as_chunks().0[0]
+}
+
+/// Marks a loop that runs only a few times, or is rarely run. On 32-bit Arm the optimiser would
+/// unroll it, which costs both flash and time. It emits no instruction.
+#[inline(always)]
+pub fn keep_rolled() {
+    if cfg!(target_arch = "arm") {
+        core::hint::black_box(());
+    }
+}
 
 /// `N` values treated as one, so that their instructions interleave and hide each other's latency.
 #[derive(Clone, Copy)]
 pub struct Many<V, const N: usize>(pub [V; N]);
 
-// Plain loops, since a closure may be compiled apart from the caller's instruction set.
+// No closures, since a closure may be compiled apart from the caller's instruction set.
 macro_rules! lane_by_lane {
     ($($method:ident($($other:ident),*)),*) => {$(
         #[inline(always)]
         fn $method(mut self $(, $other: Self)*) -> Self {
-            for i in 0..N {
-                self.0[i] = self.0[i].$method($($other.0[i]),*);
-            }
+            unroll!(i in ..N, max 4 => { self.0[i] = self.0[i].$method($($other.0[i]),*) });
             self
         }
     )*};
@@ -125,7 +151,7 @@ impl<V: Number, const N: usize> Number for Many<V, N> {
 
     #[inline(always)]
     fn splat(self, value: V::Real) -> Self {
-        Many([self.0[0].splat(value); N])
+        Many(repeat(self.0[0].splat(value)))
     }
 
     lane_by_lane!(plus_product(a, b), minus_product(a, b), abs(), root(), at_most(limit));
@@ -151,25 +177,19 @@ impl<V: Lanes, const N: usize> Lanes for Many<V, N> {
 
     #[inline(always)]
     fn load(mut self, from: &Self::Array) -> Self {
-        for i in 0..N {
-            self.0[i] = self.0[i].load(&from[i]);
-        }
+        unroll!(i in ..N, max 4 => { self.0[i] = self.0[i].load(&from[i]) });
         self
     }
 
     #[inline(always)]
     fn store(self, to: &mut Self::Array) {
-        for i in 0..N {
-            self.0[i].store(&mut to[i]);
-        }
+        unroll!(i in ..N, max 4 => { self.0[i].store(&mut to[i]) });
     }
 
     #[inline(always)]
     fn sum(self) -> V::Real {
         let mut total = self.0[0];
-        for i in 1..N {
-            total = total + self.0[i];
-        }
+        unroll!(i in ..N - 1, max 4 => { total = total + self.0[i + 1] });
         total.sum()
     }
 

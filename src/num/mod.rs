@@ -13,7 +13,7 @@ mod vectors;
 
 pub(crate) use dual::{Dual, Scalar};
 pub(crate) use elementary::{Smooth, powi, relu_correlation};
-pub(crate) use lanes::{Lanes, Many, Number, Part, Plain, unroll};
+pub(crate) use lanes::{Lanes, Many, Number, Part, Plain, keep_rolled, repeat, unroll};
 pub use real::{Precision, Real};
 pub(crate) use scratch::{ALIGNMENT_SLACK, SCRATCH_LIMIT, take, to_alignment, total, with_scratch};
 pub use simd::Simd;

@@ -202,8 +202,8 @@ macro_rules! real {
             fn low_bits_to_exponent(self) -> Self {
                 // The conversion stops at zero by itself, and leaves its result in a float register.
                 let unit = 1.0 / Self::EPSILON;
-                let k = self - Self::ROUNDER as Self;
-                Self::from_bits((Self::BIAS as Self * unit - k * unit) as _)
+                let minus_k = Self::ROUNDER as Self - self;
+                Self::from_bits((Self::BIAS as Self * unit + minus_k * unit) as _)
             }
             #[inline(always)]
             fn exponent_to_low_bits(self) -> Self {

@@ -88,7 +88,7 @@ macro_rules! dispatch {
             $crate::num::Level::Portable => {
                 $(const $rows: usize = 4;)?
                 $(const $block: usize = 2;)?
-                let $zero = $crate::num::Many([<$T>::ZERO; $crate::num::PORTABLE_WIDTH]);
+                let $zero = $crate::num::Many($crate::num::repeat::<_, { $crate::num::PORTABLE_WIDTH }>(<$T>::ZERO));
                 $body
             }
             #[cfg(all(feature = "std", target_arch = "x86_64"))]

@@ -184,18 +184,20 @@ impl<'a> Expr<'a> {
             .reduce(|a, b| a + b)
     }
 
-    /// The terms if it is a sum, or else just itself.
-    pub(crate) fn summands(self) -> Operands<'a> {
-        if self.0[0].item == Item::Sum { self.children() } else { Operands(self.0) }
+    /// The terms of a sum and of the sums in it, or else just itself.
+    pub(crate) fn summands(self) -> impl Iterator<Item = Self> {
+        let mut rest = Operands(self.0);
+        core::iter::from_fn(move || {
+            while rest.0.first()?.item == Item::Sum {
+                rest.0 = &rest.0[1..];
+            }
+            rest.next()
+        })
     }
 
-    /// Whether it is `white`, or a sum of nothing else.
+    /// Whether it is `white`.
     pub(crate) fn is_noise(self) -> bool {
-        match self.form() {
-            Form::Call(call) => call.kind == Kind::White,
-            Form::Sum(mut terms) => terms.all(Self::is_noise),
-            _ => false,
-        }
+        self.0[0].item == Item::Call(Kind::White)
     }
 
     pub(super) fn children(self) -> Operands<'a> {

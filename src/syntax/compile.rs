@@ -37,10 +37,13 @@ pub fn compile<T: Real>(
     let mut compiler = Compiler { frame, code, len: 0, shape, term: 0, finite: true };
     let whole = Target { slot: 0, mode: Mode::Set, scale: T::ONE };
     for term in expr.summands() {
-        let mode = if compiler.term == 0 { Mode::Set } else { Mode::Add };
-        if compiler.expression(term, Target { mode, ..whole })? {
-            compiler.term += 1;
+        if term.is_noise() {
+            term.calls().try_for_each(|call| inputs_seen(call, inputs).map(drop))?;
+            continue;
         }
+        let mode = if compiler.term == 0 { Mode::Set } else { Mode::Add };
+        compiler.expression(term, Target { mode, ..whole })?;
+        compiler.term += 1;
     }
     if compiler.term == 0 {
         compiler.constant(Target { scale: T::ZERO, ..whole });
@@ -79,8 +82,7 @@ impl<T: Real> Target<T> {
 }
 
 impl<T: Real> Compiler<'_, T> {
-    /// Returns false, having written nothing, for an expression that is only noise.
-    fn expression(&mut self, expr: Expr<'_>, to: Target<T>) -> Result<bool, SyntaxError> {
+    fn expression(&mut self, expr: Expr<'_>, to: Target<T>) -> Result<(), SyntaxError> {
         let start = self.len;
         match expr.form() {
             Form::Constant(number) => {
@@ -97,7 +99,7 @@ impl<T: Real> Compiler<'_, T> {
             }
             Form::Product(factors) => self.product(expr, factors, to)?,
         }
-        if self.finite { Ok(self.len > start) } else { Err(overflow::<T>(expr.span())) }
+        if self.finite { Ok(()) } else { Err(overflow::<T>(expr.span())) }
     }
 
     /// Bare numbers become the scale of the first other factor.
@@ -151,10 +153,6 @@ impl<T: Real> Compiler<'_, T> {
     fn call(&mut self, call: Call<'_>, to: Target<T>) -> Result<(), SyntaxError> {
         let kind = call.kind();
         let given = Given { call, inputs: inputs_seen(call, self.shape.inputs)? };
-        if kind == Kind::White {
-            return Ok(());
-        }
-
         let ((constants, features), inputs) = (given.sizes(), given.inputs);
         self.header(Header { constants, inputs, features, ..to.header(Some(kind)) });
         with_formula!(kind, F => F::constants::<T>(&given, &mut |constant| self.emit(&[constant])));

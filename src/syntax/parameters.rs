@@ -193,18 +193,15 @@ impl Speller<'_> {
         if term.has_factor() || term.is_noise() {
             return self.expression(term);
         }
-        match term.form() {
-            Form::Sum(mut terms) => terms.try_for_each(|term| self.term(term)),
-            form => self.parent(Item::Product, |this| {
-                this.number(1.0)?;
-                match form {
-                    Form::Product(mut factors) => {
-                        factors.try_for_each(|factor| this.expression(factor))
-                    }
-                    _ => this.expression(term),
+        self.parent(Item::Product, |this| {
+            this.number(1.0)?;
+            match term.form() {
+                Form::Product(mut factors) => {
+                    factors.try_for_each(|factor| this.expression(factor))
                 }
-            }),
-        }
+                _ => this.expression(term),
+            }
+        })
     }
 
     fn expression(&mut self, expr: Expr<'_>) -> Spelled {

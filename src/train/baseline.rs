@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use crate::gp::{Data, Error, LeastSquares, PointList, zeros};
+use crate::gp::{Data, Error, LeastSquares, PointList, UNDETERMINED, zeros};
 use crate::kernel::{Column, Coordinate, Inputs, Point};
 
 /// The root mean square errors of two simple predictors, each row predicted from all the others.
@@ -11,7 +11,7 @@ use crate::kernel::{Column, Coordinate, Inputs, Point};
 pub struct Baseline {
     /// Of the average; `None` for one row.
     pub constant_rmse: Option<f64>,
-    /// Of the least-squares plane; `None` where leaving out some row leaves it undetermined.
+    /// Of the least-squares plane; `None` where most rows leave it undetermined when left out.
     pub linear_rmse: Option<f64>,
 }
 
@@ -23,13 +23,15 @@ pub struct Baseline {
 /// # Ok::<(), picogp::Error>(())
 /// ```
 pub fn baselines(points: impl Inputs, targets: impl Inputs) -> Result<Vec<Baseline>, Error> {
-    let data = Data::new::<f64>(points.into_iter(), targets.into_iter())?;
+    let data = Data::new::<f64>(points, targets)?;
     let rows = data.rows() as f64;
     let mut scratch = zeros::<f64>(LeastSquares::scratch_len(data.inputs))?;
     let mut plane = LeastSquares::new(&data.points, data.inputs, &mut scratch)?;
     // Leaving a row out divides its residual by one less its leverage.
     let remains: Vec<f64> =
         data.points.clone().map(|point| 1.0 - plane.leverage(&point, data.rows())).collect();
+
+    let determined = remains.iter().filter(|&&remains| remains > UNDETERMINED).count();
 
     let baseline = |target| {
         let moments = data.targets.moments::<f64>(target);
@@ -39,15 +41,13 @@ pub fn baselines(points: impl Inputs, targets: impl Inputs) -> Result<Vec<Baseli
             data.points.clone().zip(data.targets.clone()).zip(&remains)
         {
             let trend: f64 = slopes.iter().map(|column| column.read(&point)).sum();
-            let error = (targets.input(target).offset_from(moments.mean) - trend) / remains;
+            let own = targets.input(target).offset_from(moments.mean);
+            let error = if *remains > UNDETERMINED { (own - trend) / remains } else { own };
             squares += error * error;
         }
         Baseline {
             constant_rmse: (rows > 1.0).then(|| moments.spread * rows / (rows - 1.0)),
-            linear_rmse: remains
-                .iter()
-                .all(|&remains| remains > 1e-6)
-                .then(|| libm::sqrt(squares / rows)),
+            linear_rmse: (2 * determined > data.rows()).then(|| libm::sqrt(squares / rows)),
         }
     };
     Ok((0..data.outputs).map(baseline).collect())

@@ -29,8 +29,7 @@ impl Training<'_> {
         targets: impl Inputs,
         gradient: &mut [T],
     ) -> Result<T, Error> {
-        let Data { points, targets, inputs, outputs } =
-            Data::new::<T>(points.into_iter(), targets.into_iter())?;
+        let Data { points, targets, inputs, outputs } = Data::new::<T>(points, targets)?;
         let mut memory =
             crate::gp::zeros(self.gradient_memory_len(points.len(), inputs, outputs)?)?;
         self.gradient_in(&mut memory, points, targets, gradient)
@@ -44,8 +43,7 @@ impl Training<'_> {
         targets: impl Inputs,
         gradient: &mut [T],
     ) -> Result<T, Error> {
-        let (data, kernel) =
-            (Data::new::<T>(points.into_iter(), targets.into_iter())?, self.gp.kernel);
+        let (data, kernel) = (Data::new::<T>(points, targets)?, self.gp.kernel);
         Error::check_length("derivatives", kernel.parameter_count(), gradient.len())?;
         let plan = Plan::new::<T>(
             &self.max_points(usize::MAX),

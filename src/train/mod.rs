@@ -27,6 +27,7 @@ mod objectives;
 mod plan;
 mod problem;
 mod random;
+mod scales;
 mod settings;
 mod starts;
 mod trainer;

@@ -16,6 +16,8 @@ pub struct Fit<'a, T> {
     pub priors: Priors<'a, T>,
     pub centred: &'a Centred<'a, T>,
     pub alphas: &'a [T],
+    /// The least scatter for each merged row, over a target's variance.
+    pub least_scatter: T,
 }
 
 impl<T: Real> Fit<'_, T> {
@@ -34,7 +36,9 @@ impl<T: Real> Fit<'_, T> {
         for (target, (alpha, partner)) in
             self.alphas.chunks(stride).zip(partners.chunks_mut(stride)).enumerate()
         {
-            let scatter = self.centred.scatter[target];
+            let spread = self.priors.iter().nth(target).map_or(T::ZERO, |prior| prior.spread);
+            let scatter = self.centred.scatter[target]
+                .at_least(merged_away * self.least_scatter * spread * spread);
             let Some(scale) = self.scale(target, energies[target] + scatter) else { continue };
             value +=
                 self.centred.log_likelihood(energies[target] + scatter, log_determinant, scale);

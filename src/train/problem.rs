@@ -33,6 +33,9 @@ pub struct Problem<'a, T, X, Y> {
     work: &'a mut [T],
     /// The least noise that is not penalised, over the kernel's largest variance.
     pub least_noise_ratio: T,
+    /// The least noise that the scatter of repeated readings is taken to show, over the targets'
+    /// variance.
+    pub least_scatter: T,
     /// What stands in for a noise of zero.
     pub noise_floor: T,
 }
@@ -73,8 +76,13 @@ impl<'a, T: Real, X: PointList, Y: PointList> Problem<'a, T, X, Y> {
             groups,
             work,
             least_noise_ratio: T::ZERO,
+            least_scatter: T::ZERO,
             noise_floor: T::ZERO,
         })
+    }
+
+    pub fn distinct_points(&self) -> usize {
+        self.groups.len()
     }
 
     /// The most points that it can be evaluated on.
@@ -135,7 +143,9 @@ impl<'a, T: Real, X: PointList, Y: PointList> Problem<'a, T, X, Y> {
         let Centred { values, noise, .. } = centred;
         let system = System { simd, program, points, signal, noise, values, priors: self.priors };
         system.solve(gp.jitter, &mut Solution { packed, weights: alphas, energies }, workers)?;
+        let least_scatter = self.least_scatter / noises.least;
         let fit = Fit {
+            least_scatter,
             gp,
             factor: Factor { packed, order: count },
             priors: self.priors,

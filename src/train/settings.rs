@@ -59,6 +59,7 @@ impl<'a> Training<'a> {
 
     /// Keeps the noise large enough, beside the signal, for a model in this precision to keep the
     /// [accuracy promise](crate::Model#accuracy). Training that itself runs in `f32` always does.
+    /// A fixed noise that is too small for that is refused.
     pub fn for_precision(self, precision: Precision) -> Self {
         Self { precision, ..self }
     }
@@ -76,6 +77,8 @@ pub struct Trained<'a, const NODES: usize> {
     pub rows: usize,
     /// How often the objective was evaluated.
     pub evaluations: usize,
+    /// Whether the data called for less noise, beside the signal, than the precision can hold.
+    pub at_precision_limit: bool,
     pub(super) settings: Gp<'a>,
 }
 

@@ -3,74 +3,122 @@
 
 use super::problem::Problem;
 use super::random::Random;
+use super::scales::{spacing, strongest_period};
 use crate::gp::{Error, PointList, Signal};
-use crate::kernel::{Point, Program};
+use crate::kernel::{Coordinate, Point, Program, Units};
 use crate::num::{Precision, Real};
-use crate::syntax::{Freedom, Kernel, Kind, Role, Spot};
+use crate::syntax::{Freedom, Kernel, Role, Spot};
 
 /// The starts before the random ones: as written, then long, short and middling length scales.
 pub const PLANNED: usize = 4;
 
 /// How a start departs from the data's scales.
 struct Recipe<T> {
-    /// Length scales over the inputs' spread, in the first term that has any and in the last.
+    /// How long the length scales are in the first term that has any and in the last: 0 spans a
+    /// few neighbours, and 1 all the data.
     reach: (T, T),
     /// The noise over the targets' variance.
     noise: T,
-    /// The most that each parameter is then moved at random.
-    scatter: T,
-    keeps_written: bool,
+    /// From 0, which sizes a term by its variance, to 1, which sizes it by its variation: they
+    /// differ for a kernel that depends on where zero is, on inputs far from it.
+    variation: T,
 }
 
-/// What a parameter is measured against.
-enum Gauge<T> {
-    /// A length scale, among inputs with this spread.
-    Length(T),
-    /// A period, likewise.
-    Period(T),
-    Noise,
-    Size,
-    Other,
+/// The logarithms of some inputs' sizes, as the kernel sees them, each a root mean square.
+struct Extent<T> {
+    spread: T,
+    spacing: T,
+    /// About zero.
+    size: T,
+}
+
+fn ln<T: Real>(value: f64) -> T {
+    T::from_f64(value).ln()
+}
+
+fn units(spot: Spot<'_>) -> Option<Units> {
+    if let Role::Argument(_, argument, _) = spot.role { Some(argument.units) } else { None }
 }
 
 impl<T: Real, X: PointList, Y: PointList> Problem<'_, T, X, Y> {
-    /// The mean square of the reference target about its prior mean. Targets that lie exactly on
-    /// that mean borrow a small one from their size.
-    pub fn target_variance(&self) -> T {
+    /// The reference target, less its prior mean, at each point.
+    fn readings(&self) -> impl ExactSizeIterator<Item = (X::Item, T)> + Clone {
         let reference = self.priors.reference();
-        let Some(prior) = self.priors.iter().nth(reference) else { return T::ONE };
-        let rows = self.data.points.clone().zip(self.data.targets.clone());
-        let centred = rows.map(|(point, targets)| prior.centre(&point, targets.input(reference)));
-        let variance =
-            centred.fold(T::ZERO, |sum, y| sum + y * y) / T::from_count(self.data.rows());
-        let size = if prior.largest > T::ZERO { prior.largest } else { T::ONE };
-        let least = match prior.spread > T::ZERO {
-            true => prior.spread * T::EPSILON.root(),
-            false if self.data.rows() == 1 => size,
-            false => size * T::from_f64(0.01),
+        let prior = self.priors.iter().nth(reference);
+        self.data.points.clone().zip(self.data.targets.clone()).map(move |(point, targets)| {
+            let reading =
+                prior.map_or(T::ZERO, |prior| prior.centre(&point, targets.input(reference)));
+            (point, reading)
+        })
+    }
+
+    /// Their mean square. Targets that lie exactly on their prior mean borrow a small one.
+    pub fn target_variance(&self) -> T {
+        let variance = self.readings().fold(T::ZERO, |sum, (_, y)| sum + y * y)
+            / T::from_count(self.data.rows());
+        let least = match self.priors.iter().nth(self.priors.reference()) {
+            Some(prior) if prior.spread > T::ZERO => prior.spread * T::EPSILON.root(),
+            Some(prior) if prior.largest > T::ZERO && self.data.rows() == 1 => prior.largest,
+            Some(prior) if prior.largest > T::ZERO => prior.largest * T::from_f64(0.01),
+            _ => T::from_f64(0.01),
         };
         variance.at_least(least * least)
     }
 
-    fn gauge(&self, spot: Spot<'_>) -> Gauge<T> {
-        let (call, argument, item) = match spot.role {
-            Role::Size(_) => return Gauge::Size,
-            Role::Argument(call, ..) if call.kind() == Kind::White => return Gauge::Noise,
-            Role::Argument(call, argument, item) if argument.in_input_units => {
-                (call, argument, item)
+    /// The inputs that a parameter applies to: all, for a bare number.
+    fn inputs_of(&self, spot: Spot<'_>) -> impl Iterator<Item = usize> + Clone {
+        let (seen, all) = match spot.role {
+            Role::Argument(call, _, item) => {
+                let inputs = call.inputs(self.data.inputs).skip(item.unwrap_or(0));
+                (Some(inputs.take(item.map_or(usize::MAX, |_| 1))), 0)
             }
-            _ => return Gauge::Other,
+            _ => (None, self.data.inputs),
         };
-        let inputs = call
-            .inputs(self.data.inputs)
-            .skip(item.unwrap_or(0))
-            .take(item.map_or(usize::MAX, |_| 1));
-        let share = T::ONE / T::from_count(inputs.len());
-        let spreads = inputs.map(|input| {
-            if self.gp.standardize { T::ONE } else { self.data.points.moments::<T>(input).unit() }
-        });
-        let spread = spreads.fold(T::ZERO, |sum, spread| sum + share * spread * spread).root().ln();
-        if argument.name == "p" { Gauge::Period(spread) } else { Gauge::Length(spread) }
+        seen.into_iter().flatten().chain(0..all)
+    }
+
+    fn extent(&self, spot: Spot<'_>) -> Extent<T> {
+        // In f64, since the squares of raw inputs may not fit an f32.
+        let (mut sums, mut count) = ([0.0; 3], 0.0);
+        for input in self.inputs_of(spot) {
+            let moments = self.data.points.moments::<T>(input);
+            let (spread, gap) =
+                (moments.unit(), spacing(&self.data.points, input).unwrap_or(T::ONE));
+            let sizes = if self.gp.standardize {
+                [T::ONE, gap / spread, T::ZERO]
+            } else {
+                [spread, gap, moments.mean.high]
+            };
+            sums.iter_mut().zip(sizes.map(T::to_f64)).for_each(|(sum, size)| *sum += size * size);
+            count += 1.0;
+        }
+        let [spread, spacing, size] = [sums[0], sums[1], sums[0] + sums[2]]
+            .map(|sum| T::from_f64(0.5 * libm::log(sum / count)));
+        Extent { spread, spacing, size }
+    }
+
+    /// The length scales that span a few neighbours among so many points, and all the data.
+    fn lengths(&self, spot: Spot<'_>, points: usize) -> (T, T) {
+        let (extent, inputs) = (self.extent(spot), T::from_count(self.data.inputs));
+        // The spread that the points would have if they were all as close as they typically are.
+        let dense = extent.spread.at_most(
+            extent.spacing + (T::from_count(self.distinct_points()) * T::from_f64(0.5)).ln(),
+        );
+        // Distances grow with the root of the inputs.
+        let across = inputs.root().ln();
+        let neighbours = ln::<T>(6.0) - T::from_count(points).ln() / inputs;
+        (dense + neighbours.at_most(across - ln(4.0)), extent.spread + across)
+    }
+
+    fn period(&self, spot: Spot<'_>) -> Option<T> {
+        let input = self.inputs_of(spot).next()?;
+        let moments = self.data.points.moments::<T>(input);
+        let samples = self
+            .readings()
+            .map(|(point, y)| (point.input(input).offset_from(moments.mean) / moments.unit(), y));
+        let period =
+            strongest_period(samples, spacing::<T>(&self.data.points, input)? / moments.unit())?;
+        Some(if self.gp.standardize { period } else { period * moments.unit() }.ln())
     }
 
     /// Writes start number `index` for a search on so many points. It changes `kernel`, which
@@ -82,61 +130,66 @@ impl<T: Real, X: PointList, Y: PointList> Problem<'_, T, X, Y> {
         random: &mut Random,
         logs: &mut [T],
     ) -> Result<(), Error> {
-        let ln = |value: f64| T::from_f64(value).ln();
+        let recipe = Recipe::new(index, random);
+        let keeps = |spot: Spot<'_>| index == 0 && spot.is_written;
         let variance = self.target_variance().ln();
-        // Distances grow with the root of the inputs. The short scale spans a few neighbours.
-        let long = T::from_count(self.data.inputs).root().ln();
-        let short = (ln(6.0) - T::from_count(points).ln() / T::from_count(self.data.inputs))
-            .at_most(long - ln(4.0));
-        let middling = (long + short) * T::from_f64(0.5);
-        let (reach, noise) = match index {
-            0 | 1 => ((long, short), ln(0.1)),
-            2 => ((short, short), ln(1e-4)),
-            3 => ((middling, long), ln(0.03)),
-            _ => {
-                let mut reach = || random.between(short, long + ln(3.0));
-                ((reach(), reach()), random.between(ln(1e-4), ln(0.3)))
-            }
+        let starts_a_length = |spot: &Spot<'_>| {
+            units(*spot) == Some(Units::Length)
+                && matches!(spot.role, Role::Argument(_, _, None | Some(0)))
         };
-        let scatter = if index < PLANNED { T::ZERO } else { T::ONE };
-        let recipe = Recipe { reach, noise, scatter, keeps_written: index == 0 };
-
-        let has_length = |spot: &Spot<'_>| matches!(spot.role, Role::Argument(_, argument, None | Some(0)) if argument.in_input_units && argument.name != "p");
-        let lengths = kernel.spots().filter(has_length).count();
-        let mut lengths_seen = 0;
+        let (lengths, mut lengths_seen) = (kernel.spots().filter(starts_a_length).count(), 0);
         for ((spot, log), &written) in kernel.spots().zip(&mut *logs).zip(written) {
-            lengths_seen += usize::from(has_length(&spot));
-            let along =
-                T::from_count(lengths_seen.saturating_sub(1)) / T::from_count(lengths.max(2) - 1);
-            let jog = recipe.scatter * random.between(-T::ONE, T::ONE);
-            *log = match self.gauge(spot) {
-                _ if recipe.keeps_written && spot.is_written => written,
-                // A period has many optima, so a written one is the best guess that there is.
-                Gauge::Period(_) if spot.is_written && index <= PLANNED => written,
-                Gauge::Period(spread) => spread + recipe.reach.0 + jog,
-                Gauge::Length(spread) => {
-                    spread + recipe.reach.0 + (recipe.reach.1 - recipe.reach.0) * along + jog
+            lengths_seen += usize::from(starts_a_length(&spot));
+            let jog = if index < PLANNED { T::ZERO } else { random.between(-T::ONE, T::ONE) };
+            *log = match units(spot) {
+                _ if keeps(spot) => written,
+                Some(Units::Length) => {
+                    let along = T::from_count(lengths_seen.saturating_sub(1))
+                        / T::from_count(lengths.max(2) - 1);
+                    let (short, long) = self.lengths(spot, points);
+                    short
+                        + (long - short)
+                            * (recipe.reach.0 + (recipe.reach.1 - recipe.reach.0) * along)
+                        + jog
                 }
-                Gauge::Noise => variance + recipe.noise,
-                Gauge::Size => T::ZERO,
-                Gauge::Other => written + jog,
+                // A period has many optima, so only a good guess helps.
+                Some(Units::Period) if spot.is_written && index % 2 == 1 => written,
+                Some(Units::Period) if index <= PLANNED => {
+                    self.period(spot).unwrap_or_else(|| self.extent(spot).spread)
+                }
+                Some(Units::Period) => self.lengths(spot, points).1 + jog + jog,
+                Some(Units::Noise) => variance + recipe.noise,
+                Some(Units::DotProduct) => {
+                    let size = self.extent(spot).size;
+                    T::from_count(self.inputs_of(spot).count()).ln() + size + size + jog
+                }
+                Some(Units::PerSquaredInput) => jog - self.extent(spot).size * T::from_f64(2.0),
+                None if matches!(spot.role, Role::Size(_)) => T::ZERO,
+                Some(Units::None) | None => written + jog,
             };
         }
 
         // Now that the shapes are known, each term gets an equal share of the targets' variance.
         kernel.set_parameters(logs.iter().map(|log| log.exp().to_f64()));
         let kernel = &*kernel;
+        let extent = kernel
+            .spots()
+            .find(|spot| matches!(spot.role, Role::Size(_)))
+            .map(|spot| self.extent(spot));
+        let offset = extent.map_or(T::ZERO, |extent| {
+            T::from_f64(2.0) * recipe.variation * (extent.size - extent.spread)
+        });
         self.inspect(kernel.root(), points, |program, points| {
             let share = variance - T::from_count(program.terms()).ln();
-            for (spot, log) in kernel.spots().zip(logs) {
-                if let Role::Size(term) = spot.role
-                    && !(recipe.keeps_written && spot.is_written)
-                    && let Some((code, shape)) = program.term(term)
-                    && let Ok(signal) =
-                        Signal::new(Program { code: &program.code[code], shape }, points)
-                    && signal.average > T::ZERO
+            for (spot, log) in kernel.spots().zip(logs).filter(|(spot, _)| !keeps(*spot)) {
+                let Role::Size(term) = spot.role else { continue };
+                let Some((code, shape)) = program.term(term) else { continue };
+                let term = Program { code: &program.code[code], shape };
+                if let Ok(Signal { average, .. }) = Signal::new(term, points)
+                    && average > T::ZERO
                 {
-                    *log = T::from_f64(spot.parameter.value).ln() + share - signal.average.ln();
+                    *log +=
+                        share - average.ln() + if term.is_stationary() { T::ZERO } else { offset };
                 }
             }
         })
@@ -151,25 +204,56 @@ impl<T: Real, X: PointList, Y: PointList> Problem<'_, T, X, Y> {
         precision: Precision,
         (lower, upper): (&mut [T], &mut [T]),
     ) {
-        let ln = |value: f64| T::from_f64(value).ln();
         let variance = self.target_variance().ln();
-        // Rounding must not move a point by a noticeable part of a length scale.
-        let shortest = ln(if precision == Precision::F32 { 1e-3 } else { 1e-6 });
         for (i, spot) in kernel.spots().enumerate() {
-            let (low, high) = match self.gauge(spot) {
-                Gauge::Length(spread) | Gauge::Period(spread) => {
-                    (spread + shortest, spread + ln(1e5))
+            let mut resolvable = None;
+            let (mut low, mut high) = match units(spot) {
+                Some(kind @ (Units::Length | Units::Period)) => {
+                    let Extent { spread, spacing, .. } = self.extent(spot);
+                    // Rounding must not move a point by a noticeable part of a length scale.
+                    resolvable =
+                        Some(spread + ln(if precision == Precision::F32 { 1e-3 } else { 1e-11 }));
+                    // A period under two spacings is an alias of a longer one.
+                    (spacing + ln(if kind == Units::Period { 2.0 } else { 1e-2 }), spread + ln(1e5))
                 }
-                Gauge::Noise => (variance + ln(1e-12), variance + ln(100.0)),
-                Gauge::Size => (typical[i] + ln(1e-10), typical[i] + ln(1e10)),
-                Gauge::Other => (written[i] + ln(1e-6), written[i] + ln(1e6)),
+                Some(Units::Noise) => (variance + ln(1e-12), variance + ln(100.0)),
+                None if matches!(spot.role, Role::Size(_)) => {
+                    (typical[i] + ln(1e-10), typical[i] + ln(1e14))
+                }
+                _ => (typical[i] + ln(1e-8), typical[i] + ln(1e8)),
             };
+            if spot.is_written {
+                (low, high) = (low.at_most(written[i]), high.at_least(written[i]));
+            }
             (lower[i], upper[i]) = match spot.parameter.freedom {
-                Freedom::Bounded { low: 0.0, high } => (low.at_most(written[i]), ln(high)),
+                Freedom::Bounded { low: 0.0, high } => (low, ln(high)),
                 Freedom::Bounded { low, high } => (ln(low), ln(high)),
-                _ if spot.is_written => (low.at_most(written[i]), high.at_least(written[i])),
-                _ => (low, high),
+                _ => (low.at_least(resolvable.unwrap_or(low)), high),
             };
+        }
+    }
+}
+
+impl<T: Real> Recipe<T> {
+    fn new(index: usize, random: &mut Random) -> Self {
+        let (first, last, noise, variation) = match index {
+            0 | 1 => (1.0, 0.0, 0.1, 0.0),
+            2 => (0.0, 0.0, 1e-4, 1.0),
+            3 => (0.5, 1.0, 0.03, 1.0),
+            _ => {
+                let reach = (random.between(0.0, 1.2), random.between(0.0, 1.2));
+                (
+                    reach.0,
+                    reach.1,
+                    libm::exp(random.between(ln(1e-4), ln(0.3))),
+                    random.between(0.0, 1.0),
+                )
+            }
+        };
+        Self {
+            reach: (T::from_f64(first), T::from_f64(last)),
+            noise: ln(noise),
+            variation: T::from_f64(variation),
         }
     }
 }

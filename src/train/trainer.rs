@@ -1,12 +1,16 @@
 //! The search: a rough one from each start on a few hundred points, then a fine one from the best.
 
+use core::fmt::Write;
+
+use lexical_parse_float::FromLexical;
+
 use super::lbfgs::Lbfgs;
 use super::plan::Plan;
 use super::problem::{Evaluation, Problem};
 use super::random::Random;
 use super::starts::PLANNED;
 use super::{Trained, Training};
-use crate::gp::{Data, Error};
+use crate::gp::{Data, Error, Noises};
 use crate::kernel::{Inputs, Point};
 use crate::num::{Precision, Real, take, total};
 use crate::syntax::{Kernel, Kind, Role};
@@ -80,7 +84,7 @@ impl<'a> Training<'a> {
         points: X,
         targets: Y,
     ) -> Result<Trainer<'a, T, X::IntoIter, Y::IntoIter, NODES>, Error> {
-        let data = Data::new::<T>(points.into_iter(), targets.into_iter())?;
+        let data = Data::new::<T>(points, targets)?;
         let (kernel, plan) = self.prepare::<T, NODES>((data.rows(), data.inputs, data.outputs))?;
         Error::check_room(memory_len(&kernel, plan), memory.len())?;
         let count = kernel.parameters().count();
@@ -105,7 +109,27 @@ impl<'a> Training<'a> {
             (f64::EPSILON, 1e-10)
         };
         problem.least_noise_ratio = T::from_count(problem.data.rows()) * T::from_f64(epsilon / RHO);
-        problem.noise_floor = problem.target_variance() * T::from_f64(floor);
+        let variance = problem.target_variance();
+        problem.noise_floor = variance * T::from_f64(floor);
+        // The penalty must be met by raising the noise. Shrinking the signal below the data's own
+        // would give a model that is sure of wrong answers.
+        let given_noise = Noises::<T>::new(self.gp, problem.data.rows())?.least;
+        let spread = problem
+            .priors
+            .iter()
+            .nth(problem.priors.reference())
+            .map_or(T::ZERO, |prior| prior.spread);
+        if learns_noise {
+            let unexplained = if spread > T::ZERO { variance / spread / spread } else { T::ZERO };
+            problem.least_scatter = problem.least_noise_ratio * T::from_f64(4.0) * unexplained;
+        } else if given_noise > T::ZERO
+            && given_noise < problem.least_noise_ratio * variance * T::from_f64(0.25)
+        {
+            return Err(Error::IllConditioned(precision));
+        }
+        if precision == Precision::F32 && !(1e-24..1e24).contains(&variance.to_f64()) {
+            return Err(Error::TargetRange(precision));
+        }
 
         let mut trainer = Trainer {
             problem,
@@ -133,15 +157,15 @@ impl<'a> Training<'a> {
         points: impl Inputs,
         targets: impl Inputs,
     ) -> Result<Trained<'a, NODES>, Error> {
-        let Data { points, targets, inputs, outputs } =
-            Data::new::<T>(points.into_iter(), targets.into_iter())?;
+        let Data { points, targets, inputs, outputs } = Data::new::<T>(points, targets)?;
         let mut memory =
             crate::gp::zeros(self.memory_len::<NODES>(points.len(), inputs, outputs)?)?;
         let mut trainer = self.start::<T, _, _, NODES>(&mut memory, points, targets)?;
         while trainer.step() {}
-        let Trained { kernel, objective, rows, evaluations, settings } = trainer.finish()?;
+        let Trained { kernel, objective, rows, evaluations, at_precision_limit, settings } =
+            trainer.finish()?;
         let settings = crate::gp::Gp { own_scales: settings.own_scales, ..self.gp };
-        Ok(Trained { kernel, objective, rows, evaluations, settings })
+        Ok(Trained { kernel, objective, rows, evaluations, at_precision_limit, settings })
     }
 
     fn prepare<T: Real, const NODES: usize>(
@@ -194,11 +218,12 @@ where
 
     /// The best kernel so far, which after the last step is the result.
     pub fn finish(mut self) -> Result<Trained<'a, NODES>, Error> {
-        let Evaluation { objective, rows, .. } = self.best_found?;
+        let Evaluation { objective, penalty, rows } = self.best_found?;
         self.kernel.set_parameters(self.best.iter().map(|log| shortened(log.exp().to_f64())));
         let (objective, settings) = (objective.to_f64(), self.problem.gp);
         Ok(Trained {
             kernel: self.kernel,
+            at_precision_limit: penalty > T::ZERO,
             objective,
             rows,
             evaluations: self.evaluations,
@@ -278,10 +303,10 @@ where
 /// Rounds to seven digits, which print tidily and lose nothing that training found.
 fn shortened(value: f64) -> f64 {
     let places = 6.0 - libm::floor(libm::log10(value));
-    let power = crate::num::powi(10.0, places.abs().min(300.0) as usize);
-    if places > 0.0 {
-        libm::round(value * power) / power
-    } else {
-        libm::round(value / power) * power
-    }
+    let half_power = libm::exp10(0.5 * places);
+    let digits = libm::round(value * half_power * half_power) as u32;
+    // Powers of ten are not exact, so only the parser finds the nearest float.
+    let mut text = heapless::String::<24>::new();
+    let written = write!(text, "{digits}e{}", -places as i32);
+    written.ok().and_then(|()| f64::from_lexical(text.as_bytes()).ok()).unwrap_or(value)
 }

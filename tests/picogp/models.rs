@@ -172,7 +172,7 @@ fn merged_repeats_give_the_same_posterior_and_likelihood() {
     let z = Random(6).points(5, 2);
     let expected = oracle::posterior(kernel.root(), &x, &y, &noise, &z);
     let gp = Gp::new(&kernel).noise(&noise).mean(Mean::Zero).merge_repeats();
-    let memory = vec![f64::NAN; gp.footprint(13, 2, 1).unwrap().memory + 2 * 60];
+    let memory = vec![f64::NAN; gp.footprint(13, 2, 1).unwrap().memory + 3 * 47];
     let model = gp.fit_in(memory, &x, &y).unwrap();
     assert!(model.points() <= 13);
     assert_near(model.log_likelihood().unwrap(), expected.log_likelihood, 1e-9, "likelihood");
@@ -215,4 +215,64 @@ fn baselines_equal_refitting_without_each_row() {
     assert_near(found.constant_rmse.unwrap(), constant.sqrt(), 1e-10, "constant");
     assert_near(found.linear_rmse.unwrap(), linear.sqrt(), 1e-9, "linear");
     assert_eq!(baselines(&x[..3], &y[..3]).unwrap()[0].linear_rmse, None);
+}
+
+#[test]
+fn leave_one_out_refits_a_linear_mean_too() {
+    let ((x, y, _), kernel) = (repeated_rows(), kernel("matern52(l=[1, 2]) + white(v=0.1)"));
+    let gp = Gp::new(&kernel).mean(Mean::Linear);
+    for gp in [gp, gp.merge_repeats()] {
+        let mut found = vec![Prediction::default(); 60];
+        let mut memory = vec![f64::NAN; gp.leave_one_out_memory_len(60, 2, 1).unwrap()];
+        gp.leave_one_out_in(&mut memory, &x, &y, &mut found).unwrap();
+        for (i, found) in found.into_iter().enumerate() {
+            let (mut x, mut y) = (x.clone(), y.clone());
+            let (z, _) = (x.remove(i), y.remove(i));
+            assert_same(found, gp.fit::<f64>(&x, &y).unwrap().predict(z).unwrap());
+        }
+    }
+}
+
+#[test]
+fn many_close_samples_in_f32_keep_each_points_variance() {
+    let x: Vec<f64> = (0..50).map(|i| f64::from(i) / 10.0).collect();
+    for (text, step) in [("rbf(l=3) + white(v=1e-3)", 0.01), ("poly(degree=3) + white(v=10)", 0.1)]
+    {
+        let model = Gp::new(&kernel(text)).fit::<f32>(&x, x.iter().map(|x| x.sin())).unwrap();
+        let (z, mut draws) = ((0..500).map(|i| 2.5 + step * f64::from(i)), vec![0.0; 500 * 2000]);
+        model
+            .sample(Belief::Posterior, z, &mut Xoshiro256PlusPlus::seed_from_u64(1), &mut draws)
+            .unwrap();
+        let sd = DVector::from_iterator(2000, draws.iter().step_by(500).map(|&y| f64::from(y)))
+            .variance()
+            .sqrt();
+        assert_near(model.predict(2.5).unwrap().sd(), sd, 0.07 * sd, text);
+    }
+}
+
+#[test]
+fn merging_a_million_rows_keeps_the_likelihood_in_f32() {
+    let (mut random, kernel) = (Random(8), kernel("rbf() + white(v=0.01)"));
+    let y: Vec<f64> = (0..1_000_000).map(|_| 0.1 * random.normal()).collect();
+    let (gp, x) = (Gp::new(&kernel).merge_repeats(), std::iter::repeat_n(0, y.len()));
+    let expected = gp.fit::<f64>(x.clone(), &y).unwrap().log_likelihood().unwrap();
+    assert_near(
+        gp.fit::<f32>(x, &y).unwrap().log_likelihood().unwrap(),
+        expected,
+        1e-5 * expected,
+        "likelihood",
+    );
+}
+
+#[test]
+fn standardizing_works_at_the_ends_of_f32() {
+    let kernel = kernel("rbf() + white(v=0.01)");
+    let at_scale = |unit: f64| {
+        let (x, y) =
+            ((0..20).map(|i| unit * f64::from(i)), (0..20).map(|i| (f64::from(i) / 4.0).sin()));
+        Gp::new(&kernel).standardize().fit::<f32>(x, y).unwrap().mean(6.5 * unit).unwrap()
+    };
+    for unit in [1e-30, 1e30] {
+        assert_near(at_scale(unit), at_scale(1.0).into(), 1e-5, unit);
+    }
 }

@@ -148,3 +148,33 @@ fn reused_memory_gives_a_fresh_model() {
         assert_eq!(reused, Gp::new(&kernel).fit::<f64>(&x, &y).unwrap().predict(0.5));
     }
 }
+
+#[test]
+fn nanoseconds_stay_apart() {
+    let (kernel, now) = (kernel("rbf(l=100) + white(v=0.01)"), 1_700_000_000_000_000_001_i64);
+    let model = Gp::new(&kernel)
+        .mean(Mean::Zero)
+        .merge_repeats()
+        .fit::<f64>([now, now + 20_000], [1.01, 0.0])
+        .unwrap();
+    assert_near(model.mean(now - 100).unwrap(), (-0.5f64).exp(), 1e-12, "mean");
+    assert_eq!(
+        Gp::new(&kernel).merge_repeats().fit::<f64>([now, now + 1], [0, 0]).unwrap().points(),
+        2
+    );
+}
+
+#[test]
+fn cg_keeps_a_small_variance_beside_a_large_signal() {
+    let (kernel, x) =
+        (kernel("1e4 * rbf(l=200) + white(v=4e-8)"), (0..40).map(|i| f64::from(i / 2)));
+    let fit = |solver| {
+        Gp::new(&kernel).solver(solver).fit::<f64>(x.clone(), x.clone().map(|x| x / 10.0)).unwrap()
+    };
+    let (direct, iterative) = (fit(Solver::Cholesky), fit(Solver::Cg(Cg::default())));
+    for (found, expected) in
+        iterative.predictions(x.clone()).unwrap().iter().zip(direct.predictions(x.clone()).unwrap())
+    {
+        assert_near(found.sd(), expected.sd(), 0.01 * expected.sd(), "sd");
+    }
+}

@@ -200,3 +200,80 @@ fn stepping_in_dirty_memory_equals_running_and_threads_change_nothing() {
     let alone = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
     assert_eq!(trainer.finish().unwrap().kernel, alone.install(|| train(training, &x, &y)).kernel);
 }
+
+/// The error of the default model at the midpoints of some inputs, over the truth's sd.
+fn relative_error(text: &str, x: &[f64], truth: impl Fn(f64) -> f64) -> f64 {
+    let (mut random, kernel) = (Random(10), kernel(text));
+    let sd =
+        nalgebra::DVector::from_iterator(x.len(), x.iter().map(|&x| truth(x))).variance().sqrt();
+    let y: Vec<f64> = x.iter().map(|&x| truth(x) + 0.03 * sd * random.normal()).collect();
+    let model = Training::new(Gp::new(&kernel))
+        .run::<f64, 64>(x, &y)
+        .unwrap()
+        .gp()
+        .fit::<f64>(x, &y)
+        .unwrap();
+    let between = x.windows(2).take(40).map(|pair| 0.5 * (pair[0] + pair[1]));
+    (between.map(|x| (model.mean(x).unwrap() - truth(x)).powi(2)).sum::<f64>() / 40.0).sqrt() / sd
+}
+
+fn evenly(count: u32, low: f64, high: f64) -> Vec<f64> {
+    (0..count).map(|i| low + (high - low) * f64::from(i) / f64::from(count - 1)).collect()
+}
+
+#[test]
+fn kernels_that_depend_on_zero_train_on_raw_inputs() {
+    assert!(relative_error("poly()", &evenly(60, 0.0, 1e3), |x| (x / 1e3 - 0.3).powi(2)) < 0.03);
+    assert!(
+        relative_error("relu_nngp(depth=2, b=0.1)", &evenly(60, 0.0, 4095.0), |x| (x / 819.0)
+            .sin())
+            < 0.05
+    );
+    assert!(relative_error("linear(b=1)", &evenly(60, 0.0, 1e5), |x| x) < 0.03);
+    assert!(relative_error("linear(b=1)", &evenly(60, 1990.0, 2020.0), |x| x) < 0.03);
+}
+
+#[test]
+fn outliers_and_gaps_in_an_input_do_not_hide_the_signal() {
+    let session = evenly(60, 0.0, 10.0);
+    assert!(
+        relative_error("matern52(l=ard)", &[&session[..], &[99_999.0]].concat(), f64::sin) < 0.05
+    );
+    let sessions: Vec<f64> = (0..4)
+        .flat_map(|month| session.iter().map(move |t| t + 2.6e6 * f64::from(month)))
+        .collect();
+    assert!(relative_error("rbf()", &sessions, f64::sin) < 0.05);
+}
+
+#[test]
+fn a_period_is_found_rather_than_its_alias() {
+    for text in ["periodic()", "periodic(p=20)", "cosine()", "rbf() * periodic()"] {
+        let error = relative_error(text, &evenly(200, 0.0, 240.0), |x| {
+            (x * std::f64::consts::TAU / 24.0).sin()
+        });
+        assert!(error < 0.03, "{text}: {error}");
+    }
+}
+
+#[test]
+fn f32_is_met_by_more_noise_or_refused_but_never_by_a_crushed_signal() {
+    let (mut random, free) = (Random(11), kernel("matern52()"));
+    let x: Rows = (0..2000).map(|i| vec![f64::from(i % 10)]).collect();
+    let y: Vec<f64> = x.iter().map(|x| 3.0 * (x[0] / 2.0).sin() + 0.01 * random.normal()).collect();
+    let trained = train(Training::new(Gp::new(&free)).for_precision(Precision::F32), &x, &y);
+    let beyond = trained.gp().merge_repeats().fit::<f32>(&x, &y).unwrap().predict(9.5).unwrap();
+    assert_near(beyond.mean, 3.0 * 4.75f64.sin(), 2.0 * f64::from(beyond.sd()), &trained.kernel);
+    assert!(trained.at_precision_limit);
+
+    let fixed = Training::new(Gp::new(&free).noise(1e-4)).for_precision(Precision::F32);
+    assert_eq!(fixed.run::<f64, 16>(&x, &y).err(), Some(Error::IllConditioned(Precision::F32)));
+}
+
+#[test]
+fn trained_numbers_print_in_seven_digits_at_any_size() {
+    let (x, y) = bench_test(30, 12);
+    let y: Vec<f64> = y.iter().map(|y| y * 1e-40).collect();
+    for number in train(Training::new(Gp::new(&kernel("rbf(l=ard)"))), &x, &y).kernel.parameters() {
+        assert_eq!(format!("{:.6e}", number.value).parse(), Ok(number.value));
+    }
+}

@@ -56,7 +56,7 @@ impl Dataset {
         let mut seen = HashSet::new();
         if let Some(&twice) = inputs.iter().chain(&targets).find(|&&column| !seen.insert(column)) {
             anyhow::bail!(
-                "column {:?} is used twice; check `--inputs` and `--target`",
+                "column {:?} is used twice among `--inputs` and `--target`, which defaults to the last column",
                 table.names[twice]
             );
         }
@@ -71,9 +71,11 @@ impl Dataset {
         let rows = table.read_all(&[inputs, targets].concat())?;
         let skipped = rows.gaps.len();
         if skipped > 0 {
+            let counts = table.missing_counts.iter().zip(&table.names);
+            let worst = counts.max_by_key(|(count, _)| **count).map_or("", |(_, name)| name);
+            let all = skipped + rows.lines.len();
             note(format_args!(
-                "note: skipped {skipped} of {} rows for a missing cell",
-                skipped + rows.lines.len()
+                "note: skipped {skipped} of {all} rows for a missing cell, most often in {worst:?}"
             ));
         }
         Ok(Self {
@@ -97,6 +99,11 @@ impl Dataset {
 
     pub fn targets(&self) -> ChunksExact<'_, f64> {
         self.outputs.chunks_exact(self.target_names.len())
+    }
+
+    /// The line of the file that a row is on.
+    pub fn line(&self, row: usize) -> u64 {
+        self.lines[row]
     }
 
     pub fn distinct_points(&self) -> usize {

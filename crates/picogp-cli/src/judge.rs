@@ -13,6 +13,11 @@ const MOST_WITHOUT_FACTOR: usize = 4096;
 /// The share of a baseline's error that a model must get below to count as better.
 const BETTER: f64 = 0.98;
 
+/// With fewer rows than this for each learned number, training fits their noise.
+const ROWS_PER_LEARNED: usize = 10;
+/// The standard deviations from its prediction at which a reading is pointed out.
+const SURPRISING: f64 = 5.0;
+
 pub struct Judgement {
     /// Unknown for a model too large to factorise.
     fits_f32: Option<bool>,
@@ -20,10 +25,12 @@ pub struct Judgement {
 }
 
 impl Judgement {
+    /// `learned` is how many numbers were fitted to the same rows that judge the model.
     pub fn new<T: Real>(
         gp: Gp<'_>,
         model: &Model<T, Vec<T>>,
         data: &Dataset,
+        learned: usize,
     ) -> Result<Self, Error> {
         let can_factorize =
             model.solver() == Solver::Cholesky || model.points() <= MOST_WITHOUT_FACTOR;
@@ -37,6 +44,21 @@ impl Judgement {
         let left_out = gp.leave_one_out::<f64>(points.clone(), targets.clone())?;
         let readings: Vec<f64> = targets.clone().flatten().copied().collect();
         let scores = Scores::each(model.targets(), &left_out, &readings);
+
+        let surprises = left_out
+            .iter()
+            .zip(&readings)
+            .map(|(guess, reading)| (reading - guess.mean).abs() / guess.sd_obs());
+        let worst = surprises
+            .enumerate()
+            .filter(|(_, sds)| sds.is_finite())
+            .max_by(|a, b| a.1.total_cmp(&b.1));
+        if let Some((cell, sds)) = worst.filter(|&(_, sds)| sds > SURPRISING) {
+            let line = data.line(cell / model.targets() * step);
+            note(format_args!(
+                "note: line {line} is {sds:.0} sd from what the other rows predict; if it holds a marker, pass `--missing`"
+            ));
+        }
 
         let fits_f32 = match T::PRECISION {
             Precision::F32 => Some(true),
@@ -55,7 +77,7 @@ impl Judgement {
                 "loo_coverage95": scores.coverage95,
                 "constant_rmse": baseline.constant_rmse,
                 "linear_rmse": baseline.linear_rmse,
-                "verdict": verdict(scores, baseline, readings.len() / model.targets()),
+                "verdict": verdict(scores, baseline, readings.len() / model.targets(), learned),
             })
         });
         Ok(Self { fits_f32, targets: targets.collect() })
@@ -67,7 +89,7 @@ impl Judgement {
     }
 }
 
-fn verdict(scores: &Scores, baseline: Baseline, rows: usize) -> String {
+fn verdict(scores: &Scores, baseline: Baseline, rows: usize, learned: usize) -> String {
     // The model's prior mean has seen the row that is left out, which flatters it this much.
     let fair_rmse = scores.rmse * rows as f64 / (rows as f64 - 1.0);
     let beats = |baseline: Option<f64>| baseline.is_none_or(|rmse| fair_rmse < BETTER * rmse);
@@ -82,5 +104,11 @@ fn verdict(scores: &Scores, baseline: Baseline, rows: usize) -> String {
     let least_coverage = (0.95 - 3.0 * (0.95 * 0.05 / rows as f64).sqrt()).min(0.9);
     let caution =
         if scores.coverage95 < least_coverage { "; its error bars are too narrow" } else { "" };
-    format!("{verdict}{caution}")
+    let is_flattered = (2..ROWS_PER_LEARNED * learned).contains(&rows);
+    let flattery = if is_flattered {
+        "; but with so few rows these figures flatter it, so score it on new data"
+    } else {
+        ""
+    };
+    format!("{verdict}{caution}{flattery}")
 }

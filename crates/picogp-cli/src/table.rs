@@ -11,6 +11,8 @@ use csv::ByteRecord;
 use encoding_rs_io::DecodeReaderBytes;
 use picogp::Error;
 
+use crate::output::note;
+
 /// How to read a table.
 #[derive(Args)]
 pub struct Reading {
@@ -35,6 +37,10 @@ pub struct Table {
     /// From the header, or else `column1`, `column2`, ….
     pub names: Vec<String>,
     pub has_header: bool,
+    /// Whether a row of empty cells is a gap, rather than nothing.
+    pub keeps_blank_rows: bool,
+    /// The missing cells found so far in each column.
+    pub missing_counts: Vec<usize>,
     /// The markers for a missing cell, each with its value if it is a number.
     markers: Vec<(String, Option<f64>)>,
     ends_in_line_feed: bool,
@@ -89,21 +95,24 @@ impl Table {
             title,
             names: Vec::new(),
             has_header: false,
+            keeps_blank_rows: false,
+            missing_counts: Vec::new(),
             ends_in_line_feed: false,
             markers,
             reader,
             row,
         };
-        table.advance()?;
+        while table.advance()? && table.is_blank() {}
         ensure!(!table.row.is_empty(), "{} is empty", table.title);
         table.ends_in_line_feed = table.reader.position().line() > table.reader.position().record();
+        table.missing_counts = vec![0; table.row.len()];
         table.read_names(reading)?;
         Ok(table)
     }
 
     fn read_names(&mut self, reading: &Reading) -> Result<()> {
         let cells: Vec<String> =
-            self.row.iter().map(|cell| String::from_utf8_lossy(cell).trim().into()).collect();
+            self.row.iter().map(|cell| unwrapped(&String::from_utf8_lossy(cell)).into()).collect();
         let counts_up = |from: usize| (from..).zip(&cells).all(|(i, cell)| *cell == i.to_string());
         self.has_header = match reading.header {
             Some(answer) => answer == Answer::Yes,
@@ -113,31 +122,52 @@ impl Table {
                 self.title,
                 cells.join(",")
             ),
-            None => cells
-                .iter()
-                .any(|cell| !self.is_missing(cell, None) && cell.parse::<f64>().is_err()),
+            None => cells.iter().any(|cell| {
+                let is_marker =
+                    ["", "na", "n/a", "null", "none", "?", "-"].contains(&&*cell.to_lowercase());
+                !(is_marker || self.is_missing(cell, None) || cell.parse::<f64>().is_ok())
+            }),
         };
         if self.has_header {
             self.names = cells;
-            self.advance()
+            self.advance().map(drop)
         } else {
+            if reading.header.is_none() {
+                note(format_args!(
+                    "note: {} starts with numbers, so it is read with no header; `--header yes` overrides that",
+                    self.title
+                ));
+            }
             self.names = (1..=cells.len()).map(|i| format!("column{i}")).collect();
             Ok(())
         }
     }
 
-    /// Moves to the next row that is not blank.
-    fn advance(&mut self) -> Result<()> {
-        loop {
-            let read = self.reader.read_byte_record(&mut self.row);
-            if !read.with_context(|| format!("cannot read {}", self.title))? {
-                self.row.clear();
-                return Ok(());
-            }
-            if !self.row.as_slice().trim_ascii().is_empty() {
-                return Ok(());
-            }
+    /// Moves to the next row, if there is one.
+    fn advance(&mut self) -> Result<bool> {
+        let read = self.reader.read_byte_record(&mut self.row);
+        let found = read.with_context(|| format!("cannot read {}", self.title))?;
+        if !found {
+            self.row.clear();
         }
+        // The reader lets a stray quote run on over later rows, to the end of the file if need be.
+        let is_row = |line: &[u8]| {
+            line.iter().filter(|&&c| c == b',').count() + 1 >= self.names.len().max(2)
+        };
+        let has_rows = |cell: &[u8]| cell.split(|c| b"\n\r".contains(c)).skip(1).any(is_row);
+        if self.row.as_slice().iter().any(|c| b"\n\r".contains(c)) && self.row.iter().any(has_rows)
+        {
+            let line = self.row.position().map_or(0, csv::Position::line);
+            bail!(
+                "{}: a quote opened near line {line} runs on over the rows after it; close or remove it",
+                self.title
+            );
+        }
+        Ok(found)
+    }
+
+    fn is_blank(&self) -> bool {
+        self.row.as_slice().trim_ascii().is_empty()
     }
 
     /// The one column with this name.
@@ -167,7 +197,7 @@ impl Table {
         let name = &self.names[column];
         ensure!(
             !name.is_empty(),
-            "column {} of {} has no name; name it, remove it, or choose the columns to use",
+            "column {} of {} has no name; name or remove it, or remove any title above the header",
             column + 1,
             self.title
         );
@@ -181,10 +211,17 @@ impl Table {
         while !self.row.is_empty() && rows.lines.len() + rows.gaps.len() < limit {
             let (line, start) = (self.line(), rows.numbers.len());
             let place = || format!("{}, line {line}", self.title);
+            if self.is_blank() {
+                rows.gaps.extend(self.keeps_blank_rows.then_some((rows.lines.len(), line)));
+                self.advance()?;
+                continue;
+            }
             self.check_width().with_context(place)?;
             for &column in columns {
                 let place = || format!("{}, column {:?}", place(), self.names[column]);
-                rows.numbers.extend(self.number(&self.row[column]).with_context(place)?);
+                let number = self.number(&self.row[column]).with_context(place)?;
+                rows.numbers.extend(number);
+                self.missing_counts[column] += usize::from(number.is_none());
             }
             if rows.numbers.len() == start + columns.len() {
                 rows.lines.push(line);
@@ -199,8 +236,8 @@ impl Table {
 
     /// Reads these columns of all rows, of which some must be complete.
     pub fn read_all(&mut self, columns: &[usize]) -> Result<Rows> {
-        ensure!(!self.row.is_empty(), "{} has a header but no rows", self.title);
         let rows = self.read(columns, usize::MAX)?;
+        ensure!(rows.lines.len() + rows.gaps.len() > 0, "{} has a header but no rows", self.title);
         ensure!(
             !rows.lines.is_empty(),
             "every row of {} has a missing cell; use fewer columns",
@@ -238,7 +275,8 @@ impl Table {
     /// A cell's number, or `None` if it is missing.
     fn number(&self, cell: &[u8]) -> Result<Option<f64>> {
         let text = String::from_utf8_lossy(cell);
-        let (text, value) = (text.trim(), text.trim().parse::<f64>().ok());
+        let text = unwrapped(&text);
+        let value = text.parse::<f64>().ok();
         match value {
             _ if self.is_missing(text, value) => Ok(None),
             Some(value) if value.is_finite() => Ok(Some(value)),
@@ -260,6 +298,12 @@ impl Table {
         );
         Ok(())
     }
+}
+
+/// A cell without the spaces around it, or the quotes that the reader leaves after a space.
+fn unwrapped(cell: &str) -> &str {
+    let cell = cell.trim();
+    cell.strip_prefix('"').and_then(|cell| cell.strip_suffix('"')).map_or(cell, str::trim)
 }
 
 /// The error, with the line of the row that caused it in place of the row's number.

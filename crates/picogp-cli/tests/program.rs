@@ -195,7 +195,12 @@ fn several_targets_have_their_own_columns_gradients_and_samples() {
     let row =
         |i: f64| format!("{i},{},{},{}", i % 7.0, (i / 5.0).sin(), 1000.0 * (i % 7.0).powi(2));
     let desk = Desk::with(&[("d.csv", &generated("a,b,u,=v", 60, row)), ("q.csv", "b,a\n3,10\n")]);
-    desk.text("fit d.csv -o m --target u,=v -k rbf(l=ard) --mean linear --standardize");
+    let settings = "--target u,=v --mean linear --standardize";
+    let report = desk.json(&format!("fit d.csv -o m -k rbf(l=ard) {settings}"));
+    let kernel = report["kernel"].as_str().unwrap().replace(' ', "");
+    let pasted =
+        desk.json(&format!("fit d.csv -o again -k {kernel} --no-train --scale-targets {settings}"));
+    assert_eq!(pasted["log_likelihood"], report["log_likelihood"]);
     let (header, found) = desk.table("predict m q.csv --mean-only --gradient --with-inputs");
     assert_eq!(header, "a,b,u_mean,'=v_mean,du_da,du_db,d=v_da,d=v_db");
     assert_near(&[found[2], found[3] / 1e3], &[2f64.sin(), 9.0], 0.01);
@@ -231,7 +236,8 @@ fn files_as_people_save_them_give_the_same_model() {
     };
     let utf16: Vec<u8> =
         "\u{feff}x,y\r\n1,0.5\r\n3,2\r\n4,1".encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let messy = "\u{feff}\"x\", y \r\n 1 ,\"0.5\"\r\n\r\n,\r\n2,\r\n2,-200.0\r\n3,+2e0\r\n4,1.\r\n";
+    let messy =
+        "\u{feff}\"x\", \"y\" \r\n 1 , \"0.5\"\r\n\r\n,\r\n2,\r\n2,-200.0\r\n3,+2e0\r\n4,1.\r\n";
     for bytes in [messy.as_bytes(), b"1,0.5\r3,2\r4,1\r", &utf16] {
         desk.write("saved.csv", bytes);
         assert_eq!(likelihood("saved.csv"), likelihood("clean.csv"));
@@ -240,7 +246,7 @@ fn files_as_people_save_them_give_the_same_model() {
 
 #[test]
 fn a_row_with_a_missing_input_keeps_its_place() {
-    let desk = Desk::with(&[("d.csv", "x,y\n0,4\n"), ("q.csv", "x,note\r,a\r0,b\rNA,c\r0,d\r")]);
+    let desk = Desk::with(&[("d.csv", "x,y\n0,4\n"), ("q.csv", "x,note\r,\r0,b\rNA,c\r0,d\r")]);
     desk.text("fit d.csv -o m --no-train");
     assert_eq!(
         desk.text("predict m q.csv --mean-only --with-inputs --missing NA"),
@@ -263,6 +269,8 @@ fn bad_input_is_named_and_leaves_the_old_model() {
         ("x,x,y\n1,2,3\n", "two columns named"),
         (",x,y\n0,2,3\n", "column 1 of bad.csv has no name"),
         ("0,1\n5,6\n", "--header"),
+        ("1,NA\n2,3\n", "--missing"),
+        ("x,y\n1,2\n2,\"4\n3,9\n", "quote opened near line 3"),
         ("x,y\n1,2\n2,1e200\n", "line 3: the target is too large"),
     ] {
         desk.write("bad.csv", table);

@@ -1,6 +1,6 @@
 //! Polynomials of the inputs' dot product.
 
-use crate::kernel::formula::{Argument, Arguments, Formula, Takes, first};
+use crate::kernel::formula::{Argument, Arguments, Formula, Takes, Units, first};
 use crate::kernel::pairs::Pairs;
 use crate::num::{Real, Scalar, powi};
 
@@ -9,7 +9,8 @@ pub const BIAS: Argument = Argument::new(
     Takes::NonNegative,
     0.0,
     &["bias", "offset", "c", "coef0", "sigma_0", "b_std", "var_b"],
-);
+)
+.measured_in(Units::DotProduct);
 const POLY_BIAS: Argument = Argument { default: 1.0, ..BIAS };
 const DEGREE: Argument =
     Argument::new("degree", Takes::Whole { min: 1, max: 1000 }, 2.0, &["d", "order", "power"]);

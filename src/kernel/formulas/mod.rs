@@ -12,7 +12,7 @@ pub use periodic::{Cosine, Periodic};
 pub use radial::{Matern12, Matern32, Matern52, Rbf, Rq, Wendland};
 pub use white::{NOISE, White};
 
-use super::formula::{Argument, Arguments, Takes};
+use super::formula::{Argument, Arguments, Takes, Units};
 use crate::num::Scalar;
 
 const LENGTH: Argument = Argument::new(
@@ -20,7 +20,8 @@ const LENGTH: Argument = Argument::new(
     Takes::PerInput,
     1.0,
     &["lengthscale", "length_scale", "length", "ell", "ls", "scale"],
-);
+)
+.measured_in(Units::Length);
 
 /// `factor / l` for one input.
 fn per_length<S: Scalar>(factor: f64, arguments: &dyn Arguments<S>, input: usize) -> S {

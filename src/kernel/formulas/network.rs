@@ -6,7 +6,7 @@
 //! they are features, and a pair costs no division. The last layer's are left at full length.
 
 use super::dot_product::BIAS;
-use crate::kernel::formula::{Argument, Arguments, Formula, Takes, first};
+use crate::kernel::formula::{Argument, Arguments, Formula, Takes, Units, first};
 use crate::kernel::pairs::Pairs;
 use crate::num::{Number, Real, Scalar, relu_correlation};
 
@@ -17,7 +17,8 @@ const DEPTH: Argument = Argument::new(
     &["layers", "n_layers", "num_layers"],
 );
 const WEIGHT: Argument = Argument::new("w", Takes::NonNegative, 2.0, &["weight", "w_std", "var_w"]);
-const INPUT_WEIGHT: Argument = Argument::new("w_in", Takes::NonNegative, 1.0, &[]);
+const INPUT_WEIGHT: Argument =
+    Argument::new("w_in", Takes::NonNegative, 1.0, &[]).measured_in(Units::PerSquaredInput);
 
 /// Constants: depth, √b, √(½w). Features: √b and the scaled inputs, then (β, γ) for each layer.
 pub struct ReluNngp;
@@ -25,7 +26,7 @@ pub struct ReluNngp;
 impl Formula for ReluNngp {
     const NAME: &str = "relu_nngp";
     const ALSO_KNOWN_AS: &[&str] = &["nngp", "relu", "arccos", "arccosine"];
-    const ARGUMENTS: &[Argument] = &[DEPTH, WEIGHT, BIAS, INPUT_WEIGHT];
+    const ARGUMENTS: &[Argument] = &[DEPTH, WEIGHT, BIAS.measured_in(Units::None), INPUT_WEIGHT];
     const STATIONARY: bool = false;
     const SEPARABLE: bool = false;
     const INPUTS_ARE_FEATURES: bool = false;

@@ -3,12 +3,13 @@
 use core::f64::consts::TAU;
 
 use super::{GAUSSIAN_SCALE, LENGTH, per_length};
-use crate::kernel::formula::{Argument, Arguments, Formula, Takes};
+use crate::kernel::formula::{Argument, Arguments, Formula, Takes, Units};
 use crate::kernel::pairs::Pairs;
 use crate::num::{Real, Scalar, Smooth};
 
 const PERIOD: Argument =
-    Argument::new("p", Takes::PerInput, 1.0, &["period", "periodicity", "period_length"]);
+    Argument::new("p", Takes::PerInput, 1.0, &["period", "periodicity", "period_length"])
+        .measured_in(Units::Period);
 
 fn frequency<S: Scalar>(arguments: &dyn Arguments<S>, input: usize) -> S {
     S::literal(1.0) / arguments.at(&PERIOD, input)
@@ -20,7 +21,7 @@ pub struct Periodic;
 impl Formula for Periodic {
     const NAME: &str = "periodic";
     const ALSO_KNOWN_AS: &[&str] = &["exp_sine_squared", "per"];
-    const ARGUMENTS: &[Argument] = &[Argument { in_input_units: false, ..LENGTH }, PERIOD];
+    const ARGUMENTS: &[Argument] = &[LENGTH.measured_in(Units::None), PERIOD];
     const INPUTS_ARE_FEATURES: bool = false;
 
     fn input_scale<S: Scalar>(arguments: &dyn Arguments<S>, input: usize) -> S {

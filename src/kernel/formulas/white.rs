@@ -1,11 +1,12 @@
 //! Observation noise.
 
-use crate::kernel::formula::{Argument, Arguments, Formula, Takes};
+use crate::kernel::formula::{Argument, Arguments, Formula, Takes, Units};
 use crate::kernel::pairs::Pairs;
 use crate::num::{Real, Scalar};
 
 pub const NOISE: Argument =
-    Argument::new("v", Takes::NonNegative, 1.0, &["variance", "var", "noise", "noise_level"]);
+    Argument::new("v", Takes::NonNegative, 1.0, &["variance", "var", "noise", "noise_level"])
+        .measured_in(Units::Noise);
 
 /// Noise belongs to an observation, not to a place, so between places it is zero.
 /// The solvers add `v` to their diagonal.

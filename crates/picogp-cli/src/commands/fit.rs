@@ -51,6 +51,9 @@ pub struct Fit {
     /// Shift and scale inputs to a mean of 0 and a variance of 1; the model keeps the scaling
     #[arg(long)]
     standardize: bool,
+    /// Give each target its own multiple of the kernel, as training does when it learns the noise
+    #[arg(long)]
+    scale_targets: bool,
     /// The precision to fit and predict in; f32 trains a model that it can hold
     #[arg(long, default_value = "f64")]
     precision: Precision,
@@ -111,6 +114,10 @@ enum ObjectiveChoice {
 impl Fit {
     pub fn run(self) -> Result<()> {
         let text = self.kernel_text()?;
+        ensure!(
+            self.output.as_os_str() != "-",
+            "the report goes to standard output, so `-o` needs a file"
+        );
         if same_file::is_same_file(&self.data, &self.output).unwrap_or(false) {
             bail!(
                 "the model would overwrite its data, {}; choose another `-o`",
@@ -149,6 +156,9 @@ impl Fit {
         if self.standardize {
             gp = gp.standardize();
         }
+        if self.scale_targets {
+            gp = gp.scale_each_target();
+        }
         let mut trained = None;
         if !self.search.no_train {
             let training = self.search.training(gp).for_precision(T::PRECISION);
@@ -162,19 +172,17 @@ impl Fit {
                     data.rows()
                 ));
             }
+            if found.at_precision_limit && self.precision == Precision::F32 {
+                note(
+                    "note: f32 needs more noise than the data shows; f64, or `--mean linear` on a trend, may be more accurate",
+                );
+            }
             trained = Some(found);
         }
         let (gp, kernel) =
             trained.as_ref().map_or((gp, &*text.kernel), |trained| (trained.gp(), &trained.kernel));
 
-        let merges = kernel.noise() > Some(0.0);
-        let is_large =
-            data.rows() > LARGEST_FACTOR && (!merges || data.distinct_points() > LARGEST_FACTOR);
-        let solver = match self.solver {
-            SolverChoice::Auto if !is_large => Solver::Cholesky,
-            SolverChoice::Cholesky => Solver::Cholesky,
-            SolverChoice::Auto | SolverChoice::Cg => Solver::Cg(Cg::default()),
-        };
+        let solver = self.choose_solver(kernel.noise() > Some(0.0), data)?;
         let model = gp.solver(solver).fit::<T>(data.points(), data.targets()).map_err(explain)?;
         if model.jitter() > T::ZERO {
             note(format_args!(
@@ -183,7 +191,9 @@ impl Fit {
             ));
         }
 
-        let judgement = Judgement::new(gp, &model, data).map_err(explain)?;
+        let slopes = if matches!(self.mean, MeanChoice::Linear) { model.inputs() } else { 0 };
+        let learned = trained.as_ref().map_or(0, |_| kernel.parameters().count()) + slopes;
+        let judgement = Judgement::new(gp, &model, data, learned).map_err(explain)?;
         let mut fields = json!({
             "kernel": kernel.to_string(),
             "inputs": data.input_names,
@@ -208,12 +218,34 @@ impl Fit {
         Ok(fields)
     }
 
+    fn choose_solver(&self, has_noise: bool, data: &Dataset) -> Result<Solver> {
+        match self.solver {
+            SolverChoice::Cholesky => return Ok(Solver::Cholesky),
+            SolverChoice::Auto if data.rows() <= LARGEST_FACTOR => return Ok(Solver::Cholesky),
+            SolverChoice::Auto => {
+                ensure!(
+                    has_noise,
+                    "over {LARGEST_FACTOR} rows need some noise; give `--noise`, or let training find it"
+                );
+                if data.distinct_points() <= LARGEST_FACTOR {
+                    return Ok(Solver::Cholesky);
+                }
+            }
+            SolverChoice::Cg => {}
+        }
+        note("note: with CG each sd takes a whole solve, so prefer `predict --mean-only`");
+        Ok(Solver::Cg(Cg::default()))
+    }
+
     fn explain(&self, error: Error, text: &KernelText, data: &Dataset) -> anyhow::Error {
         match error {
             Error::IllConditioned(picogp::Precision::F32) if self.search.no_train => {
                 anyhow::anyhow!(
                     "{error}; without `--no-train`, training finds a model that f32 can hold"
                 )
+            }
+            Error::IllConditioned(_) if !self.search.no_train && text.kernel.noise().is_some() => {
+                anyhow::anyhow!("{error}; or leave the noise for training to find")
             }
             Error::Kernel(_) => text.explain(error),
             other => data.explain(other),

@@ -1,6 +1,5 @@
 //! `picogp predict`.
 
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
@@ -31,8 +30,8 @@ pub struct Predict {
     #[arg(long)]
     gradient: bool,
     /// Predict one term of the kernel alone, counted from 1 as `picogp info` lists them
-    #[arg(long, value_name = "N")]
-    term: Option<NonZeroUsize>,
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    term: Option<u32>,
     /// Start each row with its inputs
     #[arg(long)]
     with_inputs: bool,
@@ -46,7 +45,9 @@ impl Predict {
     }
 
     fn statistics(&self) -> &'static [&'static str] {
-        if self.mean_only { &["mean"] } else { &["mean", "sd", "sd_obs"] }
+        // A term is not observed alone, so it has no noise.
+        &["mean", "sd", "sd_obs"]
+            [..if self.mean_only { 1 } else { 3 - usize::from(self.term.is_some()) }]
     }
 
     fn output_names(&self, inputs: &[String], targets: &[String]) -> Vec<String> {
@@ -65,7 +66,9 @@ impl Predict {
             model
                 .predictions(rows.points())?
                 .iter()
-                .flat_map(|p| [p.mean, p.sd(), p.sd_obs()])
+                .flat_map(|p| {
+                    [p.mean, p.sd(), p.sd_obs()].into_iter().take(self.statistics().len())
+                })
                 .collect()
         };
         if !self.gradient {
@@ -87,8 +90,9 @@ impl Predict {
 impl WithModel for Predict {
     fn run_on<T: Real>(&self, file: &ModelFile<'_, T>) -> Result<()> {
         let whole = file.model();
-        let model = self.term.map_or(Ok(file.model()), |term| whole.term(term.get() - 1))?;
+        let model = self.term.map_or(Ok(file.model()), |term| whole.term(term as usize - 1))?;
         let mut table = Table::open(&self.points, &self.reading)?;
+        table.keeps_blank_rows = true;
         let columns = find_columns(file, &table, false)?;
         let mut inputs: Vec<String> = file.input_names().map(String::from).collect();
         if inputs.is_empty() {

@@ -13,8 +13,8 @@ use crate::model_file::{WithModel, find_columns, run_on_model, target_names};
 use crate::output::Csv;
 use crate::table::{Reading, Table, explain_at_line};
 
-/// The most points, whose joint covariance and its factor take 2 GiB.
-const MOST_POINTS: usize = 16_384;
+/// The most points, since a rough kernel takes time as their cube.
+const MOST_POINTS: usize = 8192;
 /// The most numbers to draw, in 2 GiB.
 const MOST_NUMBERS: usize = 1 << 28;
 
@@ -49,6 +49,7 @@ impl Sample {
 impl WithModel for Sample {
     fn run_on<T: Real>(&self, file: &ModelFile<'_, T>) -> Result<()> {
         let (model, mut table) = (file.model(), Table::open(&self.points, &self.reading)?);
+        table.keeps_blank_rows = true;
         let rows = table.read_all(&find_columns(file, &table, false)?)?;
         let (points, count) = (rows.lines.len(), self.count as usize);
         ensure!(
