@@ -92,7 +92,7 @@ pub fn zeros<T: crate::num::Real>(len: usize) -> Result<alloc::vec::Vec<T>, Erro
 }
 
 /// The panels that factorise a matrix of this order at full speed.
-pub fn panels_for(order: usize) -> usize {
+fn panels_for(order: usize) -> usize {
     let is_large = cfg!(feature = "std") && order >= 256;
     if is_large { 2 * threads_for(order.saturating_pow(2).saturating_mul(2 * WIDEST)) } else { 1 }
 }

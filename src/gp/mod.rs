@@ -27,7 +27,7 @@ pub use joint::Belief;
 #[cfg(feature = "alloc")]
 pub(crate) use memory::zeros;
 pub use memory::{Footprint, capacity};
-pub(crate) use memory::{Layout, panels_for, solver_len};
+pub(crate) use memory::{Layout, solver_len};
 pub(crate) use model::Summary;
 pub use model::{FixedModel, Model, Prediction};
 pub(crate) use prior::{Prior, Priors, prior_len};

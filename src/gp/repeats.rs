@@ -8,13 +8,15 @@ use core::f64::consts::TAU;
 use super::data::{Data, Noises, PointList};
 use super::prior::Priors;
 use crate::kernel::{Origin, Point, padded};
-use crate::num::Real;
+use crate::num::{Real, take};
 
 /// Which point each row belongs to.
 pub struct Groups<'a> {
     of_row: &'a mut [u32],
     /// The first row of each.
     leaders: &'a mut [u32],
+    /// Room for at least one number a group.
+    spare: &'a mut [u32],
 }
 
 impl<'a> Groups<'a> {
@@ -25,11 +27,12 @@ impl<'a> Groups<'a> {
 
     /// Each row on its own.
     pub fn separate<T: Real>(rows: usize, memory: &'a mut [T]) -> Self {
-        let (of_row, leaders) = bytemuck::cast_slice_mut(memory)[..2 * rows].split_at_mut(rows);
+        let mut memory = bytemuck::cast_slice_mut(memory);
+        let [of_row, leaders, spare] = [rows; 3].map(|len| take(&mut memory, len));
         for (row, (group, leader)) in (0..).zip(of_row.iter_mut().zip(&mut *leaders)) {
             (*group, *leader) = (row, row);
         }
-        Self { of_row, leaders }
+        Self { of_row, leaders, spare }
     }
 
     /// Rows with equal inputs together, in order of first appearance.
@@ -61,27 +64,22 @@ impl<'a> Groups<'a> {
                 of_row[row] = of_row[table[slot] as usize];
             }
         }
-        let leaders = &mut table[..count as usize];
+        let (leaders, spare) = table.split_at_mut(count as usize);
         of_row
             .iter()
             .enumerate()
             .rev()
             .for_each(|(row, &group)| leaders[group as usize] = row as u32);
-        Self { of_row, leaders }
+        Self { of_row, leaders, spare }
     }
 
     /// Puts the groups in a random order, so that the first few are a fair sample.
     pub fn shuffle(&mut self, mut below: impl FnMut(usize) -> usize) {
-        self.of_row.iter_mut().for_each(|group| *group = self.leaders[*group as usize]);
         (1..self.leaders.len()).for_each(|i| self.leaders.swap(i, below(i + 1)));
-        // A leader comes before its followers, so going backwards each reads a new number.
-        let mut is_leader = |row: usize, group: u32| self.of_row[row] = group | 1 << 31;
-        (0..).zip(&*self.leaders).for_each(|(group, &row)| is_leader(row as usize, group));
-        for row in (0..self.of_row.len()).rev() {
-            let entry = self.of_row[row];
-            let marked = if entry >> 31 == 1 { entry } else { self.of_row[entry as usize] };
-            self.of_row[row] = marked & !(1 << 31);
+        for (new, &leader) in (0..).zip(&*self.leaders) {
+            self.spare[self.of_row[leader as usize] as usize] = new;
         }
+        self.of_row.iter_mut().for_each(|group| *group = self.spare[*group as usize]);
     }
 
     pub fn len(&self) -> usize {

@@ -24,6 +24,7 @@ mod directions;
 mod gradient;
 mod lbfgs;
 mod objectives;
+mod pass;
 mod plan;
 mod problem;
 mod random;

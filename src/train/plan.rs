@@ -2,10 +2,10 @@
 
 use super::Training;
 use super::directions::Room;
-use crate::gp::{Centred, Error, Gp, Groups, LeastSquares, Mean, panels_for, prior_len};
+use crate::gp::{Centred, Error, Gp, Groups, LeastSquares, Mean, prior_len};
 use crate::kernel::padded;
 use crate::linalg::{packed_len, panel_len};
-use crate::num::{ALIGNMENT_SLACK, Real, WIDEST, total};
+use crate::num::{ALIGNMENT_SLACK, Real, WIDEST, take, total};
 use crate::syntax::{Compiled, Expr};
 
 /// The rows of a panel whose slopes are summed at once, which bounds the tape.
@@ -45,43 +45,78 @@ impl Plan {
     }
 
     pub fn memory_len(self) -> usize {
-        let parts = total(&self.parts(self.points)).saturating_add(ALIGNMENT_SLACK);
+        let mut parts = ALIGNMENT_SLACK;
+        self.parts(self.points, |len| parts = parts.saturating_add(len));
         total(&[self.priors, Groups::memory_len(self.rows), parts.max(self.trend)])
     }
 
-    /// The gradient's panels are shared out among this many workers, whatever the threads, so that
-    /// its bits do not depend on them.
-    pub fn workers(points: usize) -> usize {
-        if cfg!(feature = "rayon") && points >= 256 { 8 } else { 1 }
+    pub fn workers(self, points: usize) -> Workers {
+        Workers {
+            count: if cfg!(feature = "rayon") && points >= 256 { 8 } else { 1 },
+            panel: panel_len(points, WIDEST),
+            tape: self.compiled.shape.tape_len(RUN_ROWS * WIDEST),
+            sums: self.room.sums * WIDEST,
+        }
     }
 
-    /// A worker's panel, tape, strips of sums, and derivative by the noise.
-    pub fn worker_parts(self, points: usize) -> [usize; 4] {
-        [
-            panel_len(points, WIDEST),
-            self.compiled.shape.tape_len(RUN_ROWS * WIDEST),
-            self.room.sums * WIDEST,
-            WIDEST,
-        ]
+    /// Divides up the memory for an evaluation on so many points.
+    pub fn divide<T>(self, points: usize, mut memory: &mut [T]) -> Parts<&mut [T]> {
+        self.parts(points, |len| take(&mut memory, len))
     }
 
-    /// The parts that an evaluation names, the SIMD ones first.
-    pub fn parts(self, points: usize) -> [usize; 11] {
-        let shape = self.compiled.shape;
-        let workers = total(&self.worker_parts(points)).saturating_mul(Self::workers(points));
+    fn parts<P>(self, points: usize, mut part: impl FnMut(usize) -> P) -> Parts<P> {
+        let (shape, workers) = (self.compiled.shape, self.workers(points));
         let vectors = padded(points).saturating_mul(self.outputs);
-        [
-            workers.max(panel_len(points, WIDEST).saturating_mul(panels_for(points))),
-            padded(points).saturating_mul(shape.features),
-            vectors,
-            vectors,
-            self.room.records,
-            packed_len(points),
-            Centred::<f32>::memory_len(points, self.outputs),
-            points.saturating_mul(2),
-            self.compiled.len,
-            self.outputs,
-            total(&[shape.dual_len(), 2 * shape.inputs, self.room.sums]),
-        ]
+        Parts {
+            workers: part(workers.each().saturating_mul(workers.count)),
+            tiles: part(padded(points).saturating_mul(shape.features)),
+            alphas: part(vectors),
+            partners: part(vectors),
+            slopes: part(self.room.records),
+            packed: part(packed_len(points)),
+            centred: part(Centred::<f32>::memory_len(points, self.outputs)),
+            diagonals: part(points.saturating_mul(2)),
+            code: part(self.compiled.len),
+            energies: part(self.outputs),
+            spare: part(total(&[shape.dual_len(), 2 * shape.inputs, self.room.sums])),
+        }
+    }
+}
+
+/// What an evaluation works in, with what SIMD loads first.
+pub struct Parts<P> {
+    /// Also the scratch of the factorisation.
+    pub workers: P,
+    pub tiles: P,
+    pub alphas: P,
+    pub partners: P,
+    pub slopes: P,
+    pub packed: P,
+    pub centred: P,
+    pub diagonals: P,
+    pub code: P,
+    pub energies: P,
+    /// For one point's features, then one step's dual numbers, then the directions' totals.
+    pub spare: P,
+}
+
+/// The gradient's panels are shared among workers whose number does not depend on the threads, so
+/// that its bits do not either. These are the sizes of each one's memory.
+#[derive(Clone, Copy)]
+pub struct Workers {
+    pub count: usize,
+    panel: usize,
+    tape: usize,
+    sums: usize,
+}
+
+impl Workers {
+    pub fn each(self) -> usize {
+        total(&[self.panel, self.tape, self.sums, WIDEST])
+    }
+
+    /// One worker's panel, tape, strips of sums, and strip for the derivative by the noise.
+    pub fn divide<T>(self, mut memory: &mut [T]) -> [&mut [T]; 4] {
+        [self.panel, self.tape, self.sums, WIDEST].map(|len| take(&mut memory, len))
     }
 }

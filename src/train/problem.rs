@@ -2,16 +2,17 @@
 
 use super::directions::{Collector, Slopes};
 use super::objectives::Fit;
-use super::plan::{Plan, RUN_ROWS};
+use super::pass::Pass;
+use super::plan::{Parts, Plan};
 use super::random::Random;
 use super::weights::Weights;
 use super::{Objective, Training};
 use crate::gp::{
     Axes, Centred, Data, Error, Gp, Groups, Noises, PointList, Priors, Signal, Solution, System,
 };
-use crate::kernel::{Panel, Points, Program};
+use crate::kernel::{Points, Program};
 use crate::linalg::Factor;
-use crate::num::{Real, for_each_chunk, take, threads_for, to_alignment, total};
+use crate::num::{Real, take, to_alignment};
 use crate::syntax::{Expr, compile};
 
 /// An objective's value, and how near the kernel is to the limit of a precision.
@@ -97,9 +98,7 @@ impl<'a, T: Real, X: PointList, Y: PointList> Problem<'a, T, X, Y> {
         points: usize,
         look: impl FnOnce(Program<'_, T>, Points<'_, T>) -> R,
     ) -> Result<R, Error> {
-        let mut work = &mut *self.work;
-        let [_, tiles, .., code, _, spare] =
-            self.plan.parts(points).map(|len| take(&mut work, len));
+        let Parts { tiles, code, spare, .. } = self.plan.divide(points, self.work);
         let program = compile_on(&self.data, self.gp, kernel, code)?;
         Ok(look(
             program,
@@ -117,28 +116,16 @@ impl<'a, T: Real, X: PointList, Y: PointList> Problem<'a, T, X, Y> {
     ) -> Result<Evaluation<T>, Error> {
         let (gp, simd, selection) =
             (Gp { kernel, ..self.gp }, self.gp.simd, self.groups.first(count));
-        let mut work = &mut *self.work;
-        let [
-            workers,
-            tiles,
-            alphas,
-            partners,
-            records,
-            packed,
-            centred,
-            diagonals,
-            code,
-            energies,
-            spare,
-        ] = self.plan.parts(count).map(|len| take(&mut work, len));
-        let program = compile_on(&self.data, gp, kernel, code)?;
-        let points = program.embed_all(selection.points(&self.data.points), tiles, spare);
+        let parts = self.plan.divide(count, self.work);
+        let Parts { workers, alphas, partners, packed, energies, spare, .. } = parts;
+        let program = compile_on(&self.data, gp, kernel, parts.code)?;
+        let points = program.embed_all(selection.points(&self.data.points), parts.tiles, spare);
         let signal = Signal::new(program, points)?;
         let mut noises = Noises::new(gp, self.data.rows())?;
         if noises.least == T::ZERO {
             (noises.shared, noises.least) = (self.noise_floor, self.noise_floor);
         }
-        let centred = Centred::new(&self.data, selection, self.priors, noises, centred);
+        let centred = Centred::new(&self.data, selection, self.priors, noises, parts.centred);
 
         let Centred { values, noise, .. } = centred;
         let system = System { simd, program, points, signal, noise, values, priors: self.priors };
@@ -154,7 +141,7 @@ impl<'a, T: Real, X: PointList, Y: PointList> Problem<'a, T, X, Y> {
         };
         let (objective, middle, scatter_slope) = match self.objective {
             Objective::Marginal => fit.marginal(energies, partners),
-            Objective::LeaveOneOut => fit.leave_one_out(diagonals, partners, workers),
+            Objective::LeaveOneOut => fit.leave_one_out(parts.diagonals, partners, workers),
         };
 
         // The penalty is rows·excess², which outweighs the likelihood's pull of at most rows/2 for
@@ -168,58 +155,20 @@ impl<'a, T: Real, X: PointList, Y: PointList> Problem<'a, T, X, Y> {
         let Some(gradient) = gradient else { return Ok(evaluation) };
 
         let slopes =
-            Slopes::new(kernel, program, selection.points(&self.data.points), records, spare);
+            Slopes::new(kernel, program, selection.points(&self.data.points), parts.slopes, spare);
         let weights = Weights { factor: fit.factor, middle, alphas, partners };
-        let (width, parts) = (simd.width::<T>(), self.plan.worker_parts(count));
-        let workers = &mut workers[..Plan::workers(count) * total(&parts)];
-        for_each_chunk(
-            threads_for(count.saturating_pow(3) / 3),
-            workers,
-            total(&parts),
-            |worker, mut memory| {
-                let [panel, tape, sums, by_noise] = parts.map(|len| take(&mut memory, len));
-                sums.fill(T::ZERO);
-                by_noise[0] = T::ZERO;
-                for first_lane in (worker * width..count).step_by(Plan::workers(count) * width) {
-                    let panel = weights.panel(simd, first_lane, panel);
-                    for (point, own) in
-                        (first_lane..count).zip(panel.iter_mut().step_by(width + 1).take(width))
-                    {
-                        // A merged point has only a share of the noise.
-                        let row_noise = noises.at(selection.row_of(point));
-                        by_noise[0] += if noise[point] < row_noise {
-                            *own * noise[point] / row_noise
-                        } else {
-                            *own
-                        };
-                        if point == signal.peak && pull > T::ZERO {
-                            *own -= pull / signal.largest;
-                        }
-                    }
-                    let pairs = Panel { rows: points, lanes: points, first_lane };
-                    for (start, weights) in (first_lane * width..)
-                        .step_by(RUN_ROWS * width)
-                        .zip(panel.chunks(RUN_ROWS * width))
-                    {
-                        slopes.accumulate((simd, program), (pairs, start), weights, tape, sums);
-                    }
-                }
-            },
-        );
-
-        let totals = &mut spare[..self.plan.room.sums];
-        totals.fill(T::ZERO);
-        let mut by_noise = if pull > T::ZERO || centred.rows > count {
-            (pull + scatter_slope) / noises.least
-        } else {
-            T::ZERO
+        // A merged point has only a share of its rows' noise.
+        let noise_share = |point: usize| {
+            let of_row = noises.at(selection.row_of(point));
+            if noise[point] < of_row { noise[point] / of_row } else { T::ONE }
         };
-        for mut memory in workers.chunks_mut(total(&parts)) {
-            let [_, _, sums, own] = parts.map(|len| take(&mut memory, len));
-            by_noise += own[0];
-            for (total, strip) in totals.iter_mut().zip(sums.chunks(width)) {
-                *total = strip.iter().fold(*total, |sum, &lane| sum + lane);
-            }
+        let on_peak = (pull > T::ZERO).then(|| (signal.peak, -pull / signal.largest));
+        let pass =
+            Pass { simd, program, points, slopes, weights, noise_share: &noise_share, on_peak };
+        let totals = &mut spare[..self.plan.room.sums];
+        let mut by_noise = pass.run(self.plan.workers(count), workers, totals);
+        if noises.least > T::ZERO {
+            by_noise += (pull + scatter_slope) / noises.least;
         }
         Collector { totals, inputs: self.data.inputs, by_noise }.collect(kernel, gradient);
         let finite = gradient.iter().chain([&objective]).all(|value| value.is_finite());
