@@ -19,6 +19,8 @@ const ROWS_PER_LEARNED: usize = 10;
 const SURPRISING: f64 = 5.0;
 
 pub struct Judgement {
+    /// For every target.
+    pub beats_a_constant: bool,
     /// Unknown for a model too large to factorise.
     fits_f32: Option<bool>,
     targets: Vec<Value>,
@@ -66,8 +68,9 @@ impl Judgement {
                 can_factorize.then(|| gp.fit::<f32>(data.points(), data.targets()).is_ok())
             }
         };
+        let (baselines, rows) = (baselines(points, targets)?, readings.len() / model.targets());
         let described = data.target_names.iter().zip(model.scales().zip(model.noises()));
-        let judged = described.zip(scores.iter().zip(baselines(points, targets)?));
+        let judged = described.zip(scores.iter().zip(&baselines));
         let targets = judged.map(|((name, (scale, noise)), (scores, baseline))| {
             json!({
                 "target": name,
@@ -77,10 +80,15 @@ impl Judgement {
                 "loo_coverage95": scores.coverage95,
                 "constant_rmse": baseline.constant_rmse,
                 "linear_rmse": baseline.linear_rmse,
-                "verdict": verdict(scores, baseline, readings.len() / model.targets(), learned),
+                "verdict": verdict(scores, *baseline, rows, learned),
             })
         });
-        Ok(Self { fits_f32, targets: targets.collect() })
+        let targets: Vec<Value> = targets.collect();
+        let beats_a_constant = scores
+            .iter()
+            .zip(&baselines)
+            .all(|(scores, baseline)| beats(scores, baseline.constant_rmse, rows));
+        Ok(Self { beats_a_constant, fits_f32, targets })
     }
 
     pub fn add_to(self, fields: &mut Value) {
@@ -89,10 +97,14 @@ impl Judgement {
     }
 }
 
-fn verdict(scores: &Scores, baseline: Baseline, rows: usize, learned: usize) -> String {
+fn beats(scores: &Scores, baseline: Option<f64>, rows: usize) -> bool {
     // The model's prior mean has seen the row that is left out, which flatters it this much.
     let fair_rmse = scores.rmse * rows as f64 / (rows as f64 - 1.0);
-    let beats = |baseline: Option<f64>| baseline.is_none_or(|rmse| fair_rmse < BETTER * rmse);
+    baseline.is_none_or(|rmse| fair_rmse < BETTER * rmse)
+}
+
+fn verdict(scores: &Scores, baseline: Baseline, rows: usize, learned: usize) -> String {
+    let beats = |baseline| beats(scores, baseline, rows);
     let verdict = match baseline {
         Baseline { constant_rmse: None, .. } => "one row is too few to judge",
         _ if !beats(baseline.constant_rmse) => "no better than a constant",

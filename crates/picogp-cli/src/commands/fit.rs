@@ -172,11 +172,6 @@ impl Fit {
                     data.rows()
                 ));
             }
-            if found.at_precision_limit && self.precision == Precision::F32 {
-                note(
-                    "note: f32 needs more noise than the data shows; f64, or `--mean linear` on a trend, may be more accurate",
-                );
-            }
             trained = Some(found);
         }
         let (gp, kernel) =
@@ -206,6 +201,14 @@ impl Fit {
             "jitter": model.jitter().to_f64(),
             "log_likelihood": model.log_likelihood().map(T::to_f64),
         });
+        let is_limited = trained
+            .as_ref()
+            .is_some_and(|trained| trained.at_precision_limit || !judgement.beats_a_constant);
+        if is_limited && self.precision == Precision::F32 {
+            note(
+                "note: f32 may be holding this model back; compare f64, or `--mean linear` on a trend",
+            );
+        }
         judgement.add_to(&mut fields);
 
         let saved_report = fields.to_string();
