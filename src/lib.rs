@@ -43,11 +43,15 @@ extern crate alloc;
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
+#[cfg(feature = "analysis")]
+pub mod analysis;
+pub mod classify;
 pub mod file;
 mod gp;
 mod kernel;
 mod linalg;
 mod num;
+pub mod online;
 pub mod syntax;
 pub mod train;
 

@@ -1,13 +1,16 @@
 //! The library's tests, in one program so that its generic code is compiled once.
 
 mod accuracy;
+mod analysis;
 mod bad_input;
+mod classify;
 mod file;
 mod gradients;
 mod grammar;
 mod inference;
 mod models;
 mod numerics;
+mod online;
 mod oracle;
 mod properties;
 mod reference;

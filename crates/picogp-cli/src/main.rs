@@ -29,6 +29,10 @@ enum Command {
     Predict(commands::Predict),
     Score(commands::Score),
     Sample(commands::Sample),
+    Replay(commands::Replay),
+    Dynamics(commands::Dynamics),
+    Spectrum(commands::Spectrum),
+    Limit(commands::Limit),
     Info(commands::Info),
 }
 
@@ -40,6 +44,10 @@ fn main() -> ExitCode {
         Command::Predict(predict) => predict.run(),
         Command::Score(score) => score.run(),
         Command::Sample(sample) => sample.run(),
+        Command::Replay(replay) => replay.run(),
+        Command::Dynamics(dynamics) => dynamics.run(),
+        Command::Spectrum(spectrum) => spectrum.run(),
+        Command::Limit(limit) => limit.run(),
         Command::Info(info) => info.run(),
     };
     match result {

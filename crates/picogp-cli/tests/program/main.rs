@@ -1,5 +1,8 @@
 //! The program, run as a user runs it.
 
+mod analysis;
+mod replay;
+
 use std::f64::consts::FRAC_1_SQRT_2;
 use std::process::{Command, Output};
 

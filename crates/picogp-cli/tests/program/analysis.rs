@@ -1,0 +1,1 @@
+//! `dynamics`, `spectrum` and `limit`.

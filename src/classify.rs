@@ -1,0 +1,1 @@
+//! Classification by regression on one-hot targets.

@@ -1,0 +1,1 @@
+//! Learning on the device, in fixed memory.

@@ -1,0 +1,1 @@
+//! Spectra, training dynamics and finite networks.
