@@ -11,6 +11,7 @@ pub(crate) mod formulas;
 mod gradient;
 mod influence;
 mod input;
+mod online;
 mod pairs;
 mod points;
 mod program;

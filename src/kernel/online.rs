@@ -1,0 +1,1 @@
+//! What a learner needs of a program, to change its points one at a time.
