@@ -30,7 +30,7 @@ pub enum FileError {
     UnknownSection([u8; 4]),
     /// This section is missing, repeated or wrong.
     Section([u8; 4]),
-    /// There is not one name for each input and target, or a name holds a NUL.
+    /// There is not one name for each input and target, or one unit for each input, or one holds a NUL.
     Names,
     /// It is one [term](crate::Model::term) of a model, which cannot be saved without the rest.
     Term,
@@ -64,9 +64,9 @@ impl fmt::Display for FileError {
             Self::Section(tag) => {
                 write!(f, "the model's `{}` section is missing or invalid", tag.escape_ascii())
             }
-            Self::Names => {
-                f.write_str("each input and target needs one name, and no name may hold a NUL")
-            }
+            Self::Names => f.write_str(
+                "each column needs one name, each input one unit, and none may hold a NUL",
+            ),
             Self::Term => f.write_str("one term cannot be saved alone; save the whole model"),
             Self::TrainingData => f.write_str("the training data does not match the model"),
         }

@@ -63,14 +63,17 @@ const WEIGHTS: Tag = *b"WGHT";
 const FACTOR: Tag = *b"CHOL";
 const CG: Tag = *b"CGRD";
 const NOISES: Tag = *b"NOIS";
+const SHARPNESS: Tag = *b"CLAS";
 const LIKELIHOOD: Tag = *b"like";
 const KERNEL: Tag = *b"kern";
 const NAMES: Tag = *b"name";
+const LABEL_COLUMN: Tag = *b"lcol";
+const UNITS: Tag = *b"unit";
 const NOTE: Tag = *b"note";
 const RAW_INPUTS: Tag = *b"xraw";
 const RAW_TARGETS: Tag = *b"yraw";
 
-const KNOWN: [Tag; 15] = [
+const KNOWN: [Tag; 18] = [
     SIZES,
     SCALARS,
     PRIORS,
@@ -84,6 +87,9 @@ const KNOWN: [Tag; 15] = [
     LIKELIHOOD,
     KERNEL,
     NAMES,
+    SHARPNESS,
+    LABEL_COLUMN,
+    UNITS,
     RAW_INPUTS,
     RAW_TARGETS,
 ];

@@ -5,6 +5,7 @@ use core::ops::Range;
 use bytemuck::{Pod, try_cast_slice};
 
 use super::*;
+use crate::classify::Classifier;
 use crate::gp::{Layout, Model, Prior, Priors, Solver, Summary, prior_len, solver_len};
 use crate::kernel::{Column, MAX_INPUTS, Program, padded};
 use crate::linalg::{Cg, Factor};
@@ -14,8 +15,11 @@ use crate::num::{Real, Simd};
 #[derive(Clone, Debug)]
 pub struct ModelFile<'a, T: Real> {
     model: Model<T, &'a [T]>,
+    sharpness: Option<T>,
     kernel: Option<&'a str>,
     names: Option<&'a str>,
+    label_column: Option<&'a str>,
+    units: Option<&'a str>,
     note: Option<&'a str>,
     data: Option<TrainingData<'a>>,
 }
@@ -26,13 +30,13 @@ impl<'a, T: Real> ModelFile<'a, T> {
     pub fn open(bytes: &'a [u8]) -> Result<Self, FileError> {
         let sections = Sections::find(container::verify::<T>(bytes)?)?;
         let model = sections.model()?;
-        let columns = model.inputs() + model.targets();
 
-        let names = sections.text(NAMES)?;
-        let one_each = |names: &str| {
-            names.ends_with('\0') && names.bytes().filter(|&byte| byte == 0).count() == columns
-        };
-        require(NAMES, names.is_none_or(one_each))?;
+        let mut sharpness = None;
+        if sections.has(SHARPNESS) {
+            let [value] = sections.array::<T, 1>(SHARPNESS)?;
+            sections.floats::<T>(SHARPNESS, |_| value > T::ZERO && model.targets() > 1)?;
+            sharpness = Some(value);
+        }
 
         let mut data = None;
         if sections.has(RAW_INPUTS) || sections.has(RAW_TARGETS) {
@@ -40,12 +44,27 @@ impl<'a, T: Real> ModelFile<'a, T> {
             let found = data.insert(TrainingData { inputs: raw, targets });
             require(RAW_INPUTS, found.suits(&model))?;
         }
-        Ok(Self { model, kernel: sections.text(KERNEL)?, names, note: sections.text(NOTE)?, data })
+        Ok(Self {
+            sharpness,
+            kernel: sections.text(KERNEL)?,
+            names: sections.list(NAMES, model.inputs() + model.targets())?,
+            label_column: sections.text(LABEL_COLUMN)?,
+            units: sections.list(UNITS, model.inputs())?,
+            note: sections.text(NOTE)?,
+            data,
+            model,
+        })
     }
 
     /// The model, whose arrays stay in the file.
     pub fn model(&self) -> Model<T, &'a [T]> {
         self.model.clone()
+    }
+
+    /// The classifier, if the file holds one. Its [`model`](Self::model) then gives the scores,
+    /// and its [`target_names`](Self::target_names) are the classes' labels.
+    pub fn classifier(&self) -> Option<Classifier<T, &'a [T]>> {
+        self.sharpness.map(|sharpness| Classifier { model: self.model(), sharpness })
     }
 
     /// The kernel's text.
@@ -61,6 +80,16 @@ impl<'a, T: Real> ModelFile<'a, T> {
     /// The targets' names, in order; none if the file has no names.
     pub fn target_names(&self) -> impl Iterator<Item = &'a str> + use<'a, T> {
         self.names.unwrap_or_default().split_terminator('\0').skip(self.model.inputs())
+    }
+
+    /// The name of the column that a classifier's labels came from.
+    pub fn label_column(&self) -> Option<&'a str> {
+        self.label_column
+    }
+
+    /// The inputs' units, in order and empty where unknown; none if the file has no units.
+    pub fn input_units(&self) -> impl Iterator<Item = &'a str> + use<'a, T> {
+        self.units.unwrap_or_default().split_terminator('\0')
     }
 
     /// The text that was saved with the model.
@@ -117,6 +146,15 @@ impl<'a> Sections<'a> {
     fn text(&self, tag: Tag) -> Result<Option<&'a str>, FileError> {
         let Ok(bytes) = self.items(tag) else { return Ok(None) };
         core::str::from_utf8(bytes).map(Some).map_err(|_| FileError::Section(tag))
+    }
+
+    /// A section of so many texts, each ended by a NUL.
+    fn list(&self, tag: Tag, count: usize) -> Result<Option<&'a str>, FileError> {
+        let list = self.text(tag)?;
+        let is_whole = |list: &str| {
+            list.ends_with('\0') && list.bytes().filter(|&byte| byte == 0).count() == count
+        };
+        require(tag, list.is_none_or(is_whole)).map(|()| list)
     }
 
     /// Where a section of finite floats is, counted in floats, if it passes `is_valid`.

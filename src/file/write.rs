@@ -4,6 +4,7 @@ use core::fmt::Write;
 
 use super::container::Writer;
 use super::*;
+use crate::classify::Classifier;
 use crate::gp::{Model, Solver, prior_len};
 use crate::num::Real;
 use crate::syntax::{Expr, Kernel};
@@ -12,8 +13,11 @@ use crate::syntax::{Expr, Kernel};
 #[must_use]
 pub struct Contents<'a, T, S = &'a str> {
     model: Model<T, &'a [T]>,
+    sharpness: Option<T>,
     kernel: Option<Expr<'a>>,
     names: Option<(&'a [S], &'a [S])>,
+    label_column: Option<&'a str>,
+    units: Option<&'a [&'a str]>,
     note: Option<&'a str>,
     data: Option<TrainingData<'a>>,
 }
@@ -21,7 +25,21 @@ pub struct Contents<'a, T, S = &'a str> {
 impl<'a, T: Real> Contents<'a, T> {
     /// Just what prediction needs.
     pub fn new<M: AsRef<[T]>>(model: &'a Model<T, M>) -> Self {
-        Self { model: model.borrowed(), kernel: None, names: None, note: None, data: None }
+        Self {
+            model: model.borrowed(),
+            sharpness: None,
+            kernel: None,
+            names: None,
+            label_column: None,
+            units: None,
+            note: None,
+            data: None,
+        }
+    }
+
+    /// Just what classification needs. The targets' [`names`](Self::names) are the classes' labels.
+    pub fn classifier<M: AsRef<[T]>>(classifier: &'a Classifier<T, M>) -> Self {
+        Self { sharpness: Some(classifier.sharpness), ..Self::new(&classifier.model) }
     }
 }
 
@@ -33,8 +51,19 @@ impl<'a, T: Real, S: AsRef<str>> Contents<'a, T, S> {
 
     /// Adds the names of the columns.
     pub fn names<N: AsRef<str>>(self, inputs: &'a [N], targets: &'a [N]) -> Contents<'a, T, N> {
-        let Self { model, kernel, note, data, .. } = self;
-        Contents { model, kernel, names: Some((inputs, targets)), note, data }
+        let Self { model, sharpness, kernel, label_column, units, note, data, .. } = self;
+        let names = Some((inputs, targets));
+        Contents { model, sharpness, kernel, names, label_column, units, note, data }
+    }
+
+    /// Adds the name of the column that a classifier's labels came from.
+    pub fn label_column(self, name: &'a str) -> Self {
+        Self { label_column: Some(name), ..self }
+    }
+
+    /// Adds a unit for each input, such as `days since 1970-01-01`; an empty one is unknown.
+    pub fn input_units(self, units: &'a [&'a str]) -> Self {
+        Self { units: Some(units), ..self }
     }
 
     /// Adds any text, such as a report on the fit.
@@ -58,13 +87,11 @@ impl<'a, T: Real, S: AsRef<str>> Contents<'a, T, S> {
         if self.model.layout.shape.is_term {
             return Err(FileError::Term);
         }
-        if let Some((inputs, targets)) = self.names {
-            let has_nul = inputs.iter().chain(targets).any(|name| name.as_ref().contains('\0'));
-            if has_nul
-                || (inputs.len(), targets.len()) != (self.model.inputs(), self.model.targets())
-            {
-                return Err(FileError::Names);
-            }
+        let names_suit = self.names.is_none_or(|(inputs, targets)| {
+            is_list(inputs, self.model.inputs()) && is_list(targets, self.model.targets())
+        });
+        if !names_suit || self.units.is_some_and(|units| !is_list(units, self.model.inputs())) {
+            return Err(FileError::Names);
         }
         if self.data.is_some_and(|data| !data.suits(&self.model)) {
             return Err(FileError::TrainingData);
@@ -106,6 +133,9 @@ impl<'a, T: Real, S: AsRef<str>> Contents<'a, T, S> {
                 file.section(NOISES, &memory[layout.solver.clone()]);
             }
         }
+        if let Some(sharpness) = self.sharpness {
+            file.section(SHARPNESS, &[sharpness]);
+        }
         if let Some(likelihood) = summary.log_likelihood {
             file.section(LIKELIHOOD, &[likelihood]);
         }
@@ -113,10 +143,13 @@ impl<'a, T: Real, S: AsRef<str>> Contents<'a, T, S> {
             file.section_with(KERNEL, |file| _ = write!(file, "{kernel}"));
         }
         if let Some((inputs, targets)) = self.names {
-            let mut names = inputs.iter().chain(targets).map(S::as_ref);
-            file.section_with(NAMES, |file| {
-                _ = names.try_for_each(|name| write!(file, "{name}\0"))
-            });
+            write_list(&mut file, NAMES, inputs.iter().chain(targets).map(S::as_ref));
+        }
+        if let Some(name) = self.label_column {
+            file.section(LABEL_COLUMN, name.as_bytes());
+        }
+        if let Some(units) = self.units {
+            write_list(&mut file, UNITS, units.iter().copied());
         }
         if let Some(note) = self.note {
             file.section(NOTE, note.as_bytes());
@@ -127,6 +160,14 @@ impl<'a, T: Real, S: AsRef<str>> Contents<'a, T, S> {
         }
         file
     }
+}
+
+fn is_list(texts: &[impl AsRef<str>], count: usize) -> bool {
+    texts.len() == count && !texts.iter().any(|text| text.as_ref().contains('\0'))
+}
+
+fn write_list<'t>(file: &mut Writer<'_>, tag: Tag, mut texts: impl Iterator<Item = &'t str>) {
+    file.section_with(tag, |file| _ = texts.try_for_each(|text| write!(file, "{text}\0")));
 }
 
 impl TrainingData<'_> {

@@ -123,6 +123,33 @@ fn a_small_file_has_exactly_the_specified_bytes() {
 }
 
 #[test]
+fn a_classifier_keeps_its_labels_units_and_probabilities() {
+    let kernel = kernel("rbf() + white(v=0.1)");
+    let fitted = Gp::new(&kernel).fit_classifier::<f32>(0..6, [0, 0, 1, 1, 2, 2]).unwrap();
+    let contents = Contents::classifier(&fitted).label_column("state").input_units(&["hours"]);
+    let bytes = contents.names(&["age"], &["new", "worn", "7"]).to_vec().unwrap();
+    let buffer = Buffer::new(&bytes);
+    let file = buffer.open::<f32>().unwrap();
+    assert!(file.target_names().eq(["new", "worn", "7"]) && file.input_units().eq(["hours"]));
+    assert_eq!(file.label_column(), Some("state"));
+    let (mut before, mut after) = ([0.0; 3], [0.0; 3]);
+    assert_eq!(fitted.classify(2.5, &mut before), Ok(1));
+    assert_eq!(file.classifier().unwrap().classify(2.5, &mut after), Ok(1));
+    assert_eq!(before, after);
+
+    let at = bytes.windows(4).position(|tag| tag == b"CLAS").unwrap() + 16;
+    assert_eq!(bytes[at..at + 4], fitted.sharpness().to_le_bytes());
+    for wrong in [0.0, -1.0, f32::INFINITY, f32::NAN] {
+        let damaged = mended([&bytes[..at], &wrong.to_le_bytes(), &bytes[at + 4..]].concat());
+        assert_eq!(damaged.open::<f32>().err(), Some(FileError::Section(*b"CLAS")));
+    }
+
+    let plain = Contents::new(fitted.model());
+    assert!(Buffer::new(&plain.to_vec().unwrap()).open::<f32>().unwrap().classifier().is_none());
+    assert_eq!(plain.input_units(&["s", "m"]).to_vec(), Err(FileError::Names));
+}
+
+#[test]
 fn any_truncation_or_flipped_bit_is_refused() {
     let bytes = write_example::<f32>(Solver::Cholesky);
     for len in 0..bytes.len() {

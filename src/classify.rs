@@ -1,1 +1,0 @@
-//! Classification by regression on one-hot targets.
