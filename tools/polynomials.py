@@ -1,8 +1,8 @@
 """Prints the minimax coefficients in src/num/real.rs, lowest power first. Needs mpmath."""
 
-from struct import pack
+from struct import pack, unpack
 
-from mpmath import acos, atanh, cos, log, lu_solve, matrix, mp, mpf, pi, sin, sqrt
+from mpmath import acos, atan, atanh, cos, log, lu_solve, matrix, mp, mpf, pi, sin, sqrt
 
 mp.dps = 60
 
@@ -11,6 +11,7 @@ FITS = {
     "EXP2": (lambda f: (2**-f - 1) / f, lambda f: abs(f) * 2**f, (-0.5, 0.5), 5, 10),
     "LOG2": (lambda u: 2 * atanh(sqrt(u)) / sqrt(u) / log(2), lambda u: 1 / 3, (0, 0.0295), 4, 8),
     "SINE": (lambda u: sin(2 * pi * sqrt(u)) / sqrt(u), sqrt, (0, 0.0625), 5, 9),
+    "ATAN": (lambda u: atan(sqrt(u)) / sqrt(u), lambda u: 1, (0, 1), 9, 20),
     "RELU": (lambda c: (sqrt(1 - c * c) - c * acos(c)) / (pi * (1 - c) ** 1.5), lambda c: (1 - c) ** 1.5, (0, 1), 5, 15),
 }
 
@@ -36,6 +37,7 @@ def remez(function, weight, interval, terms):
 
 
 def shortest_f32(value):
+    (value,) = unpack("f", pack("f", value))
     digits = (f"{value:.{places}g}" for places in range(1, 10))
     return next(float(text) for text in digits if pack("f", float(text)) == pack("f", value))
 

@@ -4,12 +4,13 @@ use super::formula::{Argument, Formula};
 
 /// `$d` is a dollar sign, for the macro that this one defines.
 macro_rules! catalogue {
-    ($d:tt $($(#[$doc:meta])* $kind:ident = $code:literal,)*) => {
+    ($d:tt $($(#[$doc:meta])* $kind:ident = $code:literal,)* ; $($case:ident = $case_code:literal,)*) => {
         /// A kernel of the language.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[non_exhaustive]
         pub enum Kind {
             $($(#[$doc])* $kind = $code,)*
+            $(#[doc(hidden)] $case = $case_code,)*
         }
 
         impl Kind {
@@ -21,6 +22,7 @@ macro_rules! catalogue {
             pub(crate) fn from_code(code: usize) -> Option<Self> {
                 match code {
                     $($code => Some(Self::$kind),)*
+                    $($case_code => Some(Self::$case),)*
                     _ => None,
                 }
             }
@@ -34,6 +36,10 @@ macro_rules! catalogue {
                         type $d F = $crate::kernel::formulas::$kind;
                         $d body
                     })*
+                    $($crate::kernel::Kind::$case => {
+                        type $d F = $crate::kernel::formulas::$case;
+                        $d body
+                    })*
                 }
             };
         }
@@ -41,7 +47,8 @@ macro_rules! catalogue {
     };
 }
 
-// The numbers are stored in model files, and never change.
+// The numbers are stored in model files, and never change. After the semicolon come special cases
+// that only compiled programs have.
 catalogue! { $
     /// `rbf(l)`: exp(−r²/2).
     Rbf = 1,
@@ -63,10 +70,20 @@ catalogue! { $
     Poly = 9,
     /// `wendland(l, q)`: a polynomial in r that is zero from r = 1 on.
     Wendland = 10,
-    /// `relu_nngp(depth, w, b, w_in)`: an infinitely wide ReLU network.
-    ReluNngp = 11,
     /// `white(v)`: observation noise.
     White = 12,
+    /// `nngp(act, depth, w, b, w_in)`: an infinitely wide dense network.
+    Nngp = 13,
+    /// `ntk(…)`: its neural tangent kernel.
+    Ntk = 14,
+    /// `conv_nngp(act, shape, filter, depth, w, b, w_in, readout)`: a convolutional one.
+    ConvNngp = 15,
+    /// `conv_ntk(…)`: its neural tangent kernel.
+    ConvNtk = 16,
+    /// `rnn_nngp(act, features, w, b, w_in, ragged)`: a recurrent one.
+    RnnNngp = 17,
+    ;
+    ReluNngp = 11,
 }
 
 impl Kind {
@@ -78,6 +95,11 @@ impl Kind {
     /// Its arguments in the order that they print, apart from `dims`, which every kernel takes.
     pub fn arguments(self) -> &'static [Argument] {
         with_formula!(self, F => F::ARGUMENTS)
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_network(self) -> bool {
+        with_formula!(self, F => F::IS_NETWORK)
     }
 
     /// What other libraries call it.

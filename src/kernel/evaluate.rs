@@ -1,5 +1,6 @@
 //! The per-pair stage. Each step sweeps a whole run of pairs, so interpreting costs almost nothing.
 
+use super::networks::Network;
 use super::pairs::Arrangement;
 use super::program::Step;
 use super::{Formula, Kind, Mode, Program, with_formula};
@@ -28,6 +29,33 @@ struct Slot<'a, T> {
     /// How far into the arrangement the slot starts.
     start: usize,
     values: &'a mut [T],
+}
+
+impl<T: Real> Slot<'_, T> {
+    #[inline(always)]
+    fn fill(self, simd: Simd, step: &Step<'_, T>, kind: Kind, pairs: &impl Arrangement<T>) {
+        if kind.is_network() {
+            self.fill_from_network(simd, step, pairs)
+        } else {
+            sweep(simd, step, kind, pairs, self)
+        }
+    }
+
+    #[inline(never)]
+    fn fill_from_network(self, simd: Simd, step: &Step<'_, T>, pairs: &impl Arrangement<T>) {
+        let (Self { mode, start, values }, width) = (self, simd.width::<T>());
+        let strips = start / width..(start + values.len()) / width;
+        Network::sweep(
+            simd,
+            step.constants,
+            (&pairs.narrow(step.features()), strips),
+            |at, new| {
+                for (old, &new) in values[at..].iter_mut().zip(new) {
+                    *old = combine(mode, *old, new * step.scale());
+                }
+            },
+        );
+    }
 }
 
 impl<T: Real> Sink<T> for Slot<'_, T> {
@@ -157,7 +185,7 @@ impl<T: Real> Program<'_, T> {
     /// Fills `out` with the values from `start` on, which begins a block.
     fn evaluate_run(self, simd: Simd, pairs: &impl Arrangement<T>, start: usize, out: &mut [T]) {
         self.run(out, |step, kind, slot| {
-            sweep(simd, step, kind, pairs, Slot { mode: step.mode(), start, values: slot });
+            Slot { mode: step.mode(), start, values: slot }.fill(simd, step, kind, pairs);
         });
     }
 
@@ -170,7 +198,7 @@ impl<T: Real> Program<'_, T> {
         out: &mut [T],
     ) {
         if let Some(kind) = step.kind() {
-            sweep(simd, step, kind, pairs, Slot { mode: Mode::Set, start, values: out });
+            Slot { mode: Mode::Set, start, values: out }.fill(simd, step, kind, pairs);
         }
     }
 
@@ -217,7 +245,7 @@ fn fold<T: Real>(step: &Step<'_, T>, slot: &mut [T], operands: &[T]) {
     }
 }
 
-/// Sends one step's values to `sink`.
+/// Sends one step's values to `sink`, unless it is a network.
 #[inline(always)]
 fn sweep<T: Real>(
     simd: Simd,
@@ -226,7 +254,9 @@ fn sweep<T: Real>(
     pairs: &impl Arrangement<T>,
     mut sink: impl Sink<T>,
 ) {
-    with_formula!(kind, F => sweep_formula::<T, F>(simd, step, pairs, &mut sink));
+    with_formula!(kind, F => if const { !F::IS_NETWORK } {
+        sweep_formula::<T, F>(simd, step, pairs, &mut sink);
+    });
 }
 
 #[inline(never)]

@@ -1,5 +1,6 @@
 //! What defines a kernel: its names and arguments, its features, and its value on a pair.
 
+use super::Function;
 use super::pairs::Pairs;
 use crate::num::{Real, Scalar};
 
@@ -36,6 +37,12 @@ pub enum Takes {
     },
     /// A list of distinct inputs, counted from 0.
     Inputs,
+    /// One of these words. The default is the first.
+    Word(&'static [&'static str]),
+    /// `[rows, columns, channels]`.
+    ImageShape,
+    /// An odd number, or `[rows, columns]` of them.
+    FilterShape,
 }
 
 /// What an argument is measured in, which tells training where to start.
@@ -82,13 +89,24 @@ pub const DIMS: Argument =
 pub trait Arguments<S> {
     /// How many inputs the kernel sees.
     fn inputs(&self) -> usize;
-    /// The value of `argument` for the `input`th of those.
+    /// The value of `argument` for the `input`th of those; of a word, its place among the choices.
     fn at(&self, argument: &Argument, input: usize) -> S;
+    /// How many numbers were written for it.
+    fn count(&self, argument: &Argument) -> usize;
+    /// The function of a custom activation.
+    fn function(&self) -> Option<Function>;
 
     /// The value of an argument that is the same for all inputs.
     fn get(&self, argument: &Argument) -> S {
         self.at(argument, 0)
     }
+}
+
+/// The numbers of inputs that a kernel can see: the least, and then every `step` more, if not 0.
+#[derive(Clone, Copy)]
+pub struct InputCounts {
+    pub least: usize,
+    pub step: usize,
 }
 
 /// One kernel.
@@ -113,18 +131,41 @@ pub trait Formula {
     /// input makes its own run of features. Then all inputs are differentiated in one pass.
     const SEPARABLE: bool = true;
 
+    /// Whether the `networks` module evaluates its pairs.
+    const IS_NETWORK: bool = false;
+
+    /// Why arguments that are each valid do not go together, if they do not.
+    fn conflict(_arguments: &dyn Arguments<f32>) -> Option<&'static str> {
+        None
+    }
+
+    /// Whether an argument has any effect, given the others.
+    fn uses(_arguments: &dyn Arguments<f32>, _argument: &Argument) -> bool {
+        true
+    }
+
+    /// How many inputs it can see.
+    fn input_counts(_arguments: &dyn Arguments<f32>) -> InputCounts {
+        InputCounts { least: 1, step: 1 }
+    }
+
+    /// Whether its first input is a count, which is never standardized.
+    fn starts_with_count(_arguments: &dyn Arguments<f32>) -> bool {
+        false
+    }
+
     /// What an input is multiplied by before [`embed`](Self::embed) sees it.
     fn input_scale<S: Scalar>(arguments: &dyn Arguments<S>, input: usize) -> S;
 
-    /// Emits the numbers that the other functions need, none of them negative.
+    /// Emits the numbers that the other functions need. The first [`LEADING`] are not negative.
     fn constants<S: Scalar>(_arguments: &dyn Arguments<S>, _emit: &mut dyn FnMut(S)) {}
 
-    /// How many numbers that is.
-    fn constant_count(_inputs: usize) -> usize {
+    /// How many numbers that is. It may depend on the first [`LEADING`] of them.
+    fn constant_count<T: Real>(_constants: &[T], _inputs: usize) -> usize {
         0
     }
 
-    /// How many features a point has. It may depend on the first [`LEADING`] constants.
+    /// How many features a point has, likewise.
     fn features<T: Real>(_constants: &[T], inputs: usize) -> usize {
         inputs
     }
@@ -135,8 +176,11 @@ pub trait Formula {
         features.iter_mut().zip(inputs).for_each(|(feature, input)| *feature = input);
     }
 
-    /// The kernel on a block of pairs. Must be `#[inline(always)]`.
-    fn value<T: Real, P: Pairs<T>>(constants: &[T], pairs: P) -> P::Block;
+    /// The kernel on a block of pairs, unless it is a network. Must be `#[inline(always)]`.
+    #[inline(always)]
+    fn value<T: Real, P: Pairs<T>>(_constants: &[T], pairs: P) -> P::Block {
+        pairs.zero()
+    }
 
     /// The kernel between a point and itself.
     fn variance<T: Real>(_constants: &[T], _features: impl Iterator<Item = T>) -> T {
@@ -155,7 +199,7 @@ pub trait Formula {
 }
 
 /// How many of its constants a formula is shown while its program is being measured.
-pub const LEADING: usize = 8;
+pub const LEADING: usize = 12;
 
 /// The first `N` constants.
 #[inline(always)]

@@ -1,7 +1,7 @@
 //! The gradient of a weighted sum of kernel values, by the query's inputs.
 
 use super::pairs::{Arrangement, Line};
-use super::{LEADING, Point, Program, Shape, Step, Tangent, embed_slopes, padded};
+use super::{Kind, Point, Program, Shape, Step, Tangent, embed_slopes, padded};
 use crate::num::{Dual, Real, Simd, WIDEST};
 
 impl Shape {
@@ -14,12 +14,13 @@ impl Shape {
     pub const fn gradient_scratch_len(self, points: usize) -> usize {
         self.tape_len(Self::gradient_weights_len(points))
             + self.dual_len()
-            + (self.features + 2) * (WIDEST + 1)
+            + 2 * self.features
+            + (self.features + 2) * WIDEST
     }
 
     /// Room for any step's constants and features as dual numbers.
     pub const fn dual_len(self) -> usize {
-        2 * (2 * self.features + LEADING)
+        2 * (self.features + self.constants)
     }
 }
 
@@ -37,7 +38,7 @@ impl<T: Real> Program<'_, T> {
         let weights = &weights[..padded(line.points.len).next_multiple_of(2 * width)];
         let (tape, scratch) = scratch.split_at_mut(self.shape.tape_len(weights.len()));
         let (duals, scratch) = scratch.split_at_mut(self.shape.dual_len());
-        let (slopes, sums) = scratch.split_at_mut(self.shape.features);
+        let (query, sums) = scratch.split_at_mut(2 * self.shape.features);
 
         self.weigh_steps(simd, (&line, 0), weights, tape, |_, step, weights| {
             let (inputs, features) = (step.columns().len(), step.features().len());
@@ -45,12 +46,14 @@ impl<T: Real> Program<'_, T> {
             // A separable step moves all its inputs at once; any other, one at a time.
             for pass in 0..if by_feature { inputs.min(1) } else { inputs } {
                 let moved = |seen| if by_feature || seen == pass { T::ONE } else { T::ZERO };
-                let slopes = query_slopes(step, point, moved, duals, &mut slopes[..features]);
-                let features = Line { query: slopes, ..line.narrow(step.features()) };
+                let (places, slopes) = query[..2 * features].split_at_mut(features);
+                embed_query(step, point, moved, duals, (places, slopes));
+                let [pairs, features] =
+                    [&*places, slopes].map(|query| Line { query, ..line.narrow(step.features()) });
                 let sums = &mut sums[..(slopes.len() + 2) * width];
                 sums.fill(T::ZERO);
                 let tangent = Tangent { features, constants: &[], by_feature };
-                step.add_slopes(simd, (&line, 0), &tangent, weights, sums);
+                step.add_slopes(simd, (pairs, 0), &tangent, weights, sums);
 
                 let run = if by_feature { slopes.len() / inputs } else { 1 };
                 let columns = step.columns().skip(pass).take(if by_feature { inputs } else { 1 });
@@ -63,21 +66,27 @@ impl<T: Real> Program<'_, T> {
     }
 }
 
-/// The slopes of a point's features, when its scaled inputs have the slopes `moved`.
-fn query_slopes<'s, T: Real>(
+/// Writes a point's features and their slopes, when its scaled inputs have the slopes `moved`.
+fn embed_query<T: Real>(
     step: &Step<'_, T>,
     point: &impl Point,
     moved: impl Fn(usize) -> T,
     duals: &mut [T],
-    slopes: &'s mut [T],
-) -> &'s [T] {
+    (places, slopes): (&mut [T], &mut [T]),
+) {
     let (constants, features) = Dual::from_pairs(duals).split_at_mut(step.constants.len());
     constants
         .iter_mut()
         .zip(step.constants)
         .for_each(|(dual, &value)| *dual = Dual([value, T::ZERO]));
+    // A network keeps directions, and zero has none to differentiate. So it looks just beside zero.
+    let is_network = step.kind().is_some_and(Kind::is_network);
+    let beside_zero = if is_network { T::MIN_POSITIVE.root().root() } else { T::ZERO };
+    let input =
+        |seen, value| Dual([if value == T::ZERO { beside_zero } else { value }, moved(seen)]);
     let features = &mut features[..slopes.len()];
-    embed_slopes(step, constants, point, |seen, _| moved(seen), features);
-    slopes.iter_mut().zip(features).for_each(|(slope, feature)| *slope = feature.slope());
-    slopes
+    embed_slopes(step, constants, point, input, features);
+    for ((place, slope), feature) in places.iter_mut().zip(slopes).zip(features) {
+        [*place, *slope] = feature.0;
+    }
 }

@@ -2,6 +2,7 @@
 
 use core::ops::Range;
 
+use super::networks::{Fan, Strided};
 use super::{Points, TILE, padded};
 use crate::num::{Lanes, Many, Number, PORTABLE_WIDTH, Real, Smooth, keep_rolled, repeat, unroll};
 
@@ -19,6 +20,12 @@ pub trait Pairs<T: Real>: Copy {
     /// One feature of each pair's first point, and of its second.
     fn get(self, feature: usize) -> (Self::Block, Self::Block);
 
+    /// One feature of each pair's first point, and another of its second.
+    #[inline(always)]
+    fn across(self, first: usize, second: usize) -> (Self::Block, Self::Block) {
+        (self.get(first).0, self.get(second).1)
+    }
+
     /// One of the kernel's constants, for each pair. Only a constant read this way has a slope.
     #[inline(always)]
     fn constant(self, constants: &[T], index: usize) -> Self::Block {
@@ -29,13 +36,6 @@ pub trait Pairs<T: Real>: Copy {
     #[inline(always)]
     fn split_at(self, middle: usize) -> (Self, Self) {
         (self.slice(0..middle), self.slice(middle..self.features()))
-    }
-
-    /// x·z for one feature.
-    #[inline(always)]
-    fn product(self, feature: usize) -> Self::Block {
-        let (x, z) = self.get(feature);
-        x * z
     }
 
     /// Σ x·z.
@@ -79,6 +79,8 @@ pub trait Arrangement<T: Real>: Copy {
     fn narrow(self, features: Range<usize>) -> Self;
     /// The weights of strip `index`, given one for each point; zero past the last.
     fn weight<V: Lanes<Real = T>>(zero: V, weights: &[T], index: usize) -> V;
+    /// One strip of this width. Past the last, it has no lanes.
+    fn fan(&self, width: usize, index: usize) -> Fan<'_, T>;
     /// The `N` strips from `index·N` on, where `N` is 2 or 4.
     fn block<V: Lanes<Real = T>, const N: usize>(
         self,
@@ -115,6 +117,10 @@ impl<T: Real> Arrangement<T> for Line<'_, T> {
     fn narrow(self, features: Range<usize>) -> Self {
         let query = &self.query[features.clone()];
         Self { points: self.points.narrow(features.start, query.len()), query }
+    }
+
+    fn fan(&self, width: usize, index: usize) -> Fan<'_, T> {
+        self.points.fan(index * width, Strided { numbers: self.query, stride: 1 })
     }
 
     /// The weights are padded with zeros to whole tiles.
@@ -210,6 +216,11 @@ impl<'a, T: Real> Arrangement<T> for Panel<'a, T> {
     fn narrow(self, features: Range<usize>) -> Self {
         let narrow = |points: Points<'a, T>| points.narrow(features.start, features.len());
         Self { rows: narrow(self.rows), lanes: narrow(self.lanes), ..self }
+    }
+
+    fn fan(&self, _: usize, index: usize) -> Fan<'_, T> {
+        let fan = self.lanes.fan(self.first_lane, self.rows.strided(index));
+        Fan { lanes: if index < self.rows.len { fan.lanes } else { 0 }, ..fan }
     }
 
     #[inline(always)]

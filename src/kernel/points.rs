@@ -3,6 +3,7 @@
 use core::fmt;
 use core::ops::Range;
 
+use super::networks::{Fan, Strided};
 use super::program::Step;
 use super::{Coordinate, Formula, Point, Program, with_formula};
 use crate::num::{Precision, Real};
@@ -42,6 +43,19 @@ impl<'a, T: Real> Points<'a, T> {
     #[inline(always)]
     pub(super) fn tile(self, index: usize) -> &'a [[T; TILE]] {
         &self.rows[index * self.stride..][..self.features]
+    }
+
+    /// The features of one point, each followed by those of the rest of its tile. Past the last
+    /// point they are the first's.
+    pub(super) fn strided(self, index: usize) -> Strided<'a, T> {
+        let index = if index < self.len { index } else { 0 };
+        Strided { numbers: &self.tile(index / TILE).as_flattened()[index % TILE..], stride: TILE }
+    }
+
+    /// The strip from point `first` on, against another point.
+    pub(super) fn fan(self, first: usize, point: Strided<'a, T>) -> Fan<'a, T> {
+        let lanes = self.len.saturating_sub(first);
+        Fan { strip: self.strided(first), point, features: self.features, lanes }
     }
 
     /// The largest size of these features in any point.

@@ -5,8 +5,8 @@
 
 use core::ops::Range;
 
-use super::{Coordinate, Formula, Kind, Origin, Point, with_formula};
-use crate::num::Real;
+use super::{Coordinate, Formula, Kind, LEADING, Network, Origin, Point, with_formula};
+use crate::num::{Real, SCRATCH_LIMIT};
 
 /// The most inputs in a point.
 pub const MAX_INPUTS: usize = 1 << 20;
@@ -119,11 +119,15 @@ impl<'a, T: Real> Step<'a, T> {
         self.header[3].to_word()
     }
 
+    pub(super) fn network(&self) -> Option<Network> {
+        self.kind().is_some_and(Kind::is_network).then(|| Network::decode(self.constants))
+    }
+
     /// The header that it would have if it were well formed.
     fn canonical_header(&self) -> Header<T> {
         let (kind, inputs) = (self.kind(), self.columns.len());
         let (constants, features) = kind.map_or((1, 0), |kind| {
-            with_formula!(kind, F => (F::constant_count(inputs), F::features(self.constants, inputs)))
+            with_formula!(kind, F => (F::constant_count(self.constants, inputs), F::features(self.constants, inputs)))
         });
         let (mode, slot, term, scale) = (self.mode(), self.slot(), self.term(), self.scale());
         Header { kind, mode, slot, term, scale, constants, inputs, features }
@@ -170,9 +174,11 @@ pub struct Shape {
     pub features: usize,
     /// The first of them that the steps use, which is above 0 in one term of a larger program.
     pub first_feature: usize,
+    /// The most constants in a step.
+    pub constants: usize,
     pub steps: usize,
     pub slots: usize,
-    /// Whether the result is just the sum of the steps.
+    /// Whether the result is just the sum of the steps, and none is a network.
     pub is_sum: bool,
     /// Whether it is one term of a larger program, and so may add to a slot 0 that was never set.
     pub is_term: bool,
@@ -185,6 +191,7 @@ impl Shape {
             inputs,
             features: 0,
             first_feature: 0,
+            constants: 0,
             steps: 0,
             slots: 0,
             is_sum: true,
@@ -195,6 +202,8 @@ impl Shape {
     /// Takes in one more step.
     pub fn extend<T>(&mut self, step: &Header<T>) {
         self.is_sum &= step.slot == 0 && (self.steps == 0 || step.mode == Mode::Add);
+        self.is_sum &= !step.kind.is_some_and(Kind::is_network);
+        self.constants = self.constants.max(step.constants);
         self.features = self.features.saturating_add(step.features);
         self.slots = self.slots.max(step.slot + 1);
         self.steps += 1;
@@ -249,7 +258,13 @@ impl<'a, T: Real> Program<'a, T> {
 
     /// Roughly how many multiplications a matrix of this size costs.
     pub fn cost(self, rows: usize, columns: usize) -> usize {
-        rows.saturating_mul(columns).saturating_mul(2 * self.shape.features + 20)
+        let per_pair = (2 * self.shape.features + 20).saturating_mul(1 + self.scratch_len());
+        rows.saturating_mul(columns).saturating_mul(per_pair)
+    }
+
+    /// The numbers of stack that one pair takes on its way through a network.
+    pub fn scratch_len(self) -> usize {
+        self.steps().filter_map(|step| step.network()).map(Network::scratch_len).max().unwrap_or(0)
     }
 
     /// Checks code from outside: that each step is whole, and reads only what exists and is set.
@@ -270,7 +285,12 @@ impl<'a, T: Real> Program<'a, T> {
                 && is_set(slot) != (mode == Mode::Set)
                 && slots_set >> (slot + 1) == u64::from(kind.is_none())
                 && (slot > 0 || term == 0 || mode == Mode::Add)
-                && step.constants.iter().chain([&scale]).all(|&number| number >= T::ZERO)
+                && step
+                    .constants
+                    .iter()
+                    .take(LEADING)
+                    .chain([&scale])
+                    .all(|&number| number >= T::ZERO)
                 && Column::all_valid(step.columns, inputs);
             if !well_formed {
                 return None;
@@ -278,7 +298,9 @@ impl<'a, T: Real> Program<'a, T> {
             slots_set = (slots_set | 1 << slot) & !(2 << slot);
             shape.extend(&header);
         }
-        (steps.code.is_empty() && slots_set == 1).then_some(Self { code, shape })
+        let program = Self { code, shape };
+        (steps.code.is_empty() && slots_set == 1 && program.scratch_len() <= SCRATCH_LIMIT)
+            .then_some(program)
     }
 }
 

@@ -5,6 +5,7 @@
 
 use core::ops::Range;
 
+use super::networks::Network;
 use super::pairs::{Arrangement, Pairs};
 use super::{Formula, Point, Step, with_formula};
 use crate::num::{Dual, Lanes, Many, Number, Plain, Real, Simd, dispatch, repeat, unroll};
@@ -12,17 +13,17 @@ use crate::num::{Dual, Lanes, Many, Number, Plain, Real, Simd, dispatch, repeat,
 /// Dual numbers take twice the registers, so blocks are half the usual size.
 const STRIPS: usize = 2;
 
-/// Works out a point's features with their slopes. `input(i, x)` gives the slope of the `i`th
-/// scaled input, whose value is `x`.
+/// Works out a point's features with their slopes. `input(i, x)` gives the `i`th scaled input, whose
+/// value is `x`, its slope.
 pub fn embed_slopes<T: Real>(
     step: &Step<'_, T>,
     constants: &[Dual<T>],
     point: &impl Point,
-    input: impl Fn(usize, T) -> T,
+    input: impl Fn(usize, T) -> Dual<T>,
     features: &mut [Dual<T>],
 ) {
     let scaled = step.columns().map(|column| column.read(point)).enumerate();
-    let inputs = scaled.map(|(seen, value)| Dual([value, input(seen, value)]));
+    let inputs = scaled.map(|(seen, value)| input(seen, value));
     if let Some(kind) = step.kind() {
         with_formula!(kind, F => F::embed(constants, inputs, features));
     }
@@ -46,18 +47,20 @@ impl<T: Real> Step<'_, T> {
     }
 
     /// Adds to strips of `sums`: first the step's values on the pairs from `start` on, and then
-    /// their slopes, all weighted. There is an even number of strips of weights.
+    /// their slopes, all weighted. The pairs have just its features, and there is an even number of
+    /// strips of weights.
     pub fn add_slopes<A: Arrangement<T>>(
         &self,
         simd: Simd,
-        (pairs, start): (&A, usize),
+        pairs: (A, usize),
         tangent: &Tangent<'_, T, A>,
         weights: &[T],
         sums: &mut [T],
     ) {
         let Some(kind) = self.kind() else { return };
-        let pairs = (pairs.narrow(self.features()), start);
-        with_formula!(kind, F => if F::SEPARABLE && tangent.by_feature {
+        with_formula!(kind, F => if F::IS_NETWORK {
+            Network::add_slopes(simd, (self.constants, self.scale()), pairs, tangent, weights, sums);
+        } else if F::SEPARABLE && tangent.by_feature {
             self.sweep_slopes::<F, A, { F::SEPARABLE }>(simd, pairs, tangent, weights, sums);
         } else {
             self.sweep_slopes::<F, A, false>(simd, pairs, tangent, weights, sums);
@@ -111,13 +114,13 @@ fn accumulate<V: Lanes>(sum: &mut V::Array, weights: Many<V, STRIPS>, values: Ma
 
 /// Pairs whose features have slopes.
 #[derive(Clone, Copy)]
-struct Moving<'a, T, P> {
-    places: P,
-    slopes: P,
-    both_move: bool,
-    constants: &'a [T],
+pub(super) struct Moving<'a, T, P> {
+    pub places: P,
+    pub slopes: P,
+    pub both_move: bool,
+    pub constants: &'a [T],
     /// Gives the squared distance a slope of 1, so that a formula returns its derivative by that.
-    seed_distance: bool,
+    pub seed_distance: bool,
 }
 
 impl<T: Real, P: Pairs<T, Block: Plain>> Pairs<T> for Moving<'_, T, P> {
@@ -140,7 +143,13 @@ impl<T: Real, P: Pairs<T, Block: Plain>> Pairs<T> for Moving<'_, T, P> {
 
     #[inline(always)]
     fn get(self, feature: usize) -> (Self::Block, Self::Block) {
-        let ((x, z), (dx, dz)) = (self.places.get(feature), self.slopes.get(feature));
+        self.across(feature, feature)
+    }
+
+    #[inline(always)]
+    fn across(self, first: usize, second: usize) -> (Self::Block, Self::Block) {
+        let ((x, z), (dx, dz)) =
+            (self.places.across(first, second), self.slopes.across(first, second));
         (Dual([x, if self.both_move { dx } else { self.places.zero() }]), Dual([z, dz]))
     }
 

@@ -3,7 +3,7 @@
 use core::f64::consts::{LN_2, LOG2_E, TAU};
 use core::ops::{Add, Div, Mul, Sub};
 
-use super::{Number, Plain, Real, Smooth};
+use super::{Number, Plain, Real, Smooth, Spill};
 
 /// A value, and its slope along one direction.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -117,20 +117,55 @@ impl<V: Plain> Smooth for Dual<V> {
     }
 
     #[inline(always)]
+    fn exp2_neg_complement(self) -> Self {
+        let t = self.value();
+        self.chain(t.exp2_neg_complement(), t.exp2_neg() * t.constant(LN_2))
+    }
+
+    #[inline(always)]
+    fn atan(self) -> Self {
+        let (t, one) = (self.value(), self.value().constant(1.0));
+        Self([t.atan(), self.slope() / one.plus_product(t, t)])
+    }
+
+    #[inline(always)]
     fn log2_1p(self) -> Self {
         let u = self.value();
         self.chain(u.log2_1p(), u.constant(LOG2_E) / (u.constant(1.0) + u))
     }
 }
 
+impl<V: Plain + Spill> Spill for Dual<V> {
+    #[inline(always)]
+    fn restore(self, memory: &[V::Real], index: usize) -> Self {
+        Self([self.value().restore(memory, 2 * index), self.value().restore(memory, 2 * index + 1)])
+    }
+
+    #[inline(always)]
+    fn spill(self, memory: &mut [V::Real], index: usize) {
+        self.value().spill(memory, 2 * index);
+        self.slope().spill(memory, 2 * index + 1);
+    }
+}
+
 /// One float, with or without a slope: what the per-point stage of a kernel is written in.
-pub trait Scalar: Number {
+pub trait Scalar: Smooth {
     /// A float with no slope.
     fn from_real(value: Self::Real) -> Self;
     /// The float without its slope.
     fn real(self) -> Self::Real;
     /// cos 2πt and sin 2πt.
     fn cos_sin_turns(self) -> (Self, Self);
+    /// The same numbers, unless they have slopes.
+    fn plain(numbers: &[Self]) -> Option<&[Self::Real]>;
+    /// The same, to be written.
+    fn plain_mut(numbers: &mut [Self]) -> Option<&mut [Self::Real]>;
+
+    /// A whole number.
+    #[inline(always)]
+    fn count(count: usize) -> Self {
+        Self::from_real(Real::from_count(count))
+    }
 
     /// A literal.
     #[inline(always)]
@@ -154,6 +189,14 @@ impl<T: Real> Scalar for T {
     fn cos_sin_turns(self) -> (T, T) {
         super::elementary::cos_sin_turns(self)
     }
+
+    fn plain(numbers: &[T]) -> Option<&[T]> {
+        Some(numbers)
+    }
+
+    fn plain_mut(numbers: &mut [T]) -> Option<&mut [T]> {
+        Some(numbers)
+    }
 }
 
 impl<T: Real> Scalar for Dual<T> {
@@ -168,5 +211,13 @@ impl<T: Real> Scalar for Dual<T> {
     fn cos_sin_turns(self) -> (Self, Self) {
         let ((cos, sin), turn) = (self.value().cos_sin_turns(), T::from_f64(TAU));
         (self.chain(cos, -sin * turn), self.chain(sin, cos * turn))
+    }
+
+    fn plain(_: &[Self]) -> Option<&[T]> {
+        None
+    }
+
+    fn plain_mut(_: &mut [Self]) -> Option<&mut [T]> {
+        None
     }
 }

@@ -9,6 +9,10 @@ use super::{Number, Plain, Real, keep_rolled, unroll};
 pub trait Smooth: Number {
     /// 2^−t for finite t ≥ 0: exactly 1 at 0, and exactly 0 once the exponent runs out.
     fn exp2_neg(self) -> Self;
+    /// 1 − 2^−t, accurate for tiny t too.
+    fn exp2_neg_complement(self) -> Self;
+    /// The arctangent, for |t| ≤ 1.
+    fn atan(self) -> Self;
     /// log₂(1 + u) for u ≥ 0, accurate for tiny u too.
     fn log2_1p(self) -> Self;
 }
@@ -17,6 +21,17 @@ impl<V: Plain> Smooth for V {
     #[inline(always)]
     fn exp2_neg(self) -> V {
         exp2_neg(self)
+    }
+
+    #[inline(always)]
+    fn exp2_neg_complement(self) -> V {
+        let (power, step, slope) = exp2_neg_parts(self);
+        (self.constant(1.0) - power).minus_product(step, slope)
+    }
+
+    #[inline(always)]
+    fn atan(self) -> V {
+        self * horner(self * self, V::Real::POLYNOMIALS.atan)
     }
 
     #[inline(always)]
@@ -47,11 +62,18 @@ fn horner<V: Number>(x: V, coefficients: &[V::Real]) -> V {
 
 #[inline(always)]
 fn exp2_neg<V: Plain>(t: V) -> V {
+    let (power, step, slope) = exp2_neg_parts(t);
+    power.plus_product(step, slope)
+}
+
+/// 2^−t as the nearest whole power plus the product of the other two.
+#[inline(always)]
+fn exp2_neg_parts<V: Plain>(t: V) -> (V, V, V) {
     let rounder = t.constant(V::Real::ROUNDER);
     let rounded = rounder + t;
     let fraction = t + (rounder - rounded);
     let power = rounded.low_bits_to_exponent();
-    power.plus_product(power * fraction, horner(fraction, V::Real::POLYNOMIALS.exp2))
+    (power, power * fraction, horner(fraction, V::Real::POLYNOMIALS.exp2))
 }
 
 #[inline(always)]
@@ -75,9 +97,13 @@ fn log2_1p<V: Plain>(u: V) -> V {
 #[inline(always)]
 pub fn relu_correlation<V: Number>(c: V) -> V {
     let size = c.abs();
-    let gap = c.constant(1.0) - size;
-    let positive_part = (c + size) * c.constant(0.5);
-    positive_part.plus_product(gap * gap.root(), horner(size, V::Real::POLYNOMIALS.relu))
+    plus_relu_excess((c + size) * c.constant(0.5), size, c.constant(1.0) - size)
+}
+
+/// Adds what [`relu_correlation`] has beyond max(c, 0), given |c| and its gap to 1.
+#[inline(always)]
+pub fn plus_relu_excess<V: Number>(sum: V, size: V, gap: V) -> V {
+    sum.plus_product(gap * gap.root(), horner(size, V::Real::POLYNOMIALS.relu))
 }
 
 /// cos 2πt and sin 2πt.
@@ -133,6 +159,11 @@ mod tests {
         assert!(worst::<T>((0.0, 120.0), exp2_neg, |t| libm::exp2(-t), relative) < 2.5);
         for range in [(1e-20, 1e-6), (1e-6, 3.0), (3.0, 1e30)] {
             assert!(worst::<T>(range, log2_1p, |u| libm::log1p(u) / LN_2, relative) < 4.0);
+        }
+        for range in [(1e-20, 1e-6), (1e-6, 1.0)] {
+            assert!(worst::<T>(range, Smooth::atan, libm::atan, relative) < 2.5);
+            let complement = |t: f64| -libm::expm1(-t * LN_2);
+            assert!(worst::<T>(range, T::exp2_neg_complement, complement, relative) < 32.0);
         }
         let relu = |c: f64| (libm::sqrt((1.0 - c) * (1.0 + c)) + libm::acos(-c) * c) / PI;
         assert!(worst::<T>((-1.0, 1.0), relu_correlation, relu, absolute) < 2.5);

@@ -69,6 +69,26 @@ pub trait Lanes: Plain {
     }
 }
 
+/// A [`Number`] that can wait in scratch, which is taken as an array of its like.
+pub trait Spill: Number {
+    /// Reads one back.
+    fn restore(self, memory: &[Self::Real], index: usize) -> Self;
+    /// Puts it away.
+    fn spill(self, memory: &mut [Self::Real], index: usize);
+}
+
+impl<V: Lanes> Spill for V {
+    #[inline(always)]
+    fn restore(self, memory: &[V::Real], index: usize) -> V {
+        self.load(&self.strips(memory)[index])
+    }
+
+    #[inline(always)]
+    fn spill(self, memory: &mut [V::Real], index: usize) {
+        self.store(&mut self.strips_mut(memory)[index]);
+    }
+}
+
 /// [`Lanes`] that can be shuffled.
 pub trait Part: Lanes {
     /// The lanes of the two taken in turn: the first half of them, and the second.

@@ -12,8 +12,8 @@ mod threads;
 mod vectors;
 
 pub(crate) use dual::{Dual, Scalar};
-pub(crate) use elementary::{Smooth, powi, relu_correlation};
-pub(crate) use lanes::{Lanes, Many, Number, Part, Plain, keep_rolled, repeat, unroll};
+pub(crate) use elementary::{Smooth, plus_relu_excess, powi, relu_correlation};
+pub(crate) use lanes::{Lanes, Many, Number, Part, Plain, Spill, keep_rolled, repeat, unroll};
 pub use real::{Precision, Real};
 pub(crate) use scratch::{ALIGNMENT_SLACK, SCRATCH_LIMIT, take, to_alignment, total, with_scratch};
 pub use simd::Simd;

@@ -1,6 +1,6 @@
 //! Temporary numbers, in a stack frame little larger than the job needs.
 
-use super::Real;
+use bytemuck::Pod;
 
 /// The most numbers that are put on the stack.
 const STACK_LIMIT: usize = if cfg!(feature = "std") { 4096 } else { 1024 };
@@ -21,15 +21,15 @@ pub fn to_alignment<T>(memory: &[T]) -> usize {
 struct Frame<T, const N: usize>([T; N]);
 
 #[inline(never)]
-fn in_frame<T: Real, R, const N: usize>(len: usize, job: &mut dyn FnMut(&mut [T]) -> R) -> R {
-    let mut frame = Frame([T::ZERO; N]);
+fn in_frame<T: Pod, R, const N: usize>(len: usize, job: &mut dyn FnMut(&mut [T]) -> R) -> R {
+    let mut frame = Frame([T::zeroed(); N]);
     job(&mut frame.0[..len.min(N)])
 }
 
 /// Runs `job` on `len` zeros. Past [`STACK_LIMIT`] they are on the heap; and with no heap they
 /// are cut short, so the caller keeps within [`SCRATCH_LIMIT`].
 #[inline(always)]
-pub fn with_scratch<T: Real, R>(len: usize, mut job: impl FnMut(&mut [T]) -> R) -> R {
+pub fn with_scratch<T: Pod, R>(len: usize, mut job: impl FnMut(&mut [T]) -> R) -> R {
     let job: &mut dyn FnMut(&mut [T]) -> R = &mut job;
     match len {
         0..=8 => in_frame::<T, R, 8>(len, job),
@@ -39,7 +39,7 @@ pub fn with_scratch<T: Real, R>(len: usize, mut job: impl FnMut(&mut [T]) -> R) 
         161..=320 => in_frame::<T, R, 320>(len, job),
         #[cfg(feature = "alloc")]
         _ if len > STACK_LIMIT => {
-            let mut heap = alloc::vec![T::ZERO; len + ALIGNMENT_SLACK];
+            let mut heap = alloc::vec![T::zeroed(); len + ALIGNMENT_SLACK];
             let start = to_alignment(&heap);
             job(&mut heap[start..][..len])
         }

@@ -8,9 +8,8 @@ use super::{Argument, Cause, Freedom, Kind, Parameter, Takes};
 use crate::kernel::{DIMS, MAX_INPUTS};
 
 impl Parser<'_> {
-    /// Parses up to and including the closing parenthesis.
-    pub fn arguments(&mut self, kind: Kind) -> Parsed {
-        let first = self.nodes.len();
+    /// Parses up to and including the closing parenthesis, after any arguments from node `first` on.
+    pub fn arguments(&mut self, kind: Kind, first: usize) -> Parsed {
         let mut closed = self.cursor.take(')');
         while !closed {
             self.argument(kind, first)?;
@@ -56,23 +55,39 @@ impl Parser<'_> {
     }
 
     fn value(&mut self, argument: &Argument) -> Parsed<Written> {
-        let first = self.nodes.len();
-        let takes_list = matches!(argument.takes, Takes::PerInput | Takes::Inputs);
-        if argument.takes == Takes::PerInput && self.cursor.at_word("ard") {
-            self.cursor.advance();
-            Ok(Written::Ard)
-        } else if takes_list && self.cursor.take('[') {
-            loop {
-                self.element(argument, first)?;
-                if self.cursor.close(']', "`,` or `]`")? {
-                    return Ok(Written::List);
-                }
+        let (first, start) = (self.nodes.len(), self.cursor.span);
+        let at_list = self.cursor.token == Token::Symbol('[');
+        let (len, form) = match argument.takes {
+            Takes::Word(choices) => return self.word(choices),
+            Takes::PerInput if self.cursor.at_word("ard") => {
+                self.cursor.advance();
+                return Ok(Written::Ard);
             }
-        } else if argument.takes == Takes::Inputs {
-            Err(self.cursor.unexpected("a list of inputs, such as `[0, 2]`"))
-        } else {
-            self.element(argument, first).map(|()| Written::One)
+            Takes::PerInput if at_list => (None, "a list"),
+            Takes::FilterShape if at_list => (Some(2), "a number or `[rows, columns]`"),
+            Takes::ImageShape => (Some(3), "`[rows, columns, channels]`"),
+            Takes::Inputs => (None, "a list of inputs, such as `[0, 2]`"),
+            _ => return self.element(argument, first).map(|()| Written::One),
+        };
+        self.cursor.expect('[', form)?;
+        let mut closed = false;
+        while !closed {
+            self.element(argument, first)?;
+            closed = self.cursor.close(']', "`,` or `]`")?;
         }
+        match len {
+            Some(len) if len != self.nodes.len() - first => {
+                Err(Cause::Expected(form).at(self.cursor.since(start)))
+            }
+            _ => Ok(Written::List),
+        }
+    }
+
+    fn word(&mut self, choices: &'static [&'static str]) -> Parsed<Written> {
+        let typed = if let Token::Name(name) = self.cursor.token { name } else { "" };
+        let place = choose(typed, choices).map_err(|cause| cause.at(self.cursor.span))?;
+        self.cursor.advance();
+        Ok(Written::Word(place))
     }
 
     /// Parses one number of an argument whose numbers start at node `first`.
@@ -81,6 +96,7 @@ impl Parser<'_> {
         let (min, max) = match argument.takes {
             Takes::Whole { min, max } => (min, max),
             Takes::Inputs => (0, MAX_INPUTS as u32 - 1),
+            Takes::ImageShape | Takes::FilterShape | Takes::Word(_) => (1, MAX_INPUTS as u32),
             Takes::NonNegative => return self.parameter().map(drop),
             Takes::Positive | Takes::PerInput => {
                 let is_zero = self.parameter()? == 0.0;
@@ -88,9 +104,16 @@ impl Parser<'_> {
                 return if is_zero { Err(Cause::Zero(argument.name).at(span)) } else { Ok(()) };
             }
         };
-        let value = self.cursor.whole_number(min, max)?.into();
-        let number = Item::Number(Parameter { value, freedom: Freedom::Free });
-        if self.nodes[first..].iter().any(|earlier| earlier.item == number) {
+        let whole = self.cursor.whole_number(min, max)?;
+        if argument.takes == Takes::FilterShape && whole % 2 == 0 {
+            return Err(
+                Cause::Expected("an odd number, so that the filter has a middle").at(mark.text)
+            );
+        }
+        let number = Item::Number(Parameter { value: whole.into(), freedom: Freedom::Free });
+        if argument.takes == Takes::Inputs
+            && self.nodes[first..].iter().any(|earlier| earlier.item == number)
+        {
             return Err(Cause::RepeatedInput.at(mark.text));
         }
         self.finish(mark, number)
@@ -133,6 +156,14 @@ impl Parser<'_> {
         self.cursor.take(',');
         self.cursor.expect(')', form).map(|()| numbers)
     }
+}
+
+/// The place of a word among some choices.
+pub fn choose(typed: &str, choices: &'static [&'static str]) -> Result<usize, Cause> {
+    choices.iter().position(|choice| choice.eq_ignore_ascii_case(typed)).ok_or_else(|| {
+        let nearest = nearest(typed, choices.iter().map(|&choice| (choice, &[][..])));
+        nearest.map_or(Cause::UnknownWord(choices), Cause::Misspelt)
+    })
 }
 
 /// `rotate_left`, without its kilobyte of code and its buffer on the stack.

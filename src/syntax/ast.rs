@@ -2,9 +2,9 @@
 
 use core::str::FromStr;
 
+use super::call::{Call, Given, Value};
 use super::{Span, SyntaxError, parse};
-use crate::kernel::{Argument, Arguments, DIMS, Kind, NOISE};
-use crate::num::Real;
+use crate::kernel::{Argument, Arguments, DIMS, Function, Kind, NOISE};
 
 /// A parsed kernel expression, with room for `NODES` nodes and no heap.
 ///
@@ -58,13 +58,51 @@ impl<const NODES: usize> Kernel<NODES> {
         self.root().summands().filter(|term| !term.is_noise())
     }
 
-    /// The fewest inputs that its lists and `dims` allow.
+    /// The fewest inputs that its lists, shapes and `dims` allow.
     pub fn min_inputs(&self) -> usize {
         let needs = |call: Call<'_>| match call.get(DIMS.name) {
             Some(Value::List(dims)) => dims.map(|dim| dim.value as usize + 1).max(),
-            _ => call.lists().map(|(_, list)| list.len()).max(),
+            _ => call.lists().map(|(_, list)| list.len()).chain([call.input_counts().least]).max(),
         };
         self.root().calls().filter_map(needs).max().unwrap_or(1)
+    }
+
+    /// Gives each network with `act=custom` its activation.
+    ///
+    /// A model keeps samples of the function, so it can be saved and opened without it.
+    ///
+    /// ```
+    /// use picogp::{Gp, Kernel};
+    ///
+    /// let square = Kernel::parse("nngp(act=custom, w=1)")?.with_activation(|x| x * x);
+    /// let mut value = [0.0f64];
+    /// Gp::new(&square).gram([1.0], &mut value)?;
+    /// assert!((value[0] - 3.0).abs() < 1e-5, "E[x⁴] is 3");
+    /// # Ok::<(), picogp::Error>(())
+    /// ```
+    #[must_use]
+    pub fn with_activation(mut self, function: fn(f64) -> f64) -> Self {
+        for node in &mut self.nodes {
+            if let Item::Argument(argument, written) = &mut node.item
+                && written.word(argument) == Some("custom")
+            {
+                *written = Written::Custom(Custom(function));
+            }
+        }
+        self
+    }
+
+    /// The same kernel, with the network's own kernel in place of each tangent kernel.
+    #[must_use]
+    pub fn without_tangents(mut self) -> Self {
+        for node in &mut self.nodes {
+            node.item = match node.item {
+                Item::Call(Kind::Ntk) => Item::Call(Kind::Nngp),
+                Item::Call(Kind::ConvNtk) => Item::Call(Kind::ConvNngp),
+                other => other,
+            };
+        }
+        self
     }
 }
 
@@ -105,6 +143,19 @@ pub(super) enum Written {
     One,
     List,
     Ard,
+    /// Its place among the choices.
+    Word(usize),
+    Custom(Custom),
+}
+
+/// `act=custom`, once it has its function.
+#[derive(Clone, Copy)]
+pub(super) struct Custom(pub Function);
+
+impl PartialEq for Custom {
+    fn eq(&self, other: &Self) -> bool {
+        core::ptr::fn_addr_eq(self.0, other.0)
+    }
 }
 
 /// A number in a kernel.
@@ -216,125 +267,5 @@ impl<'a> Iterator for Operands<'a> {
         let (first, rest) = self.0.split_at_checked(1 + self.0.first()?.descendants as usize)?;
         self.0 = rest;
         Some(Expr(first))
-    }
-}
-
-/// A named kernel with its arguments, such as `rbf(l=2)`.
-#[derive(Clone, Copy)]
-pub struct Call<'a> {
-    kind: Kind,
-    pub(super) expr: Expr<'a>,
-}
-
-/// What was written for an argument.
-#[derive(Clone)]
-pub enum Value<'a> {
-    /// One number.
-    One(Parameter),
-    /// A list in brackets.
-    List(Numbers<'a>),
-    /// `ard`: one for each input, found by training.
-    Ard,
-}
-
-impl<'a> Call<'a> {
-    /// Which kernel it is.
-    pub fn kind(self) -> Kind {
-        self.kind
-    }
-
-    /// The call as an expression.
-    pub fn expr(self) -> Expr<'a> {
-        self.expr
-    }
-
-    /// The arguments that were written, in the order of [`Kind::arguments`] and then `dims`.
-    pub fn arguments(self) -> impl Iterator<Item = (&'static Argument, Value<'a>)> {
-        self.expr.children().filter_map(read_argument)
-    }
-
-    /// What was written for the argument of this name.
-    pub fn get(self, name: &str) -> Option<Value<'a>> {
-        let is_named = |child: &Expr<'_>| matches!(child.0[0].item, Item::Argument(argument, _) if argument.name.bytes().eq(name.bytes()));
-        self.expr.children().find(is_named).and_then(read_argument).map(|(_, value)| value)
-    }
-
-    /// Which inputs it sees, of so many.
-    pub(crate) fn inputs(self, all: usize) -> impl ExactSizeIterator<Item = usize> + Clone {
-        let dims = match self.get(DIMS.name) {
-            Some(Value::List(dims)) => Some(dims),
-            _ => None,
-        };
-        let dim =
-            move |dims: &Numbers<'a>, seen| dims.clone().nth(seen).map(|dim| dim.value as usize);
-        (0..dims.as_ref().map_or(all, Numbers::len))
-            .map(move |seen| dims.as_ref().and_then(|dims| dim(dims, seen)).unwrap_or(seen))
-    }
-
-    /// The lists that have a value for each input, each with the span of its argument.
-    pub(super) fn lists(self) -> impl Iterator<Item = (Span, Numbers<'a>)> {
-        self.expr.children().filter_map(|child| match read_argument(child)? {
-            (argument, Value::List(list)) if argument.name != DIMS.name => {
-                Some((child.span(), list))
-            }
-            _ => None,
-        })
-    }
-}
-
-fn read_argument(expr: Expr<'_>) -> Option<(&'static Argument, Value<'_>)> {
-    let Item::Argument(argument, written) = expr.0[0].item else { return None };
-    let mut numbers = Numbers(&expr.0[1..]);
-    let value = match written {
-        Written::One => Value::One(numbers.next()?),
-        Written::List => Value::List(numbers),
-        Written::Ard => Value::Ard,
-    };
-    Some((argument, value))
-}
-
-/// The numbers in a list.
-#[derive(Clone)]
-pub struct Numbers<'a>(pub(super) &'a [Node]);
-
-impl Iterator for Numbers<'_> {
-    type Item = Parameter;
-
-    fn next(&mut self) -> Option<Parameter> {
-        self.nth(0)
-    }
-
-    fn nth(&mut self, skipped: usize) -> Option<Parameter> {
-        self.0 = self.0.get(skipped..).unwrap_or_default();
-        let Item::Number(number) = self.0.split_off_first()?.item else { return None };
-        Some(number)
-    }
-
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        (self.0.len(), Some(self.0.len()))
-    }
-}
-
-impl ExactSizeIterator for Numbers<'_> {}
-
-/// A call, with defaults filled in, as its formula reads it.
-#[derive(Clone, Copy)]
-pub struct Given<'a> {
-    pub call: Call<'a>,
-    pub inputs: usize,
-}
-
-impl<T: Real> Arguments<T> for Given<'_> {
-    fn inputs(&self) -> usize {
-        self.inputs
-    }
-
-    fn at(&self, argument: &Argument, input: usize) -> T {
-        let written = match self.call.get(argument.name) {
-            Some(Value::One(number)) => Some(number),
-            Some(Value::List(mut list)) => list.nth(input),
-            Some(Value::Ard) | None => None,
-        };
-        T::from_f64(written.map_or(argument.default, |number| number.value))
     }
 }

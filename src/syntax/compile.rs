@@ -1,9 +1,11 @@
 //! From a tree to a program, for a given number of inputs.
 
-use super::ast::Given;
-use super::{Call, Cause, Expr, Form, Kind, Operands, Span, SyntaxError, Value};
-use crate::kernel::{Column, DIMS, Formula, Header, LEADING, Mode, Origin, Shape, with_formula};
-use crate::num::Real;
+use super::{Call, Cause, Expr, Form, Given, Kind, Operands, Span, SyntaxError, Value};
+use crate::kernel::{
+    Activation, Column, DIMS, Formula, Header, InputCounts, LEADING, Mode, Network, Origin, Shape,
+    with_formula,
+};
+use crate::num::{Real, SCRATCH_LIMIT};
 
 /// What compiling produced.
 #[derive(Clone, Copy)]
@@ -11,6 +13,8 @@ pub struct Compiled {
     /// The numbers in the program.
     pub len: usize,
     pub shape: Shape,
+    /// The numbers of stack that one pair takes on its way through a network.
+    pub scratch: usize,
 }
 
 /// How inputs are measured before a kernel sees them.
@@ -34,7 +38,7 @@ pub fn compile<T: Real>(
     code: &mut [T],
 ) -> Result<Compiled, SyntaxError> {
     let shape = Shape::empty(inputs);
-    let mut compiler = Compiler { frame, code, len: 0, shape, term: 0, finite: true };
+    let mut compiler = Compiler { frame, code, len: 0, shape, scratch: 0, term: 0, finite: true };
     let whole = Target { slot: 0, mode: Mode::Set, scale: T::ONE };
     for term in expr.summands() {
         if term.is_noise() {
@@ -48,7 +52,7 @@ pub fn compile<T: Real>(
     if compiler.term == 0 {
         compiler.constant(Target { scale: T::ZERO, ..whole });
     }
-    Ok(Compiled { len: compiler.len, shape: compiler.shape })
+    Ok(Compiled { len: compiler.len, shape: compiler.shape, scratch: compiler.scratch })
 }
 
 struct Compiler<'a, T> {
@@ -56,6 +60,7 @@ struct Compiler<'a, T> {
     code: &'a mut [T],
     len: usize,
     shape: Shape,
+    scratch: usize,
     term: usize,
     /// Whether every number so far is.
     finite: bool,
@@ -151,14 +156,20 @@ impl<T: Real> Compiler<'_, T> {
 
     #[inline(never)]
     fn call(&mut self, call: Call<'_>, to: Target<T>) -> Result<(), SyntaxError> {
-        let kind = call.kind();
+        let kind = call.formula();
         let given = Given { call, inputs: inputs_seen(call, self.shape.inputs)? };
         let ((constants, features), inputs) = (given.sizes(), given.inputs);
+        if kind.is_network() {
+            let scratch = given.network_scratch().map_err(|cause| cause.at(call.expr().span()))?;
+            self.scratch = self.scratch.max(scratch);
+        }
         self.header(Header { constants, inputs, features, ..to.header(Some(kind)) });
         with_formula!(kind, F => F::constants::<T>(&given, &mut |constant| self.emit(&[constant])));
 
         for (seen, input) in call.inputs(given.inputs).enumerate() {
-            let (origin, unit) = self.frame.axis(input, with_formula!(kind, F => F::STATIONARY));
+            let is_count = seen == 0 && with_formula!(kind, F => F::starts_with_count(&given));
+            let frame = if is_count { &() } else { self.frame };
+            let (origin, unit) = frame.axis(input, with_formula!(kind, F => F::STATIONARY));
             let scale = unit * with_formula!(kind, F => F::input_scale::<T>(&given, seen));
             self.emit(&Column { input, origin, scale }.encode());
         }
@@ -185,11 +196,29 @@ impl<T: Real> Compiler<'_, T> {
 impl Given<'_> {
     /// How many constants its step has, and how many features.
     pub fn sizes(&self) -> (usize, usize) {
-        let mut leading = heapless::Vec::<f32, LEADING>::new();
-        with_formula!(self.call.kind(), F => {
-            F::constants(self, &mut |constant| _ = leading.push(constant));
-            (F::constant_count(self.inputs), F::features(&leading, self.inputs))
+        let leading = self.leading();
+        with_formula!(self.call.formula(), F => {
+            (F::constant_count(&leading, self.inputs), F::features(&leading, self.inputs))
         })
+    }
+
+    fn leading(&self) -> heapless::Vec<f32, LEADING> {
+        let mut leading = heapless::Vec::new();
+        let keep = &mut |constant| _ = leading.push(constant);
+        with_formula!(self.call.formula(), F => F::constants(self, keep));
+        leading
+    }
+
+    /// The scratch that a network takes, having checked that it can run.
+    fn network_scratch(&self) -> Result<usize, Cause> {
+        let network = Network::decode(&self.leading());
+        if network.activation == Activation::Custom && self.call.function().is_none() {
+            return Err(Cause::NoActivation);
+        }
+        match network.scratch_len() {
+            needed if needed > SCRATCH_LIMIT => Err(Cause::Scratch { needed: needed as u32 }),
+            needed => Ok(needed),
+        }
     }
 }
 
@@ -207,6 +236,11 @@ fn inputs_seen(call: Call<'_>, inputs: usize) -> Result<usize, SyntaxError> {
         {
             return Err(Cause::NoSuchInput { inputs: inputs as u32 }.at(node.span));
         }
+    }
+    let InputCounts { least, step } = call.input_counts();
+    if seen.checked_sub(least).is_none_or(|more| more.checked_rem(step).unwrap_or(more) > 0) {
+        let [least, step, inputs] = [least, step, seen].map(|count| count as u32);
+        return Err(Cause::InputCount { least, step, inputs }.at(call.expr().span()));
     }
     match call.lists().find(|(_, list)| list.len() != seen) {
         Some((span, list)) => {

@@ -4,7 +4,7 @@ use core::fmt::{self, Display, Write};
 use core::ops::Range;
 
 use super::{Kind, MAX_NESTING, MAX_TEXT_LEN};
-use crate::num::Precision;
+use crate::num::{Precision, SCRATCH_LIMIT};
 
 /// A run of bytes in kernel text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -62,6 +62,12 @@ pub enum Cause {
         /// The nearest name.
         suggestion: Option<&'static str>,
     },
+    /// One of these words belongs here.
+    UnknownWord(&'static [&'static str]),
+    /// This word was probably meant.
+    Misspelt(&'static str),
+    /// A kernel's arguments do not go together, for this reason.
+    Conflict(&'static str),
     /// An argument of this kernel has no name.
     Unnamed(Kind),
     /// This argument is given twice.
@@ -104,6 +110,22 @@ pub enum Cause {
         /// How many the data has.
         inputs: u32,
     },
+    /// A network's shape does not suit the inputs that it sees.
+    InputCount {
+        /// The fewest that it takes.
+        least: u32,
+        /// How many more a further step takes; 0 for an image.
+        step: u32,
+        /// How many it sees.
+        inputs: u32,
+    },
+    /// `act=custom` has not been [given its function](super::Kernel::with_activation).
+    NoActivation,
+    /// An image needs more scratch than the stack is asked for, and there is no heap.
+    Scratch {
+        /// The numbers needed.
+        needed: u32,
+    },
     /// The numbers of a term do not fit this precision.
     Overflow(Precision),
 }
@@ -136,6 +158,12 @@ impl Display for Cause {
                 write!(f, "`{}` has no such argument; it takes ", kind.name())?;
                 list_arguments(f, kind)
             }
+            Self::UnknownWord(choices) => {
+                f.write_str("expected one of ")?;
+                list(f, choices.iter().copied())
+            }
+            Self::Misspelt(word) => write!(f, "unknown word; did you mean `{word}`?"),
+            Self::Conflict(reason) => f.write_str(reason),
             Self::Unnamed(kind) => {
                 write!(f, "arguments are written `name=value`; `{}` takes ", kind.name())?;
                 list_arguments(f, kind)
@@ -163,6 +191,21 @@ impl Display for Cause {
             Self::NoSuchInput { inputs } => {
                 write!(f, "`dims` counts from 0, and must be below the number of inputs, {inputs}")
             }
+            Self::InputCount { least, step: 0, inputs } => {
+                write!(f, "this `shape` takes {least} inputs, and the kernel sees {inputs}")
+            }
+            Self::InputCount { least, step, inputs } => write!(
+                f,
+                "the sequence takes {least} inputs, and {step} more for each further step; \
+                 the kernel sees {inputs}"
+            ),
+            Self::NoActivation => f.write_str(
+                "`act=custom` needs a function, which Rust gives by `Kernel::with_activation`",
+            ),
+            Self::Scratch { needed } => write!(
+                f,
+                "the image needs {needed} numbers of scratch; with no heap the limit is {SCRATCH_LIMIT}"
+            ),
             Self::Overflow(precision) => write!(f, "the numbers of this term overflow {precision}"),
         }
     }

@@ -14,6 +14,7 @@
 
 mod arguments;
 mod ast;
+mod call;
 mod compile;
 mod error;
 mod parameters;
@@ -22,8 +23,9 @@ mod print;
 mod suggest;
 mod tokens;
 
-pub(crate) use ast::Given;
-pub use ast::{Call, Expr, Form, Freedom, Kernel, Numbers, Operands, Parameter, Value};
+pub use ast::{Expr, Form, Freedom, Kernel, Operands, Parameter};
+pub(crate) use call::Given;
+pub use call::{Call, Numbers, Value};
 pub(crate) use compile::{Compiled, Frame, compile};
 pub use error::{Cause, Span, SyntaxError};
 pub(crate) use parameters::{Role, Spot};

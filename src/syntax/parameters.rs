@@ -4,9 +4,9 @@ use heapless::VecView;
 
 use super::ast::{Item, Node, Written};
 use super::{
-    Argument, Call, Cause, Expr, Form, Freedom, Kernel, Kind, Parameter, Span, SyntaxError,
+    Argument, Call, Cause, Expr, Form, Freedom, Given, Kernel, Kind, Parameter, Span, SyntaxError,
 };
-use crate::kernel::{DIMS, NOISE};
+use crate::kernel::{DIMS, Formula, NOISE, with_formula};
 
 impl Parameter {
     /// Whether training may change it: it is neither fixed nor zero.
@@ -216,18 +216,14 @@ impl Speller<'_> {
 
     fn arguments(&mut self, call: Call<'_>) -> Spelled {
         for argument in call.kind().arguments().iter().chain([&DIMS]) {
-            let written = call.expr.children().find_map(|child| match child.0[0].item {
-                Item::Argument(given, written) if given.name == argument.name => {
-                    Some((child, written))
-                }
-                _ => None,
-            });
-            match written {
-                Some((_, Written::Ard)) => {
+            let given = Given { call, inputs: 0 };
+            let is_used = || with_formula!(call.kind(), F => F::uses(&given, argument));
+            match call.written(argument.name) {
+                Some((Written::Ard, _)) => {
                     self.default(argument, Written::List, call.inputs(self.inputs).len())?
                 }
-                Some((child, _)) => child.0.iter().try_for_each(|&node| self.push(node))?,
-                None if argument.is_real() && argument.default > 0.0 => {
+                Some((_, child)) => child.0.iter().try_for_each(|&node| self.push(node))?,
+                None if argument.is_real() && argument.default > 0.0 && is_used() => {
                     self.default(argument, Written::One, 1)?
                 }
                 None => {}

@@ -2,10 +2,12 @@
 
 use heapless::VecView;
 
-use super::ast::{Item, Node, Operands};
+use super::arguments::choose;
+use super::ast::{Item, Node, Operands, Written};
 use super::suggest::nearest;
 use super::tokens::{Cursor, Token};
-use super::{Cause, Kind, Span, SyntaxError};
+use super::{Call, Cause, Expr, Given, Kind, Span, SyntaxError};
+use crate::kernel::{ACTIVATION, Activation, Formula, with_formula};
 
 /// The longest kernel text, in bytes.
 pub const MAX_TEXT_LEN: usize = 1 << 20;
@@ -118,15 +120,45 @@ impl Parser<'_> {
     #[inline(never)]
     fn call(&mut self, name: &str) -> Parsed {
         let mark = self.mark();
-        let mut kinds = Kind::ALL.iter().copied();
-        let Some(kind) = kinds.clone().find(|kind| kind.name().eq_ignore_ascii_case(name)) else {
-            let names = kinds.by_ref().map(|kind| (kind.name(), kind.also_known_as()));
-            return Err(Cause::UnknownKernel { suggestion: nearest(name, names) }.at(mark.text));
-        };
+        let (kind, activation) = look_up(name).map_err(|cause| cause.at(mark.text))?;
         self.cursor.advance();
-        if self.cursor.take('(') {
-            self.arguments(kind)?;
+        if let Some(place) = activation {
+            self.finish(mark, Item::Argument(&ACTIVATION, Written::Word(place)))?;
         }
-        self.finish(mark, Item::Call(kind))
+        if self.cursor.take('(') {
+            self.arguments(kind, mark.node)?;
+        }
+        self.finish(mark, Item::Call(kind))?;
+        let call = Call { kind, expr: Expr(&self.nodes[mark.node..]) };
+        match with_formula!(kind, F => F::conflict(&Given { call, inputs: 0 })) {
+            Some(conflict) => Err(Cause::Conflict(conflict).at(call.expr.span())),
+            None => Ok(()),
+        }
     }
+}
+
+/// Whether `kind(act=activation)` may be written `activation_kind()`.
+pub(super) fn has_short_name(kind: Kind, activation: &str) -> bool {
+    matches!(kind, Kind::Nngp | Kind::Ntk) && activation != "custom"
+}
+
+/// The kernel of this name, and the activation that a short name gives it.
+#[inline(never)]
+fn look_up(name: &str) -> Result<(Kind, Option<usize>), Cause> {
+    let named =
+        |name: &str| Kind::ALL.iter().copied().find(|kind| kind.name().eq_ignore_ascii_case(name));
+    if let Some(kind) = named(name) {
+        return Ok((kind, None));
+    }
+    let (activation, last) = name.rsplit_once('_').unwrap_or_default();
+    let meant = match (named(last), choose(activation, Activation::NAMES)) {
+        (Some(kind), Ok(place)) if has_short_name(kind, Activation::NAMES[place]) => {
+            return Ok((kind, Some(place)));
+        }
+        (Some(Kind::Nngp | Kind::Ntk), Err(cause @ Cause::Misspelt(_))) => return Err(cause),
+        (_, Ok(_)) => last,
+        _ => name,
+    };
+    let kinds = Kind::ALL.iter().map(|kind| (kind.name(), kind.also_known_as()));
+    Err(Cause::UnknownKernel { suggestion: nearest(meant, kinds) })
 }

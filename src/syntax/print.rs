@@ -2,6 +2,7 @@
 
 use core::fmt::{self, Debug, Display, Formatter};
 
+use super::parse::has_short_name;
 use super::{Call, Expr, Form, Freedom, Kernel, Parameter, Value};
 
 impl<const NODES: usize> Display for Kernel<NODES> {
@@ -50,8 +51,15 @@ impl Display for Operand<'_> {
 
 impl Display for Call<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let mut arguments = self.arguments().peekable();
+        if let Some((_, Value::Word(activation))) = arguments.peek()
+            && has_short_name(self.kind(), activation)
+        {
+            write!(f, "{activation}_")?;
+            arguments.next();
+        }
         write!(f, "{}(", self.kind().name())?;
-        for (i, (argument, value)) in self.arguments().enumerate() {
+        for (i, (argument, value)) in arguments.enumerate() {
             write!(f, "{}{}={value}", if i > 0 { ", " } else { "" }, argument.name)?;
         }
         f.write_str(")")
@@ -63,6 +71,7 @@ impl Display for Value<'_> {
         match self {
             Self::One(number) => write!(f, "{number}"),
             Self::Ard => f.write_str("ard"),
+            Self::Word(word) => f.write_str(word),
             Self::List(numbers) => {
                 f.write_str("[")?;
                 join(f, ", ", numbers.clone())?;

@@ -6,8 +6,8 @@
 
 use crate::gp::PointList;
 use crate::kernel::{
-    Arguments, Formula, Panel, Points, Program, Step, TILE, Tangent, embed_slopes, padded,
-    with_formula,
+    Arguments, Arrangement, Formula, Function, Panel, Points, Program, Step, TILE, Tangent,
+    embed_slopes, padded, with_formula,
 };
 use crate::num::{Dual, Real, Simd, take};
 use crate::syntax::{Argument, Call, Expr, Form, Given, Kind, Parameter, Takes, Value};
@@ -36,7 +36,7 @@ fn items(value: Value<'_>) -> impl Iterator<Item = (Option<usize>, Parameter)> +
     let (one, list) = match value {
         Value::One(number) => (Some((None, number)), None),
         Value::List(list) => (None, Some(list)),
-        Value::Ard => (None, None),
+        Value::Ard | Value::Word(_) => (None, None),
     };
     one.into_iter()
         .chain(list.into_iter().flatten().enumerate().map(|(i, number)| (Some(i), number)))
@@ -69,6 +69,14 @@ struct Seeded<'a>(Given<'a>, Direction);
 impl<T: Real> Arguments<Dual<T>> for Seeded<'_> {
     fn inputs(&self) -> usize {
         self.0.inputs
+    }
+
+    fn count(&self, argument: &Argument) -> usize {
+        self.0.call.count(argument)
+    }
+
+    fn function(&self) -> Option<Function> {
+        self.0.call.function()
     }
 
     fn at(&self, argument: &Argument, input: usize) -> Dual<T> {
@@ -180,7 +188,13 @@ impl<'a, T: Real> Slopes<'a, T> {
                     &mut sums,
                     Direction { by_feature, ..STILL }.sums(features) * simd.width::<T>(),
                 );
-                step.add_slopes(simd, (&panel, start), &tangent, weights, own);
+                step.add_slopes(
+                    simd,
+                    (panel.narrow(step.features()), start),
+                    &tangent,
+                    weights,
+                    own,
+                );
             }
         });
     }
@@ -193,7 +207,7 @@ fn write_record<T: Real>(
     record: &mut [T],
     mut duals: &mut [Dual<T>],
 ) {
-    let (kind, features) = (arguments.0.call.kind(), step.features().len());
+    let (kind, features) = (arguments.0.call.formula(), step.features().len());
     let [constants, own, scales] =
         [step.constants.len(), features, arguments.0.inputs].map(|len| take(&mut duals, len));
     let mut places = constants.iter_mut();
@@ -210,7 +224,13 @@ fn write_record<T: Real>(
     constant_slopes.iter_mut().zip(&*constants).for_each(|(to, constant)| *to = constant.slope());
     let rows = tiles.as_chunks_mut::<TILE>().0;
     for (index, point) in points.enumerate() {
-        embed_slopes(step, constants, &point, |seen, input| input * scales[seen].slope(), own);
+        embed_slopes(
+            step,
+            constants,
+            &point,
+            |seen, input| Dual([input, input * scales[seen].slope()]),
+            own,
+        );
         rows[index / TILE * features..]
             .iter_mut()
             .zip(&*own)

@@ -5,18 +5,23 @@ use picogp::{Cg, Gp, Kernel, Mean, Real, Simd, Solver};
 use proptest::prelude::*;
 
 use crate::oracle;
-use crate::strategies::{expression, expression_and_points, seeded};
+use crate::properties::full_matrix;
+use crate::strategies::{Among, closed_form_and_points, expression, expression_and_points, seeded};
 use crate::support::{Random, Rows, assert_near, kernel};
 
 const STEP: f64 = 1e-5;
 
-fn central_difference(at: impl Fn(f64) -> f64) -> f64 {
+pub fn central_difference(at: impl Fn(f64) -> f64) -> f64 {
     (at(STEP) - at(-STEP)) / (2.0 * STEP)
+}
+
+fn largest_variance(text: &str, x: &Rows) -> f64 {
+    full_matrix::<f64>(Gp::new(&kernel(text)), x).unwrap().amax()
 }
 
 /// Targets and a noise that suit the kernel's size.
 fn problem(text: &str, x: &Rows) -> (Kernel<512>, Vec<f64>) {
-    let signal = oracle::matrix(kernel(text).root(), x, x).amax().max(1e-3);
+    let signal = largest_variance(text, x).max(1e-3);
     let y = x
         .iter()
         .zip(0..)
@@ -92,17 +97,17 @@ proptest! {
     #![proptest_config(seeded(300))]
 
     #[test]
-    fn the_likelihoods_gradient_matches((text, x) in expression_and_points(40)) {
+    fn the_likelihoods_gradient_matches((text, x) in closed_form_and_points(40)) {
         check_hyperparameters(&text, &x, Objective::Marginal);
     }
 
     #[test]
-    fn the_leave_one_out_gradient_matches((text, x) in expression_and_points(18)) {
+    fn the_leave_one_out_gradient_matches((text, x) in closed_form_and_points(18)) {
         check_hyperparameters(&text, &x, Objective::LeaveOneOut);
     }
 
     #[test]
-    fn gradients_by_the_inputs_match(text in expression(3), n in 1..70usize, seed: u64) {
+    fn gradients_by_the_inputs_match(text in expression(3, Among::ClosedForms), n in 1..70usize, seed: u64) {
         let mut random = Random(seed);
         let (x, z) = (random.points(n, 3), random.points(1, 3).remove(0));
         let (kernel, y) = problem(&text, &x);
@@ -130,7 +135,7 @@ proptest! {
     fn gradients_are_finite_at_coincident_and_zero_inputs((text, mut x) in expression_and_points(12)) {
         x.extend([x[0].clone(), vec![0.0; x[0].len()], vec![0.0; x[0].len()]]);
         assert_finite_gradients::<f64>(&text, &x);
-        if oracle::matrix(kernel(&text).root(), &x, &x).amax() < 1e20 {
+        if largest_variance(&text, &x) < 1e20 {
             assert_finite_gradients::<f32>(&text, &x);
         }
     }

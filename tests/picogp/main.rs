@@ -9,6 +9,8 @@ mod gradients;
 mod grammar;
 mod inference;
 mod models;
+mod network_oracle;
+mod networks;
 mod numerics;
 mod online;
 mod oracle;

@@ -6,6 +6,7 @@ use std::f64::consts::{PI, TAU};
 use nalgebra::{DMatrix, DVector};
 use picogp::syntax::{Call, Expr, Form, Kind, Value};
 
+use crate::network_oracle::{layered, recurrent};
 use crate::support::Rows;
 
 pub fn covariance(expr: Expr<'_>, x: &[f64], z: &[f64]) -> f64 {
@@ -32,6 +33,7 @@ fn named(call: Call<'_>, x: &[f64], z: &[f64]) -> f64 {
     let sum = |term: &dyn Fn(usize, f64) -> f64| -> f64 {
         dims.iter().enumerate().map(|(i, &dim)| term(i, x[dim] - z[dim])).sum()
     };
+    let seen = |point: &[f64]| -> Vec<f64> { dims.iter().map(|&dim| point[dim]).collect() };
     let dot = |a: &[f64], b: &[f64]| -> f64 { dims.iter().map(|&dim| a[dim] * b[dim]).sum() };
     let r = sum(&|i, gap| (gap / at("l", 1.0, i)).powi(2)).sqrt();
     let (s3, s5) = (3f64.sqrt() * r, 5f64.sqrt() * r);
@@ -55,18 +57,10 @@ fn named(call: Call<'_>, x: &[f64], z: &[f64]) -> f64 {
             let quadratic = ((j * j + 4.0 * j + 3.0) * r * r + (3.0 * j + 6.0) * r + 3.0) / 3.0;
             (1.0 - r).max(0.0).powf(j + q) * [1.0, (j + 1.0) * r + 1.0, quadratic][q as usize]
         }
-        Kind::ReluNngp => {
-            let (w, b) = (get("w", 2.0), get("b", 0.0));
-            let first = |a, c| b + get("w_in", 1.0) * dot(a, c) / dims.len() as f64;
-            let (mut xx, mut xz, mut zz) = (first(x, x), first(x, z), first(z, z));
-            for _ in 0..get("depth", 1.0) as usize {
-                let size = (xx * zz).sqrt();
-                let angle = if size > 0.0 { (xz / size).clamp(-1.0, 1.0).acos() } else { 0.0 };
-                xz = b + w * size * (angle.sin() + (PI - angle) * angle.cos()) / TAU;
-                (xx, zz) = (b + w * xx / 2.0, b + w * zz / 2.0);
-            }
-            xz
+        Kind::Nngp | Kind::Ntk | Kind::ConvNngp | Kind::ConvNtk => {
+            layered(call, &seen(x), &seen(z))
         }
+        Kind::RnnNngp => recurrent(call, &seen(x), &seen(z)),
         Kind::White => 0.0,
         other => panic!("the oracle has no {other:?}"),
     }

@@ -5,11 +5,11 @@ use picogp::{Error, Gp, Kernel, Mean, PointError, Real, Simd};
 use proptest::prelude::*;
 
 use crate::oracle;
-use crate::strategies::{expression, expression_and_points, seeded};
+use crate::strategies::{Among, closed_form_and_points, expression, expression_and_points, seeded};
 use crate::support::{Rows, assert_near, kernel};
 
 /// Each entry computed apart from its mirror image; `None` if the precision cannot hold them.
-fn full_matrix<T: Real>(gp: Gp<'_>, points: &Rows) -> Option<DMatrix<f64>> {
+pub fn full_matrix<T: Real>(gp: Gp<'_>, points: &Rows) -> Option<DMatrix<f64>> {
     let n = points.len();
     let mut entries = vec![T::ZERO; n * n];
     match gp.cross_gram(points, points, &mut entries) {
@@ -19,7 +19,7 @@ fn full_matrix<T: Real>(gp: Gp<'_>, points: &Rows) -> Option<DMatrix<f64>> {
     Some(DMatrix::from_row_iterator(n, n, entries.into_iter().map(T::to_f64)))
 }
 
-fn assert_symmetric_and_psd(matrix: DMatrix<f64>, epsilon: f64) {
+pub fn assert_symmetric_and_psd(matrix: DMatrix<f64>, epsilon: f64) {
     assert_eq!(matrix, matrix.transpose());
     // A few dozen roundings in each entry move an eigenvalue by at most n times that.
     let rounding = 32.0 * epsilon * matrix.nrows() as f64;
@@ -44,7 +44,7 @@ proptest! {
     }
 
     #[test]
-    fn kernels_match_their_definitions((text, points) in expression_and_points(40)) {
+    fn kernels_match_their_definitions((text, points) in closed_form_and_points(40)) {
         let kernel = kernel(&text);
         let expected = oracle::matrix(kernel.root(), &points, &points);
         for simd in Simd::available() {
@@ -57,7 +57,7 @@ proptest! {
     }
 
     #[test]
-    fn posteriors_match_dense_algebra((text, mut x) in expression_and_points(90)) {
+    fn posteriors_match_dense_algebra((text, mut x) in closed_form_and_points(90)) {
         let kernel = kernel(&text);
         let z = if x.len() > 5 { x.split_off(x.len() - 5) } else { x.clone() };
         let signal = oracle::matrix(kernel.root(), &x, &x).amax().max(1e-3);
@@ -83,7 +83,7 @@ proptest! {
     }
 
     #[test]
-    fn printing_then_parsing_changes_nothing(text in expression(3), bits in 1..f64::MAX.to_bits()) {
+    fn printing_then_parsing_changes_nothing(text in expression(3, Among::All), bits in 1..f64::MAX.to_bits()) {
         let parsed = kernel(&format!("{text} + white(v={:?})", f64::from_bits(bits)));
         let printed = parsed.to_string();
         prop_assert_eq!(&kernel(&printed), &parsed);
@@ -93,7 +93,7 @@ proptest! {
 
     #[test]
     fn mangled_text_parses_or_points_inside_itself(
-        text in expression(2),
+        text in expression(2, Among::All),
         at in any::<prop::sample::Index>(),
         removed in 0..4usize,
         inserted in "[-+*^()\\[\\],=#.e0-9a-zé\n]{0,3}",
@@ -101,7 +101,7 @@ proptest! {
         let at = at.index(text.len());
         let text = [&text[..at], &inserted, &text[text.len().min(at + removed)..]].concat();
         match text.parse::<Kernel<512>>() {
-            Ok(parsed) => prop_assert_eq!(kernel(&parsed.to_string()), parsed),
+            Ok(parsed) => prop_assert_eq!(parsed.to_string().parse::<Kernel<512>>(), Ok(parsed)),
             Err(error) => {
                 prop_assert!(text.get(error.span.range()).is_some());
                 prop_assert!(error.in_text(&text).to_string().ends_with('^'));

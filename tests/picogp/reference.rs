@@ -33,7 +33,8 @@ fn check_kernel<T: Real>(row: &KernelRow, simd: Simd, tolerance: f64) {
 
 #[test]
 fn kernels_match_in_both_precisions_on_every_instruction_set() {
-    for row in rows::<KernelRow>(include_str!("../reference/kernels.jsonl"), 34) {
+    let classic = rows::<KernelRow>(include_str!("../reference/kernels.jsonl"), 34);
+    for row in classic.into_iter().chain(rows(include_str!("../reference/networks.jsonl"), 37)) {
         for simd in Simd::available() {
             check_kernel::<f64>(&row, simd, row.tol);
             check_kernel::<f32>(&row, simd, 1e-4);

@@ -20,39 +20,79 @@ fn positive() -> impl Strategy<Value = String> {
     })
 }
 
-fn value(argument: &Argument, inputs: usize) -> BoxedStrategy<String> {
+/// Which kernels to generate.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Among {
+    All,
+    /// Those that the oracle gets to nearly every digit.
+    ClosedForms,
+}
+
+fn words(kind: Kind, choices: &'static [&'static str], among: Among) -> Vec<&'static str> {
+    let is_tangent = matches!(kind, Kind::Ntk | Kind::ConvNtk);
+    let allowed = |word: &&str| match *word {
+        // Its first input must be a count.
+        "true" => false,
+        "relu" | "leaky_relu" | "abs" => among == Among::All || !is_tangent,
+        "gelu" | "tanh" | "sigmoid" | "softplus" | "silu" | "custom" => among == Among::All,
+        _ => true,
+    };
+    choices.iter().copied().filter(allowed).collect()
+}
+
+fn value(kind: Kind, argument: &Argument, inputs: usize, among: Among) -> BoxedStrategy<String> {
     let list = vec(positive(), inputs).prop_map(|values| format!("[{}]", values.join(",")));
+    let divisors = |n: usize| select((1..=n).filter(|&d| n.is_multiple_of(d)).collect::<Vec<_>>());
     match argument.takes {
         Takes::PerInput => prop_oneof![3 => positive(), 3 => list, 1 => Just("ard".into())].boxed(),
         Takes::Positive => positive().boxed(),
         Takes::NonNegative => prop_oneof![4 => positive(), 1 => Just("0".into())].boxed(),
+        Takes::Whole { .. } if argument.name == "features" => {
+            divisors(inputs).prop_map(|n| n.to_string()).boxed()
+        }
         Takes::Whole { min, max } => (min..=max.min(4)).prop_map(|n| n.to_string()).boxed(),
+        Takes::Word(choices) => select(words(kind, choices, among)).prop_map(String::from).boxed(),
+        Takes::ImageShape => divisors(inputs)
+            .prop_flat_map(move |rows| (Just(rows), divisors(inputs / rows)))
+            .prop_map(move |(rows, columns)| {
+                format!("{:?}", [rows, columns, inputs / rows / columns])
+            })
+            .boxed(),
+        Takes::FilterShape => {
+            select(&["1", "3", "5", "[1, 3]", "[3, 1]"][..]).prop_map(String::from).boxed()
+        }
         other => panic!("no strategy for {other:?}"),
     }
 }
 
-fn call(inputs: usize) -> impl Strategy<Value = String> {
+fn call(inputs: usize, among: Among) -> impl Strategy<Value = String> {
     let kinds: Vec<Kind> = Kind::ALL.iter().copied().filter(|&kind| kind != Kind::White).collect();
     let dims = subsequence((0..inputs).collect::<Vec<_>>(), 1..=inputs).prop_shuffle();
     (select(kinds), proptest::option::weighted(0.3, dims)).prop_flat_map(move |(kind, dims)| {
         let seen = dims.as_ref().map_or(inputs, Vec::len);
         let written = |argument: &'static Argument| {
-            let named =
-                value(argument, seen).prop_map(|value| format!("{}={value}", argument.name));
-            proptest::option::weighted(0.8, named)
+            let named = value(kind, argument, seen, among)
+                .prop_map(|value| format!("{}={value}", argument.name));
+            match argument.name {
+                "act" | "shape" => named.prop_map(Some).boxed(),
+                _ => proptest::option::weighted(0.8, named).boxed(),
+            }
         };
         let arguments: Vec<_> = kind.arguments().iter().map(written).collect();
         arguments.prop_shuffle().prop_map(move |arguments| {
             let dims = dims.as_ref().map(|dims| format!("dims={dims:?}"));
-            let all: Vec<String> = arguments.into_iter().chain([dims]).flatten().collect();
+            let mut all: Vec<String> = arguments.into_iter().chain([dims]).flatten().collect();
+            if !all.contains(&"act=leaky_relu".into()) {
+                all.retain(|argument| !argument.starts_with("slope"));
+            }
             format!("{}({})", kind.name(), all.join(", "))
         })
     })
 }
 
 /// An expression with no noise.
-pub fn expression(inputs: usize) -> impl Strategy<Value = String> {
-    prop_oneof![5 => call(inputs), 1 => positive()].prop_recursive(3, 8, 3, |inner| {
+pub fn expression(inputs: usize, among: Among) -> impl Strategy<Value = String> {
+    prop_oneof![5 => call(inputs, among), 1 => positive()].prop_recursive(3, 8, 3, |inner| {
         prop_oneof![
             3 => vec(inner.clone(), 2..4).prop_map(|terms| format!("({})", terms.join(" + "))),
             3 => vec(inner.clone(), 2..4).prop_map(|factors| factors.join("*")),
@@ -78,5 +118,13 @@ pub fn points(inputs: usize, most: usize) -> impl Strategy<Value = Rows> {
 }
 
 pub fn expression_and_points(most: usize) -> impl Strategy<Value = (String, Rows)> {
-    (1..=4usize).prop_flat_map(move |inputs| (expression(inputs), points(inputs, most)))
+    problem(most, Among::All)
+}
+
+pub fn closed_form_and_points(most: usize) -> impl Strategy<Value = (String, Rows)> {
+    problem(most, Among::ClosedForms)
+}
+
+fn problem(most: usize, among: Among) -> impl Strategy<Value = (String, Rows)> {
+    (1..=4usize).prop_flat_map(move |inputs| (expression(inputs, among), points(inputs, most)))
 }

@@ -4,9 +4,11 @@ use picogp::{Kernel, Real};
 
 pub type Rows = Vec<Vec<f64>>;
 
+/// Any `act=custom` is a smooth curve that is neither odd nor even.
 pub fn kernel(text: &str) -> Kernel<512> {
-    text.parse()
-        .unwrap_or_else(|error: picogp::syntax::SyntaxError| panic!("{}", error.in_text(text)))
+    let parsed =
+        text.parse::<Kernel<512>>().unwrap_or_else(|error| panic!("{}", error.in_text(text)));
+    parsed.with_activation(|x| (0.5 * x + 0.3).sin() + 0.2 * x)
 }
 
 #[track_caller]

@@ -33,7 +33,7 @@ impl Formula for Linear {
         emit(arguments.get(&BIAS));
     }
 
-    fn constant_count(_: usize) -> usize {
+    fn constant_count<T: Real>(_: &[T], _: usize) -> usize {
         1
     }
 
@@ -67,7 +67,7 @@ impl Formula for Poly {
         emit(arguments.get(&DEGREE));
     }
 
-    fn constant_count(_: usize) -> usize {
+    fn constant_count<T: Real>(_: &[T], _: usize) -> usize {
         2
     }
 

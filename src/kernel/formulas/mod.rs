@@ -4,12 +4,14 @@ mod dot_product;
 mod network;
 mod periodic;
 mod radial;
+mod relu_network;
 mod white;
 
 pub use dot_product::{Linear, Poly};
-pub use network::ReluNngp;
+pub use network::{ACTIVATION, ConvNngp, ConvNtk, Nngp, Ntk, RnnNngp};
 pub use periodic::{Cosine, Periodic};
 pub use radial::{Matern12, Matern32, Matern52, Rbf, Rq, Wendland};
+pub use relu_network::ReluNngp;
 pub use white::{NOISE, White};
 
 use super::formula::{Argument, Arguments, Takes, Units};

@@ -32,7 +32,7 @@ impl Formula for Periodic {
         (0..arguments.inputs()).for_each(|i| emit(per_length(GAUSSIAN_SCALE, arguments, i)));
     }
 
-    fn constant_count(inputs: usize) -> usize {
+    fn constant_count<T: Real>(_: &[T], inputs: usize) -> usize {
         inputs
     }
 

@@ -104,7 +104,7 @@ impl Formula for Rq {
         emit(arguments.get(&ALPHA));
     }
 
-    fn constant_count(_: usize) -> usize {
+    fn constant_count<T: Real>(_: &[T], _: usize) -> usize {
         1
     }
 
@@ -136,7 +136,7 @@ impl Formula for Wendland {
 
     fn constants<S: Scalar>(arguments: &dyn Arguments<S>, emit: &mut dyn FnMut(S)) {
         let q = arguments.get(&SMOOTHNESS).real().to_count();
-        let power = S::from_real(Real::from_count(arguments.inputs() / 2 + 2 * q + 1));
+        let power = S::count(arguments.inputs() / 2 + 2 * q + 1);
         emit(power);
         emit(if q >= 1 { power } else { S::literal(0.0) });
         emit(if q == 2 {
@@ -146,7 +146,7 @@ impl Formula for Wendland {
         });
     }
 
-    fn constant_count(_: usize) -> usize {
+    fn constant_count<T: Real>(_: &[T], _: usize) -> usize {
         3
     }
 

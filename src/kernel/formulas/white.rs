@@ -1,7 +1,6 @@
 //! Observation noise.
 
 use crate::kernel::formula::{Argument, Arguments, Formula, Takes, Units};
-use crate::kernel::pairs::Pairs;
 use crate::num::{Real, Scalar};
 
 pub const NOISE: Argument =
@@ -19,11 +18,6 @@ impl Formula for White {
 
     fn input_scale<S: Scalar>(_: &dyn Arguments<S>, _: usize) -> S {
         S::literal(0.0)
-    }
-
-    #[inline(always)]
-    fn value<T: Real, P: Pairs<T>>(_: &[T], pairs: P) -> P::Block {
-        pairs.zero()
     }
 
     fn variance<T: Real>(_: &[T], _: impl Iterator<Item = T>) -> T {

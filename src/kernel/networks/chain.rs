@@ -1,0 +1,114 @@
+//! Dense and recurrent networks: units in a row, each fed by the one before.
+//!
+//! The features are each unit's gains and then its activation's site, and last the gains of the
+//! read-out, left at full length. Gains are in the order bias, inputs, the unit before.
+
+use super::activation::{Rule, root_and_reciprocal};
+use super::layer::{Feed, Layer, Signal, Site};
+use super::network::Weights;
+use crate::kernel::pairs::Pairs;
+use crate::num::{Real, Scalar, keep_rolled, take, total};
+
+#[derive(Clone, Copy)]
+pub struct Chain {
+    /// The activated units: layers, or steps in time.
+    pub units: usize,
+    /// The inputs to the first of them, and to each later one.
+    pub first_inputs: usize,
+    pub later_inputs: usize,
+    /// Whether a point's first input counts the steps that it uses, which then end with the chain.
+    pub is_ragged: bool,
+}
+
+impl Chain {
+    #[inline(always)]
+    pub fn dense(units: usize, inputs: usize) -> Self {
+        Self { units, first_inputs: inputs, later_inputs: 0, is_ragged: false }
+    }
+
+    pub fn features(self, site_len: usize) -> usize {
+        let later = self.units.saturating_sub(1).saturating_mul(self.later_inputs);
+        total(&[1, self.first_inputs, later, self.units.saturating_mul(site_len + 2)])
+    }
+
+    #[inline(always)]
+    pub fn embed<S: Scalar>(
+        self,
+        (rule, weights): (Rule, Weights<'_, S>),
+        mut inputs: impl Iterator<Item = S>,
+        mut features: &mut [S],
+    ) {
+        let zero = S::literal(0.0);
+        let used = if self.is_ragged { inputs.next() } else { None };
+        let idle = used.map_or(0, |used| self.units.saturating_sub(used.real().to_count()));
+        let mut gains = take(&mut features, 1 + self.first_inputs);
+        let mut before = zero;
+        for unit in 0..self.units + 1 {
+            let own_inputs = if unit == 0 { self.first_inputs } else { self.inputs_of(unit) };
+            if unit < idle {
+                gains.fill(zero);
+            } else {
+                gains[gains.len() - 1] = before;
+                gains[0] = weights.bias;
+                gains[1..]
+                    .iter_mut()
+                    .take(own_inputs)
+                    .zip(&mut inputs)
+                    .for_each(|(gain, input)| *gain = input);
+            }
+            if unit < self.units {
+                let size = rule.prepare(
+                    weights.table,
+                    normalize(gains),
+                    take(&mut features, rule.site_len()),
+                );
+                before = if unit < idle { zero } else { weights.gain * size };
+                gains = take(&mut features, self.inputs_of(unit + 1) + 2);
+            }
+        }
+    }
+
+    /// The inputs to a unit after the first; the read-out has none.
+    #[inline(always)]
+    fn inputs_of(self, unit: usize) -> usize {
+        if unit < self.units { self.later_inputs } else { 0 }
+    }
+
+    #[inline(always)]
+    pub fn value<T: Real, P: Pairs<T>, L: Layer<P::Block>>(self, layer: L, pairs: P) -> P::Block {
+        let mut next = 1 + self.first_inputs;
+        let (mut feed, mut below) = (feed_of(pairs.slice(0..next)), Signal::direct(pairs.zero()));
+        for unit in 0..self.units {
+            let output = layer.unit(feed, below, Site { pairs, starts: (next, next) });
+            let first = next + layer.site_len();
+            let last = first + 1 + self.inputs_of(unit + 1);
+            let (x, z) = pairs.get(last);
+            feed = Feed::bias(pairs.get(first)).with_unit((x, z));
+            for input in first + 1..last {
+                feed = feed.with_input(pairs.get(input));
+            }
+            (below, next) = (output.times(x * z), last + 1);
+        }
+        feed.direct + L::read_out(below)
+    }
+}
+
+#[inline(always)]
+fn feed_of<T: Real, P: Pairs<T>>(gains: P) -> Feed<P::Block> {
+    let mut feed = Feed::bias(gains.get(0));
+    let (_, inputs) = gains.split_at(1);
+    for input in 0..inputs.features() {
+        feed = feed.with_input(inputs.get(input));
+        keep_rolled();
+    }
+    feed
+}
+
+/// Scales a vector to unit length, unless it is too short to have a direction. Returns its length.
+#[inline(always)]
+pub fn normalize<S: Scalar>(vector: &mut [S]) -> S {
+    let squared = vector.iter().fold(S::literal(0.0), |sum, &value| sum + value * value);
+    let (length, shrink) = root_and_reciprocal(squared);
+    vector.iter_mut().for_each(|value| *value = *value * shrink);
+    length
+}

@@ -1,0 +1,92 @@
+//! The one form of pairs that networks are compiled for, which every arrangement can take.
+
+use core::ops::Range;
+
+use crate::kernel::pairs::Pairs;
+use crate::num::{Lanes, Many, Real, repeat, unroll};
+
+/// One point against a strip of others.
+#[derive(Clone, Copy)]
+pub struct Fan<'a, T> {
+    pub strip: Strided<'a, T>,
+    pub point: Strided<'a, T>,
+    pub features: usize,
+    /// How many of the strip's lanes hold points, at most.
+    pub lanes: usize,
+}
+
+/// Features, each a stride after the last.
+#[derive(Clone, Copy)]
+pub struct Strided<'a, T> {
+    pub numbers: &'a [T],
+    pub stride: usize,
+}
+
+impl<T> Strided<'_, T> {
+    #[inline(always)]
+    fn skip(self, numbers: usize) -> Self {
+        Self { numbers: self.numbers.get(numbers..).unwrap_or_default(), ..self }
+    }
+}
+
+impl<'a, T: Copy> Fan<'a, T> {
+    pub(super) fn with_itself(features: &'a [T]) -> Self {
+        let point = Strided { numbers: features, stride: 1 };
+        Self { strip: point, point, features: features.len(), lanes: 1 }
+    }
+
+    /// The pair in one lane.
+    pub(super) fn lane(self, lane: usize) -> Self {
+        Self { strip: self.strip.skip(lane), lanes: 1, ..self }
+    }
+}
+
+/// A block of fans with the same strides.
+#[derive(Clone, Copy)]
+pub struct Fans<'a, T, V, const N: usize> {
+    pub zero: V,
+    pub fans: [Fan<'a, T>; N],
+}
+
+impl<T: Real, V: Lanes<Real = T>, const N: usize> Pairs<T> for Fans<'_, T, V, N> {
+    type Block = Many<V, N>;
+
+    #[inline(always)]
+    fn zero(self) -> Self::Block {
+        Many(repeat(self.zero))
+    }
+
+    #[inline(always)]
+    fn features(self) -> usize {
+        self.fans[0].features
+    }
+
+    #[inline(always)]
+    fn slice(mut self, range: Range<usize>) -> Self {
+        unroll!(i in ..N, max 2 => {
+            let Fan { strip, point, lanes, .. } = self.fans[i];
+            let strip = strip.skip(range.start * strip.stride);
+            let point = point.skip(range.start * point.stride);
+            self.fans[i] = Fan { strip, point, lanes, features: range.len() };
+        });
+        self
+    }
+
+    #[inline(always)]
+    fn get(self, feature: usize) -> (Self::Block, Self::Block) {
+        self.across(feature, feature)
+    }
+
+    #[inline(always)]
+    fn across(self, first: usize, second: usize) -> (Self::Block, Self::Block) {
+        let (mut x, mut z, zero) = (self.zero(), self.zero(), self.zero);
+        let (first, second) =
+            (first * self.fans[0].strip.stride, second * self.fans[0].point.stride);
+        unroll!(i in ..N, max 2 => {
+            let Fan { strip, point, .. } = self.fans[i];
+            x.0[i] = zero.load(&zero.strips(&strip.numbers[first..first + V::WIDTH])[0]);
+            z.0[i] = zero.splat(point.numbers[second]);
+        });
+        (x, z)
+    }
+}

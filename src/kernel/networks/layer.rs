@@ -1,0 +1,189 @@
+//! One unit of one layer: the recursion that every wiring shares.
+//!
+//! With gains γ and γ′ for two points, a unit's input has the correlation c = Σ γγ′·ρ, where ρ is 1
+//! for the bias and inputs, and the correlation of the outputs for a unit below. The activation
+//! turns c into this unit's ρ. The tangent kernel, over the sds, is θ = c + Σ γγ′·(dρ/dc)·θ below.
+
+use super::activation::Rule;
+use crate::kernel::pairs::Pairs;
+use crate::num::{Number, Real, Smooth, relu_correlation};
+
+/// What a unit passes on, for a block of pairs.
+#[derive(Clone, Copy)]
+pub struct Signal<V> {
+    /// ρ.
+    pub correlation: V,
+    /// 1 − ρ, with all its digits.
+    pub lack: V,
+    /// From an activation, dρ/dc; from a layer, that times θ.
+    pub tangent: V,
+}
+
+impl<V: Number> Signal<V> {
+    /// One that has nothing but a correlation.
+    #[inline(always)]
+    pub fn direct(correlation: V) -> Self {
+        let zero = correlation.constant(0.0);
+        Self { correlation, lack: zero, tangent: zero }
+    }
+
+    #[inline(always)]
+    pub fn times(self, gain: V) -> Self {
+        let Self { correlation, lack, tangent } = self;
+        Self { correlation: correlation * gain, lack: lack * gain, tangent: tangent * gain }
+    }
+}
+
+/// A correlation c as 1 − c and 1 + c. Near ±1, c itself has lost the digits that its angle needs.
+#[derive(Clone, Copy)]
+pub struct Gaussians<V> {
+    pub near: V,
+    pub far: V,
+}
+
+impl<V: Number> Gaussians<V> {
+    #[inline(always)]
+    pub fn correlation(self) -> V {
+        (self.far - self.near) * self.near.constant(0.5)
+    }
+
+    /// 1 − c².
+    #[inline(always)]
+    pub fn sine_squared(self) -> V {
+        self.near * self.far
+    }
+
+    /// ½·E[(u − v)²], given their sds.
+    #[inline(always)]
+    pub fn half_squared_difference(self, (u, v): (V, V)) -> V {
+        ((u - v) * (u - v) * u.constant(0.5)).plus_product(u * v, self.near)
+    }
+}
+
+/// The gains into a unit. A [`Layer`] reads only some of this, and the rest compiles to nothing.
+#[derive(Clone, Copy)]
+pub struct Feed<V> {
+    /// Σ γγ′ over the bias and inputs.
+    pub direct: V,
+    /// Σ (γ − γ′)² and Σ (γ + γ′)² over everything.
+    differences: V,
+    sums: V,
+}
+
+impl<V: Number> Feed<V> {
+    #[inline(always)]
+    pub fn bias((x, z): (V, V)) -> Self {
+        Self { direct: x * z, differences: (x - z) * (x - z), sums: (x + z) * (x + z) }
+    }
+
+    #[inline(always)]
+    pub fn with_input(self, (x, z): (V, V)) -> Self {
+        Self { direct: self.direct.plus_product(x, z), ..self.with_unit((x, z)) }
+    }
+
+    #[inline(always)]
+    pub fn with_unit(self, (x, z): (V, V)) -> Self {
+        let differences = self.differences.plus_product(x - z, x - z);
+        Self { differences, sums: self.sums.plus_product(x + z, x + z), ..self }
+    }
+}
+
+/// Where the features of a unit start in a pair's first point, and in its second.
+#[derive(Clone, Copy)]
+pub struct Site<P> {
+    pub pairs: P,
+    pub starts: (usize, usize),
+}
+
+impl<P> Site<P> {
+    #[inline(always)]
+    pub fn get<T: Real>(self, feature: usize) -> (P::Block, P::Block)
+    where
+        P: Pairs<T>,
+    {
+        self.pairs.across(self.starts.0 + feature, self.starts.1 + feature)
+    }
+}
+
+/// A way to work out a unit.
+pub trait Layer<V: Number>: Copy {
+    /// Whether it reads the lack and the tangent of the units below, rather than their correlation.
+    const IS_SHARP: bool = false;
+
+    /// The features that each unit has beside its gains.
+    #[inline(always)]
+    fn site_len(self) -> usize {
+        0
+    }
+
+    /// What the unit passes on, given the gain-weighted sum of the signals from `below`.
+    fn unit<T: Real, P: Pairs<T, Block = V>>(
+        self,
+        feed: Feed<V>,
+        below: Signal<V>,
+        site: Site<P>,
+    ) -> Signal<V>;
+
+    /// What a signal adds to the kernel when it is read out.
+    #[inline(always)]
+    fn read_out(signal: Signal<V>) -> V {
+        if Self::IS_SHARP { signal.correlation + signal.tangent } else { signal.correlation }
+    }
+}
+
+/// The NNGP of `relu`, whose map is gentle enough to work on c itself.
+#[derive(Clone, Copy)]
+pub struct Relu;
+
+impl<V: Number> Layer<V> for Relu {
+    #[inline(always)]
+    fn unit<T: Real, P: Pairs<T>>(self, feed: Feed<V>, below: Signal<V>, _: Site<P>) -> Signal<V> {
+        Signal::direct(relu_correlation(feed.direct + below.correlation))
+    }
+}
+
+/// The NNGP of any kinked activation: a blend of `relu` and a straight line.
+#[derive(Clone, Copy)]
+pub struct Kinked<V> {
+    pub kink: V,
+}
+
+impl<V: Number> Layer<V> for Kinked<V> {
+    #[inline(always)]
+    fn unit<T: Real, P: Pairs<T>>(self, feed: Feed<V>, below: Signal<V>, _: Site<P>) -> Signal<V> {
+        let c = feed.direct + below.correlation;
+        Signal::direct(c.plus_product(self.kink, relu_correlation(c) - c))
+    }
+}
+
+/// Any network.
+#[derive(Clone, Copy)]
+pub struct Sharp<V> {
+    pub rule: Rule,
+    pub kink: V,
+    pub has_tangent: bool,
+}
+
+impl<V: Smooth> Layer<V> for Sharp<V> {
+    const IS_SHARP: bool = true;
+
+    #[inline(always)]
+    fn site_len(self) -> usize {
+        self.rule.site_len()
+    }
+
+    #[inline(always)]
+    fn unit<T: Real, P: Pairs<T, Block = V>>(
+        self,
+        feed: Feed<V>,
+        below: Signal<V>,
+        site: Site<P>,
+    ) -> Signal<V> {
+        let half = self.kink.constant(0.5);
+        let near = below.lack.plus_product(half, feed.differences);
+        let input = Gaussians { near, far: half * feed.sums - below.lack };
+        let output = self.rule.activate(self.kink, input, site);
+        let tangent = output.tangent * (input.correlation() + below.tangent);
+        Signal { tangent: if self.has_tangent { tangent } else { half.constant(0.0) }, ..output }
+    }
+}
