@@ -72,11 +72,7 @@ impl<const NODES: usize> Dynamics<NODES> {
     }
 
     fn on(kernel: &Kernel<NODES>, all: &Rows, targets: &Rows) -> Result<Self, Error> {
-        let prior = Box::new(kernel.with_kinds(|kind| match kind {
-            Kind::Ntk => Kind::Nngp,
-            Kind::ConvNtk => Kind::ConvNngp,
-            other => other,
-        }));
+        let prior = Box::new(kernel.clone().without_tangents());
         let Distinct { points, first_rows, counts, sums } = Distinct::new(all, targets);
         let order = points.len();
         Error::check_points(order, Self::MAX_POINTS)?;

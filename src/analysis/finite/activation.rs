@@ -2,10 +2,40 @@
 
 use core::f64::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI};
 
-/// Gives φ(x) and φ′(x), from x and the slope that a leaky unit has below zero.
-pub type Activation = fn(f64, f64) -> (f64, f64);
+use crate::syntax::Call;
 
-pub fn named(name: &str) -> Option<Activation> {
+/// A function φ of one unit.
+#[derive(Clone, Copy)]
+pub enum Activation {
+    /// With the slope that a leaky unit has below zero.
+    Named(WithDerivative, f64),
+    Custom(fn(f64) -> f64),
+}
+
+/// Gives φ(x) and φ′(x), from x and that slope.
+type WithDerivative = fn(f64, f64) -> (f64, f64);
+
+impl Activation {
+    pub fn new(call: Call<'_>) -> Option<Self> {
+        match call.function() {
+            Some(function) => Some(Self::Custom(function)),
+            None => Some(Self::Named(named(call.word("act")?)?, call.number("slope")?)),
+        }
+    }
+
+    /// φ(x) and φ′(x).
+    pub fn at(self, x: f64) -> (f64, f64) {
+        match self {
+            Self::Named(function, slope) => function(x, slope),
+            Self::Custom(function) => {
+                let step = 1e-6 * (1.0 + x.abs());
+                (function(x), (function(x + step) - function(x - step)) / (2.0 * step))
+            }
+        }
+    }
+}
+
+fn named(name: &str) -> Option<WithDerivative> {
     Some(match name {
         "relu" => |x, _| bent(x, 0.0),
         "leaky_relu" => bent,

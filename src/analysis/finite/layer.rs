@@ -8,8 +8,9 @@ use faer::{Accum, MatMut, MatRef, Par};
 use rand_distr::{Distribution, StandardNormal};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
+use super::activation::Activation;
+
 /// The units of a layer: all of them for one column, which is a point or a pixel, then the next.
-#[derive(Clone)]
 pub struct Units {
     pub values: Vec<f64>,
     /// Their derivatives as all the weights so far move in a random direction v, if wanted.
@@ -23,11 +24,11 @@ impl Units {
         Self { values: linear(&self.values), slopes: self.slopes.as_deref().map(linear) }
     }
 
-    pub fn activate(&mut self, activation: impl Fn(f64) -> (f64, f64)) {
+    pub fn activate(&mut self, activation: Activation) {
         let mut slopes = self.slopes.iter_mut().flatten();
         for value in &mut self.values {
             let slope;
-            (*value, slope) = activation(*value);
+            (*value, slope) = activation.at(*value);
             if let Some(before) = slopes.next() {
                 *before *= slope;
             }

@@ -3,7 +3,7 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use super::activation::{self, Activation};
+use super::activation::Activation;
 use super::image::Image;
 use super::layer::{Layer, Units, Weights};
 use crate::analysis::rows::Rows;
@@ -20,7 +20,6 @@ pub struct Network {
     /// The inputs that the kernel sees.
     points: Rows,
     activation: Activation,
-    slope: f64,
     /// The variances of the biases, the first weights and the later weights.
     b: f64,
     w_in: f64,
@@ -75,8 +74,7 @@ impl Network {
         Some(Self {
             body,
             points: Rows { numbers, inputs: seen.len() },
-            activation: activation::named(call.word("act")?)?,
-            slope: call.number("slope")?,
+            activation: Activation::new(call)?,
             b: call.number("b")?,
             w_in: call.number("w_in")?,
             w: call.number("w")?,
@@ -95,7 +93,9 @@ impl Network {
                 self.recur(features, is_ragged, width, weights)
             }
         };
-        let readout = self.layer(last.values.len() / self.points.len(), OUTPUTS, self.w);
+        let is_first = matches!(self.body, Body::Convolutional { depth: 0, .. });
+        let variance = if is_first { self.w_in } else { self.w };
+        let readout = self.layer(last.values.len() / self.points.len(), OUTPUTS, variance);
         let outputs = weights.apply_new(readout, &last);
         outputs.slopes.unwrap_or(outputs.values)
     }
@@ -105,10 +105,6 @@ impl Network {
         Layer { inputs, units, weight_sd, bias_sd: self.b.sqrt() }
     }
 
-    fn activate(&self, units: &mut Units) {
-        units.activate(|x| (self.activation)(x, self.slope));
-    }
-
     fn convolve(&self, image: Image, depth: usize, width: usize, weights: &mut Weights) -> Units {
         let values = self.points.numbers.clone();
         let mut units = Units { slopes: self.is_tangent.then(|| vec![0.0; values.len()]), values };
@@ -116,7 +112,7 @@ impl Network {
         for _ in 0..depth {
             let layer = self.layer(image.area() * channels, width, variance);
             units = weights.apply_new(layer, &units.map(|units| image.patches(units, channels)));
-            self.activate(&mut units);
+            units.activate(self.activation);
             (channels, variance) = (width, self.w);
         }
         units
@@ -153,7 +149,7 @@ impl Network {
                 inputs.extend(sequence[start..][..features].iter().map(|x| x * step_sd));
             }
             let mut next = Units { values: weights.apply(layer, &inputs), slopes: None };
-            self.activate(&mut next);
+            next.activate(self.activation);
             for ((state, _), next) in running.into_iter().zip(next.values.chunks_exact(width)) {
                 state.copy_from_slice(next);
             }
@@ -175,6 +171,7 @@ impl Network {
             }
         };
         let last = match self.body {
+            Body::Convolutional { depth: 0, .. } => self.points.inputs as f64,
             Body::Convolutional { image, depth, pools } => {
                 let (pixels, area) = (image.pixels() as f64, image.area() as f64);
                 add(1.0, area * self.points.inputs as f64 / pixels, width, points * pixels, 1.0);

@@ -50,6 +50,7 @@ fn points(inputs: usize) -> Rows {
 }
 
 fn check_dense(kind: &str) {
+    check(&format!("{kind}(depth=0, b=0.1, w_in=0.8)"), &points(3), 1, 2000, 0.006);
     for act in ACTIVATIONS {
         let text = |depth| format!("{kind}(act={act}, depth={depth}, w=1.6, b=0.1, w_in=0.8)");
         // One hidden layer has the kernel's covariance at any width.
@@ -67,6 +68,16 @@ fn dense_networks_have_the_nngp_covariance() {
 #[test]
 fn dense_networks_have_the_tangent_kernel() {
     check_dense("ntk");
+}
+
+#[test]
+fn a_custom_activation_agrees() {
+    for text in ["nngp(act=custom, b=0.1)", "ntk(act=custom, b=0.1)"] {
+        let kernel = kernel(text).with_activation(|x| x.atan() + 0.5);
+        for pair in Limit::new(&kernel, points(3)).unwrap().measure(32, 8000, 1).unwrap() {
+            assert_agrees(pair.covariance, pair.kernel, 0.02, text);
+        }
+    }
 }
 
 #[test]
