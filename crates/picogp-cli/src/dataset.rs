@@ -4,26 +4,78 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::slice::ChunksExact;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 
-use crate::output::note;
-use crate::table::{Reading, Table, explain_at_line};
+use crate::markers::{Marker, find_marker};
+use crate::output::{listed, note, quoted};
+use crate::table::{Content, Kind, Labels, Reading, Table, explain_at_line};
 
 /// Which columns to use.
 #[derive(Args)]
+#[command(next_help_heading = "Columns")]
 pub struct Columns {
     /// The columns to predict [default: the last]
-    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    #[arg(long, value_name = "NAMES")]
     target: Vec<String>,
-    /// The columns to predict them from [default: all the others]
-    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    /// The columns to predict them from; DATE+TIME joins two [default: all the others]
+    #[arg(long, value_name = "NAMES")]
     inputs: Vec<String>,
+    /// Columns that are not inputs, such as remarks
+    #[arg(long, value_name = "NAMES")]
+    ignore: Vec<String>,
+    /// A value that looks like a marker for a missing cell, but is a true reading
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
+    keep: Vec<f64>,
+}
+
+impl Columns {
+    /// The inputs and the targets.
+    fn choose(&self, table: &Table) -> Result<(Vec<usize>, Vec<usize>)> {
+        let (mut inputs, mut targets) =
+            (table.listed_columns(&self.inputs)?, table.listed_columns(&self.target)?);
+        let (ignored, title) = (table.listed_columns(&self.ignore)?, &table.title);
+        if targets.is_empty() {
+            let last = (0..table.names.len()).rfind(|column| !ignored.contains(column));
+            targets.push(last.with_context(|| format!("{title} has no column left for a target"))?);
+        }
+        if inputs.is_empty() {
+            inputs = table.data_columns();
+            inputs.retain(|column| !targets.contains(column) && !ignored.contains(column));
+        }
+        ensure!(
+            !inputs.is_empty(),
+            "{title} has no column left for an input; its columns are {}. If they are split wrongly, \
+             pass `--separator` or `--header`",
+            listed(&table.names)
+        );
+        let mut seen = HashSet::new();
+        if let Some(&twice) =
+            inputs.iter().chain(&targets).chain(&ignored).find(|&&column| !seen.insert(column))
+        {
+            bail!(
+                "column {} is used twice among `--inputs`, `--ignore` and `--target`, which defaults \
+                 to the last column",
+                quoted(&table.name_of(twice)?)
+            );
+        }
+        if let Some(&text) = inputs.iter().find(|&&column| table.content(column) == Content::Text) {
+            let (line, cell) = table.first_text(text);
+            bail!(
+                "{title}, line {line}: column {} holds text such as {}, and an input must be a bare number \
+                 or a date; correct it, leave it out with `--ignore`, or if that marks a gap pass `--missing`",
+                quoted(&table.name_of(text)?),
+                quoted(cell)
+            );
+        }
+        Ok((inputs, targets))
+    }
 }
 
 /// The complete rows of a table.
 pub struct Dataset {
     pub input_names: Vec<String>,
+    pub input_kinds: Vec<Kind>,
     pub target_names: Vec<String>,
     /// Row after row.
     pub inputs: Vec<f64>,
@@ -36,34 +88,62 @@ pub struct Dataset {
 
 impl Dataset {
     pub fn for_fitting(path: &Path, chosen: &Columns, reading: &Reading) -> Result<Self> {
-        let table = Table::open(path, reading)?;
-        let named = |names: &[String]| {
-            names.iter().map(|name| table.column(name)).collect::<Result<Vec<_>>>()
+        let mut table = Table::open(path, reading)?;
+        let (inputs, targets) = chosen.choose(&table)?;
+        for &target in &targets {
+            if table.content(target) == Content::Text {
+                let (line, cell) = table.first_text(target);
+                bail!(
+                    "{}, line {line}: the target {} holds text such as {}; choose another `--target`, \
+                     pass `--classify` to `fit`, or if that marks a gap pass `--missing`",
+                    table.title,
+                    quoted(&table.name_of(target)?),
+                    quoted(cell)
+                );
+            }
+            table.set_kind(target, Kind::Number);
+        }
+        let data = Self::read_from(&mut table, &inputs, &targets)?;
+        data.refuse_markers(&chosen.keep, &data.target_names).map(|()| data)
+    }
+
+    /// Also returns the labels in order. The one target holds each row's place among them.
+    pub fn for_classifying(
+        path: &Path,
+        chosen: &Columns,
+        reading: &Reading,
+    ) -> Result<(Self, Vec<String>)> {
+        let mut table = Table::open(path, reading)?;
+        let (inputs, targets) = chosen.choose(&table)?;
+        let [target] = targets[..] else { bail!("`--classify` takes one target") };
+        table.set_kind(target, Kind::Label(Labels::default()));
+        let mut data = Self::read_from(&mut table, &inputs, &targets)?;
+        data.refuse_markers(&chosen.keep, &[])?;
+        let Kind::Label(labels) = table.kind(target) else {
+            unreachable!("a kind stays as it is set")
         };
-        let (mut inputs, mut targets) = (named(&chosen.inputs)?, named(&chosen.target)?);
-        if targets.is_empty() {
-            targets.push(table.names.len() - 1);
-        }
-        if inputs.is_empty() {
-            inputs = (0..table.names.len()).filter(|column| !targets.contains(column)).collect();
-        }
+        let labels = labels.sort(&mut data.outputs);
         ensure!(
-            !inputs.is_empty(),
-            "{} has no column left for an input; its columns are {:?}, split at commas",
-            table.title,
-            table.names
+            labels.len() > 1,
+            "every row of {} is of one class, {}",
+            data.title,
+            listed(&labels)
         );
-        let mut seen = HashSet::new();
-        if let Some(&twice) = inputs.iter().chain(&targets).find(|&&column| !seen.insert(column)) {
-            anyhow::bail!(
-                "column {:?} is used twice among `--inputs` and `--target`, which defaults to the last column",
-                table.names[twice]
-            );
-        }
-        Self::read(table, &inputs, &targets)
+        ensure!(
+            data.rows() < 8 || 4 * labels.len() < 3 * data.rows(),
+            "{} has {} classes in {} rows; check `--target`, or leave out `--classify`",
+            data.title,
+            labels.len(),
+            data.rows()
+        );
+        Ok((data, labels))
     }
 
     pub fn read(mut table: Table, inputs: &[usize], targets: &[usize]) -> Result<Self> {
+        Self::read_from(&mut table, inputs, targets)
+    }
+
+    fn read_from(table: &mut Table, inputs: &[usize], targets: &[usize]) -> Result<Self> {
         let names = |columns: &[usize]| {
             columns.iter().map(|&column| table.name_of(column)).collect::<Result<Vec<_>>>()
         };
@@ -71,22 +151,47 @@ impl Dataset {
         let rows = table.read_all(&[inputs, targets].concat())?;
         let skipped = rows.gaps.len();
         if skipped > 0 {
-            let counts = table.missing_counts.iter().zip(&table.names);
-            let worst = counts.max_by_key(|(count, _)| **count).map_or("", |(_, name)| name);
-            let all = skipped + rows.lines.len();
             note(format_args!(
-                "note: skipped {skipped} of {all} rows for a missing cell, most often in {worst:?}"
+                "note: skipped {skipped} of {} rows for a missing cell, most often in {}",
+                rows.read(),
+                quoted(table.most_missing())
             ));
         }
         Ok(Self {
             input_names,
+            input_kinds: inputs.iter().map(|&column| table.kind(column)).collect(),
             target_names,
             inputs: rows.points().flat_map(|row| &row[..inputs.len()]).copied().collect(),
             outputs: rows.points().flat_map(|row| &row[inputs.len()..]).copied().collect(),
             skipped,
-            title: table.title,
+            title: table.title.clone(),
             lines: rows.lines,
         })
+    }
+
+    /// Looks at the inputs that are numbers, and at the targets with these names.
+    fn refuse_markers(&self, kept: &[f64], targets: &[String]) -> Result<()> {
+        let is_number =
+            |&(column, _): &(usize, _)| matches!(self.input_kinds[column], Kind::Number);
+        let inputs =
+            self.input_names.iter().enumerate().filter(is_number).map(|own| (own, self.points()));
+        for ((column, name), rows) in
+            inputs.chain(targets.iter().enumerate().map(|own| (own, self.targets())))
+        {
+            let mut values = rows.map(|row| row[column]);
+            let doubted = values.clone().filter(|value| !kept.contains(value)).collect();
+            if let Some(Marker { value, count, others: [least, greatest] }) = find_marker(doubted) {
+                bail!(
+                    "{}, line {}, column {}: {value} occurs {count} times, far from the other values, \
+                     {least} to {greatest}; pass `--missing {value}` to skip its rows, or \
+                     `--keep {value}` if it is a true reading",
+                    self.title,
+                    self.line(values.position(|own| own == value).unwrap_or(0)),
+                    quoted(name)
+                );
+            }
+        }
+        Ok(())
     }
 
     pub fn rows(&self) -> usize {
@@ -99,6 +204,12 @@ impl Dataset {
 
     pub fn targets(&self) -> ChunksExact<'_, f64> {
         self.outputs.chunks_exact(self.target_names.len())
+    }
+
+    /// Each input's unit, which is empty unless it is a time.
+    pub fn units(&self) -> Vec<String> {
+        let scales = self.input_kinds.iter().map(Kind::time_scale);
+        scales.map(|scale| scale.map(|scale| scale.to_string()).unwrap_or_default()).collect()
     }
 
     /// The line of the file that a row is on.

@@ -7,8 +7,9 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use picogp::file::{ModelFile, precision_of};
 use picogp::{Precision, Real};
+use serde_json::{Map, Value};
 
-use crate::table::Table;
+use crate::table::{Kind, Labels, Reading, Table};
 
 /// Something to do with a model of either precision.
 pub trait WithModel {
@@ -33,16 +34,82 @@ fn read_aligned(path: &Path) -> Result<(Vec<u64>, usize)> {
     Ok((words, len))
 }
 
-/// The targets' names; `y`, or `y1`, `y2`, …, if the file has none.
+/// The targets' names; `y`, or `y1`, `y2`, …, if the file has none. A classifier's are its labels,
+/// or else 0, 1, ….
 pub fn target_names<T: Real>(file: &ModelFile<'_, T>) -> Vec<String> {
-    match (file.target_names().next(), file.model().targets()) {
-        (Some(_), _) => file.target_names().map(String::from).collect(),
-        (None, 1) => vec!["y".into()],
-        (None, count) => (1..=count).map(|i| format!("y{i}")).collect(),
+    match (file.classifier(), file.target_names().next()) {
+        (Some(classifier), None) => {
+            (0..classifier.classes()).map(|class| class.to_string()).collect()
+        }
+        _ => or_numbered(file.target_names(), "y", file.model().targets()),
     }
 }
 
+/// The inputs' names; `x`, or `x1`, `x2`, …, if the file has none.
+pub fn input_names<T: Real>(file: &ModelFile<'_, T>) -> Vec<String> {
+    or_numbered(file.input_names(), "x", file.model().inputs())
+}
+
+/// The name of the column that a classifier predicts.
+pub fn label_column<'a, T: Real>(file: &ModelFile<'a, T>) -> &'a str {
+    file.label_column().unwrap_or("y")
+}
+
+fn or_numbered<'a>(names: impl Iterator<Item = &'a str>, stem: &str, count: usize) -> Vec<String> {
+    match names.map(String::from).collect::<Vec<_>>() {
+        names if !names.is_empty() => names,
+        _ if count == 1 => vec![stem.into()],
+        _ => (1..=count).map(|i| format!("{stem}{i}")).collect(),
+    }
+}
+
+/// What each input is read as.
+pub fn input_kinds<T: Real>(file: &ModelFile<'_, T>) -> Vec<Kind> {
+    let units = file.input_units().chain(std::iter::repeat(""));
+    units.take(file.model().inputs()).map(Kind::of_unit).collect()
+}
+
+/// The units of the inputs that have one, by name, for a report.
+pub fn units_by_name<'a>(names: &[String], units: impl Iterator<Item = &'a str>) -> Option<Value> {
+    let units = names.iter().zip(units).filter(|(_, unit)| !unit.is_empty());
+    let units: Map<_, _> = units.map(|(name, unit)| (name.clone(), unit.into())).collect();
+    (!units.is_empty()).then(|| units.into())
+}
+
+/// Opens a table to be read as the model's own was. Also returns the columns that hold its inputs
+/// and then, if asked, its targets or a classifier's labels.
+pub fn open_table<T: Real>(
+    file: &ModelFile<'_, T>,
+    path: &Path,
+    reading: &Reading,
+    with_targets: bool,
+) -> Result<(Table, Vec<usize>)> {
+    let (mut table, mut kinds) = (Table::open(path, reading)?, input_kinds(file));
+    let mut names = input_names(file);
+    if with_targets && file.classifier().is_some() {
+        names.push(label_column(file).into());
+        kinds.push(Kind::Label(Labels::of_model(target_names(file))));
+    } else if with_targets {
+        names.extend(target_names(file));
+        kinds.resize(names.len(), Kind::Number);
+    }
+    let columns = if file.input_names().next().is_some() {
+        table.columns(&names)?
+    } else {
+        ensure!(
+            table.names.len() == names.len(),
+            "the model has no names, so {} needs just its {} columns, in order",
+            table.title,
+            names.len()
+        );
+        (0..names.len()).collect()
+    };
+    columns.iter().zip(kinds).for_each(|(&column, kind)| table.set_kind(column, kind));
+    Ok((table, columns))
+}
+
 /// The table's columns that hold the model's inputs and then, if asked, its targets.
+#[allow(dead_code, reason = "replay is to use it")]
 pub fn find_columns<T: Real>(
     file: &ModelFile<'_, T>,
     table: &Table,

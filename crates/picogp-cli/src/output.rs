@@ -5,12 +5,33 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use atomic_write_file::AtomicWriteFile;
+use clap::ValueEnum;
 use picogp::{Precision, Real};
 use serde_json::Value;
 
 /// Writes a line to standard error, which may have been closed.
 pub fn note(message: impl std::fmt::Display) {
-    let _ = writeln!(io::stderr(), "{message}");
+    crate::progress::without_bars(|| _ = writeln!(io::stderr(), "{message}"));
+}
+
+/// A user's text in a message: in quotes, with no control characters, and not too long.
+pub fn quoted(text: &str) -> String {
+    match text.char_indices().nth(60) {
+        Some((end, _)) => format!("{:?}…", &text[..end]),
+        None => format!("{text:?}"),
+    }
+}
+
+/// The first few of some names, in a message.
+pub fn listed(names: &[String]) -> String {
+    const SHOWN: usize = 24;
+    let shown = names.iter().take(SHOWN).map(|name| quoted(name)).collect::<Vec<_>>().join(", ");
+    if names.len() > SHOWN { format!("{shown} and {} more", names.len() - SHOWN) } else { shown }
+}
+
+/// A choice as the command line spells it.
+pub fn name_of(choice: &impl ValueEnum) -> String {
+    choice.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
 }
 
 /// Whether the reader of our output has left, as `head` does.
@@ -42,8 +63,8 @@ pub fn report(fields: &Value, json: bool) -> Result<()> {
         fields.try_for_each(|(name, value)| match (name.as_str(), value) {
             ("terms", Value::Array(terms)) => (1..)
                 .zip(terms)
-                .try_for_each(|(i, term)| writeln!(out, "term {i:<10}  {}", for_people(term))),
-            _ => writeln!(out, "{name:15}  {}", for_people(value)),
+                .try_for_each(|(i, term)| writeln!(out, "term {i:<12}  {}", for_people(term))),
+            _ => writeln!(out, "{name:17}  {}", for_people(value)),
         })
     };
     print(&mut out, fields, &is_shared)?;
@@ -58,6 +79,12 @@ fn for_people(value: &Value) -> String {
     match value {
         Value::String(text) => text.replace(char::is_control, " "),
         Value::Array(items) => items.iter().map(for_people).collect::<Vec<_>>().join(", "),
+        Value::Object(fields) => {
+            let field = |(name, value): (&String, _)| {
+                format!("{}: {}", for_people(&(**name).into()), for_people(value))
+            };
+            fields.iter().map(field).collect::<Vec<_>>().join(", ")
+        }
         Value::Bool(yes) => if *yes { "yes" } else { "no" }.into(),
         Value::Number(number) if number.is_f64() => rounded(number.as_f64().unwrap_or_default()),
         other => other.to_string(),
@@ -65,7 +92,7 @@ fn for_people(value: &Value) -> String {
 }
 
 /// Six significant digits.
-fn rounded(number: f64) -> String {
+pub fn rounded(number: f64) -> String {
     let rounded: f64 = format!("{number:.5e}").parse().unwrap_or(number);
     format!("{rounded:?}").trim_end_matches(".0").into()
 }
@@ -81,24 +108,30 @@ impl Csv {
         Self { out: BufWriter::with_capacity(1 << 16, io::stdout().lock()), row_is_open: false }
     }
 
-    /// Writes a row of names. An apostrophe keeps a spreadsheet from running one as a formula.
     pub fn header(&mut self, names: &[String]) -> Result<()> {
-        let as_text = |name: &String| {
-            let is_formula = name.starts_with(['=', '+', '-', '@', '\t', '\r']);
-            format!("{}{name}", if is_formula { "'" } else { "" })
-        };
-        let mut row = csv::Writer::from_writer(Vec::new());
-        row.write_record(names.iter().map(as_text))?;
-        Ok(self.out.write_all(&row.into_inner()?)?)
+        names.iter().try_for_each(|name| self.text(name))?;
+        self.end_row()
+    }
+
+    /// Adds text to the current row. An apostrophe keeps a spreadsheet from running it as a formula.
+    pub fn text(&mut self, text: &str) -> Result<()> {
+        let is_number = || text.parse().is_ok_and(f64::is_finite);
+        let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) && !is_number();
+        let guard = if is_formula || text.starts_with(['\t', '\r']) { "'" } else { "" };
+        self.start_cell()?;
+        // Spreadsheets in some languages also split at semicolons and tabs.
+        if text.contains([',', ';', '\t', '"', '\r', '\n']) {
+            Ok(write!(self.out, "\"{guard}{}\"", text.replace('"', "\"\""))?)
+        } else {
+            Ok(write!(self.out, "{guard}{text}")?)
+        }
     }
 
     /// Adds numbers to the current row.
     pub fn cells<T: Real>(&mut self, numbers: &[T]) -> Result<()> {
         let mut digits = ryu::Buffer::new();
         for number in numbers {
-            if std::mem::replace(&mut self.row_is_open, true) {
-                self.out.write_all(b",")?;
-            }
+            self.start_cell()?;
             let text = match T::PRECISION {
                 Precision::F32 => digits.format(number.to_f64() as f32),
                 Precision::F64 => digits.format(number.to_f64()),
@@ -106,6 +139,14 @@ impl Csv {
             self.out.write_all(text.as_bytes())?;
         }
         Ok(())
+    }
+
+    fn start_cell(&mut self) -> io::Result<()> {
+        if std::mem::replace(&mut self.row_is_open, true) {
+            self.out.write_all(b",")
+        } else {
+            Ok(())
+        }
     }
 
     pub fn end_row(&mut self) -> Result<()> {
@@ -121,6 +162,17 @@ impl Csv {
 
     pub fn finish(mut self) -> Result<()> {
         Ok(self.out.flush()?)
+    }
+}
+
+/// Refuses an output that is one of the files being read.
+pub fn check_overwrite(output: &Path, inputs: &[&Path]) -> Result<()> {
+    match inputs.iter().find(|input| same_file::is_same_file(input, output).unwrap_or(false)) {
+        Some(input) => anyhow::bail!(
+            "the output would overwrite its data, {}; choose another file",
+            input.display()
+        ),
+        None => Ok(()),
     }
 }
 

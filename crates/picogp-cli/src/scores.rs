@@ -1,9 +1,10 @@
 //! How well predictions match readings.
 
+use picogp::classify::Classifier;
 use picogp::{Prediction, Real};
 
 /// The standard deviations either side of the mean that hold 95% of a Gaussian.
-const Z_95: f64 = 1.959_963_984_540_054;
+pub const Z_95: f64 = 1.959_963_984_540_054;
 
 pub struct Scores {
     pub rmse: f64,
@@ -39,5 +40,34 @@ impl Scores {
             nlpd: sums.nlpd / rows,
         };
         all.into_iter().map(average).collect()
+    }
+}
+
+/// How well a classifier's probabilities match the true classes.
+pub struct ClassScores {
+    pub accuracy: f64,
+    /// The mean negative log probability of the true class.
+    pub log_loss: f64,
+}
+
+impl ClassScores {
+    /// From the classifier's scores, row after row, and each row's class.
+    pub fn new<T: Real, M>(
+        classifier: &Classifier<T, M>,
+        scores: &mut [T],
+        classes: &[f64],
+    ) -> Self {
+        let (mut right, mut loss) = (0.0, 0.0);
+        for (scores, &class) in scores.chunks_mut(classifier.classes()).zip(classes) {
+            let own_score = scores[class as usize].to_f64();
+            let top_score = scores.iter().fold(f64::MIN, |top, score| top.max(score.to_f64()));
+            let chosen = classifier.decide(scores);
+            right += f64::from(chosen == class as usize);
+            // By way of the likeliest class, since the true one's probability may round to 0.
+            loss += classifier.sharpness().to_f64() * (top_score - own_score)
+                - scores[chosen].to_f64().ln();
+        }
+        let rows = classes.len() as f64;
+        Self { accuracy: right / rows, log_loss: loss / rows }
     }
 }

@@ -35,27 +35,31 @@ impl Gram {
     pub fn run(self) -> Result<()> {
         let text = KernelText::parse(&self.kernel)?;
         let mut table = Table::open(&self.rows, &self.reading)?;
-        let in_order: Vec<usize> = (0..table.names.len()).collect();
-        in_order.iter().try_for_each(|&column| table.name_of(column).map(drop))?;
-        let rows = table.read_without_gaps(&in_order)?;
+        let ours = table.data_columns();
+        let names = ours.iter().map(|&column| table.name_of(column)).collect::<Result<Vec<_>>>()?;
+        let rows = table.read_without_gaps(&ours)?;
 
         let mut columns = None;
         if let Some(path) = &self.columns {
             let mut other = Table::open(path, &self.reading)?;
-            let shares_a_name = other.names.iter().any(|name| table.names.contains(name));
-            let chosen = if table.has_header && shares_a_name {
-                other.columns(&table.names)?
+            let theirs = if table.has_header && names.iter().any(|name| other.column(name).is_ok())
+            {
+                other.columns(&names)?
             } else {
-                let (ours, theirs) = (table.names.len(), other.names.len());
-                ensure!(
-                    ours == theirs,
-                    "{} has {ours} columns, but {} has {theirs}",
-                    table.title,
-                    other.title
-                );
-                in_order
+                other.data_columns()
             };
-            columns = Some(other.read_without_gaps(&chosen)?);
+            ensure!(
+                ours.len() == theirs.len(),
+                "{} has {} columns, but {} has {}",
+                table.title,
+                ours.len(),
+                other.title,
+                theirs.len()
+            );
+            ours.iter()
+                .zip(&theirs)
+                .for_each(|(&ours, &theirs)| other.set_kind(theirs, table.kind(ours)));
+            columns = Some(other.read_without_gaps(&theirs)?);
         }
         match self.precision {
             Precision::F32 => print::<f32>(&text, &rows, columns.as_ref()),

@@ -9,7 +9,9 @@ use picogp::{Real, Solver};
 use serde_json::{Map, Value, json};
 
 use crate::kernel_text::KernelText;
-use crate::model_file::{WithModel, run_on_model, target_names};
+use crate::model_file::{
+    WithModel, input_names, label_column, run_on_model, target_names, units_by_name,
+};
 use crate::output::{add_targets, report};
 
 /// Describe a model file, with the report from when it was fitted
@@ -39,6 +41,7 @@ impl WithModel for Info {
             "kernel": file.kernel_text(),
             "terms": terms,
             "inputs": file.input_names().collect::<Vec<_>>(),
+            "units": units_by_name(&input_names(file), file.input_units()),
             "dim": model.inputs(),
             "standardized": model.is_standardized(),
             "points": model.points(),
@@ -48,13 +51,16 @@ impl WithModel for Info {
             "jitter": model.jitter().to_f64(),
             "log_likelihood": model.log_likelihood().map(T::to_f64),
         });
-        let targets = target_names(file).into_iter().zip(model.noises());
-        add_targets(
-            &mut fields,
-            targets
-                .map(|(name, noise)| json!({ "target": name, "noise": noise.to_f64() }))
-                .collect(),
-        );
+        if let Some(classifier) = file.classifier() {
+            fields["target"] = label_column(file).into();
+            fields["classes"] = target_names(file).into();
+            fields["sharpness"] = classifier.sharpness().to_f64().into();
+        } else {
+            let targets = target_names(file).into_iter().zip(model.noises());
+            let targets =
+                targets.map(|(name, noise)| json!({ "target": name, "noise": noise.to_f64() }));
+            add_targets(&mut fields, targets.collect());
+        }
 
         match file.note().map(serde_json::from_str::<Map<String, Value>>) {
             Some(Ok(saved_report)) => {

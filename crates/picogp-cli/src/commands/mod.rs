@@ -1,11 +1,13 @@
 //! One file for each command.
 
 mod check;
+mod completions;
 mod dynamics;
 mod fit;
 mod gram;
 mod info;
 mod limit;
+mod plot;
 mod predict;
 mod replay;
 mod sample;
@@ -14,11 +16,13 @@ mod spectrum;
 
 pub use check::Check;
 use clap::ValueEnum;
+pub use completions::Completions;
 pub use dynamics::Dynamics;
 pub use fit::Fit;
 pub use gram::Gram;
 pub use info::Info;
 pub use limit::Limit;
+pub use plot::Plot;
 pub use predict::Predict;
 pub use replay::Replay;
 pub use sample::Sample;

@@ -7,14 +7,13 @@ use clap::Args;
 use picogp::file::ModelFile;
 use picogp::{Error, Model, Real};
 
-use crate::model_file::{WithModel, find_columns, run_on_model, target_names};
-use crate::output::Csv;
-use crate::table::{Reading, Rows, Table, explain_at_line};
+use crate::model_file::{
+    WithModel, input_names, label_column, open_table, run_on_model, target_names,
+};
+use crate::queries::Queries;
+use crate::table::{Reading, Rows};
 
-/// The numbers read at a time, which bounds the memory whatever the file's length.
-const BATCH: usize = 1 << 17;
-
-/// Print the mean and standard deviations at each row of a table, as CSV
+/// Print the mean and standard deviations, or the class and probabilities, at each row of a table, as CSV
 #[derive(Args)]
 #[command(after_help = "Example:\n  picogp predict sensor.pgp readings.csv > corrected.csv")]
 pub struct Predict {
@@ -89,45 +88,42 @@ impl Predict {
 
 impl WithModel for Predict {
     fn run_on<T: Real>(&self, file: &ModelFile<'_, T>) -> Result<()> {
-        let whole = file.model();
-        let model = self.term.map_or(Ok(file.model()), |term| whole.term(term as usize - 1))?;
-        let mut table = Table::open(&self.points, &self.reading)?;
-        table.keeps_blank_rows = true;
-        let columns = find_columns(file, &table, false)?;
-        let mut inputs: Vec<String> = file.input_names().map(String::from).collect();
-        if inputs.is_empty() {
-            inputs.clone_from(&table.names);
+        let (table, columns) = open_table(file, &self.points, &self.reading, false)?;
+        let inputs = if file.input_names().next().is_some() {
+            input_names(file)
+        } else {
+            table.names.clone()
+        };
+        let mut queries = Queries::new(table, columns);
+        if self.with_inputs {
+            queries = queries.with_inputs(inputs.clone());
         }
-        let outputs = self.output_names(&inputs, &target_names(file));
-        let names = [if self.with_inputs { &inputs[..] } else { &[] }, &outputs].concat();
-        let unique: std::collections::HashSet<_> = names.iter().collect();
-        ensure!(unique.len() == names.len(), "two output columns would share a name: {names:?}");
+        let (whole, targets) = (file.model(), target_names(file));
 
-        let mut csv = Csv::new();
-        for batch in 0.. {
-            let rows = table.read(&columns, BATCH.div_ceil(columns.len() + outputs.len()))?;
-            let results = self
-                .outputs(&model, &rows)
-                .map_err(|error| explain_at_line(error, &table.title, &rows.lines))?;
-            // The header waits for the first batch, so that most mistakes print nothing.
-            if batch == 0 {
-                csv.header(&names)?;
-            }
-            if rows.lines.is_empty() && rows.gaps.is_empty() {
-                break;
-            }
-            let mut complete = rows.points().zip(results.chunks(outputs.len()));
-            for is_complete in rows.completeness() {
-                match is_complete.then(|| complete.next()).flatten() {
-                    Some((point, results)) => {
-                        csv.cells(if self.with_inputs { point } else { &[] })?;
-                        csv.cells(results)?;
-                        csv.end_row()?;
-                    }
-                    None => csv.empty_row(names.len())?,
-                }
-            }
+        if let Some(classifier) = file.classifier() {
+            ensure!(
+                !self.gradient && self.term.is_none(),
+                "a classifier has no `--gradient` or `--term`"
+            );
+            let y = label_column(file);
+            let probabilities = targets.iter().map(|label| format!("{y}_p_{label}"));
+            let names: Vec<String> =
+                [format!("{y}_class")].into_iter().chain(probabilities).collect();
+            return queries.print(
+                &names,
+                |rows| Ok(whole.means(rows.points())?),
+                |csv, scores| {
+                    csv.text(&targets[classifier.decide(scores)])?;
+                    csv.cells(scores)
+                },
+            );
         }
-        csv.finish()
+        let model = self.term.map_or(Ok(file.model()), |term| whole.term(term as usize - 1))?;
+        let names = self.output_names(&inputs, &targets);
+        queries.print(
+            &names,
+            |rows| Ok(self.outputs(&model, rows)?),
+            |csv, outputs| csv.cells(outputs),
+        )
     }
 }

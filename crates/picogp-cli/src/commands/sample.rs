@@ -9,9 +9,10 @@ use picogp::{Belief, Real};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::SeedableRng;
 
-use crate::model_file::{WithModel, find_columns, run_on_model, target_names};
+use crate::model_file::{WithModel, open_table, run_on_model, target_names};
 use crate::output::Csv;
-use crate::table::{Reading, Table, explain_at_line};
+use crate::progress;
+use crate::table::{Reading, explain_at_line};
 
 /// The most points, since a rough kernel takes time as their cube.
 const MOST_POINTS: usize = 8192;
@@ -48,9 +49,11 @@ impl Sample {
 
 impl WithModel for Sample {
     fn run_on<T: Real>(&self, file: &ModelFile<'_, T>) -> Result<()> {
-        let (model, mut table) = (file.model(), Table::open(&self.points, &self.reading)?);
+        ensure!(file.classifier().is_none(), "a classifier has no function to draw; use `predict`");
+        let (model, (mut table, columns)) =
+            (file.model(), open_table(file, &self.points, &self.reading, false)?);
         table.keeps_blank_rows = true;
-        let rows = table.read_all(&find_columns(file, &table, false)?)?;
+        let rows = table.read_all(&columns)?;
         let (points, count) = (rows.lines.len(), self.count as usize);
         ensure!(
             points <= MOST_POINTS,
@@ -67,7 +70,9 @@ impl WithModel for Sample {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(self.seed);
         let mut draws = vec![T::ZERO; points * count * model.targets()];
         for (target, draws) in draws.chunks_mut(points * count).enumerate() {
-            let drawn = model.target(target)?.sample(belief, rows.points(), &mut rng, draws);
+            let own = model.target(target)?;
+            let drawn =
+                progress::during("drawing", || own.sample(belief, rows.points(), &mut rng, draws));
             drawn.map_err(|error| explain_at_line(error, &table.title, &rows.lines))?;
         }
 

@@ -1,7 +1,13 @@
 //! The program, run as a user runs it.
 
 mod analysis;
+mod classify;
+mod config;
+mod plot;
 mod replay;
+mod shell;
+mod tables;
+mod times;
 
 use std::f64::consts::FRAC_1_SQRT_2;
 use std::process::{Command, Output};
@@ -27,12 +33,18 @@ impl Desk {
     }
 
     /// Arguments are separated by spaces.
+    fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_picogp"));
+        command.args(line.split(' ')).current_dir(&self.0);
+        command
+    }
+
     fn run(&self, line: &str) -> Output {
-        Command::new(env!("CARGO_BIN_EXE_picogp"))
-            .args(line.split(' '))
-            .current_dir(&self.0)
-            .output()
-            .unwrap()
+        self.command(line).output().unwrap()
+    }
+
+    fn notes(&self, line: &str) -> String {
+        String::from_utf8(self.run(line).stderr).unwrap()
     }
 
     fn text(&self, line: &str) -> String {
@@ -232,22 +244,6 @@ fn terms_add_up_to_the_mean() {
 }
 
 #[test]
-fn files_as_people_save_them_give_the_same_model() {
-    let desk = Desk::with(&[("clean.csv", "x,y\n1,0.5\n3,2\n4,1\n")]);
-    let likelihood = |file| {
-        desk.json(&format!("fit {file} -o m --noise 0.1 --no-train --missing -200"))["log_likelihood"].clone()
-    };
-    let utf16: Vec<u8> =
-        "\u{feff}x,y\r\n1,0.5\r\n3,2\r\n4,1".encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let messy =
-        "\u{feff}\"x\", \"y\" \r\n 1 , \"0.5\"\r\n\r\n,\r\n2,\r\n2,-200.0\r\n3,+2e0\r\n4,1.\r\n";
-    for bytes in [messy.as_bytes(), b"1,0.5\r3,2\r4,1\r", &utf16] {
-        desk.write("saved.csv", bytes);
-        assert_eq!(likelihood("saved.csv"), likelihood("clean.csv"));
-    }
-}
-
-#[test]
 fn a_row_with_a_missing_input_keeps_its_place() {
     let desk = Desk::with(&[("d.csv", "x,y\n0,4\n"), ("q.csv", "x,note\r,\r0,b\rNA,c\r0,d\r")]);
     desk.text("fit d.csv -o m --no-train");
@@ -265,14 +261,14 @@ fn bad_input_is_named_and_leaves_the_old_model() {
     for (table, message) in [
         ("", "is empty"),
         ("x,y\n", "no rows"),
-        ("x,y\n1,2\n\n3,NaN\n", "line 4, column \"y\""),
+        ("x,y\n1,2\n\n3,inf\n", "line 4, column \"y\""),
         ("x,y\r\n1,2\r\nabc,4\r\n", "line 3, column \"x\""),
         ("x,y\n1,2\n3,4,5", "line 3: found 3 cells"),
-        ("x;y\n1;2\n", "split at commas"),
+        ("x:y\n1\n", "no column left for an input"),
         ("x,x,y\n1,2,3\n", "two columns named"),
-        (",x,y\n0,2,3\n", "column 1 of bad.csv has no name"),
+        (",x,y\n7,2,3\n", "column 1 of bad.csv has no name"),
         ("0,1\n5,6\n", "--header"),
-        ("1,NA\n2,3\n", "--missing"),
+        ("1,?\n2,3\n", "--missing"),
         ("x,y\n1,2\n2,\"4\n3,9\n", "quote opened near line 3"),
         ("x,y\n1,2\n2,1e200\n", "line 3: the target is too large"),
     ] {

@@ -1,0 +1,86 @@
+//! Pictures as SVG: a grid of panels, each with layers of marks on two axes.
+
+mod axis;
+mod draw;
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use anyhow::Result;
+pub use axis::{Axis, Scale};
+
+use crate::output::write_file;
+
+/// Okabe and Ito's colours, which most colour-blind readers can tell apart, and three more.
+const COLOURS: [&str; 10] = [
+    "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6a3d9a", "#8c564b",
+    "#999933", "#222222",
+];
+/// For data, and for lines to compare with.
+pub const GREY: &str = "#444444";
+
+pub fn colour(index: usize) -> &'static str {
+    COLOURS[index % COLOURS.len()]
+}
+
+pub enum Marks {
+    Dots(Vec<[f64; 2]>),
+    Line(Vec<[f64; 2]>),
+    Dashes(Vec<[f64; 2]>),
+    /// At each x, a lower and an upper y.
+    Band(Vec<[f64; 3]>),
+}
+
+struct Layer {
+    /// Its entry in the legend, unless that is empty.
+    name: String,
+    colour: &'static str,
+    marks: Marks,
+}
+
+pub struct Panel {
+    title: String,
+    x: Axis,
+    y: Axis,
+    layers: Vec<Layer>,
+}
+
+impl Panel {
+    pub fn new(title: impl Into<String>, x: Axis, y: Axis) -> Self {
+        Self { title: title.into(), x, y, layers: Vec::new() }
+    }
+
+    /// Adds marks over the others. They are in the legend if they have a name.
+    pub fn add(&mut self, name: impl Into<String>, colour: &'static str, marks: Marks) {
+        self.layers.push(Layer { name: name.into(), colour, marks });
+    }
+}
+
+impl Marks {
+    /// Its points; for a band, those of its outline.
+    fn points(&self) -> Vec<[f64; 2]> {
+        match self {
+            Self::Dots(points) | Self::Line(points) | Self::Dashes(points) => points.clone(),
+            Self::Band(spans) => {
+                let upper = spans.iter().rev().map(|&[x, _, high]| [x, high]);
+                spans.iter().map(|&[x, low, _]| [x, low]).chain(upper).collect()
+            }
+        }
+    }
+}
+
+/// Draws panels, so many to a row, into a file or for `-` to standard output.
+pub fn save(path: &Path, panels: &[Panel], columns: usize) -> Result<()> {
+    let text = format!("{}\n", draw::figure(panels, columns));
+    if path == Path::new("-") {
+        return Ok(io::stdout().write_all(text.as_bytes())?);
+    }
+    write_file(path, text.as_bytes())
+}
+
+/// Accepts the name of a picture, unless it promises another format.
+pub fn svg_path(name: &str) -> Result<std::path::PathBuf, &'static str> {
+    let path = Path::new(name);
+    let is_svg = path.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("svg"));
+    if is_svg { Ok(path.into()) } else { Err("pictures are SVG, so end the name with .svg") }
+}

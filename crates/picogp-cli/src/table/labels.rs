@@ -1,0 +1,89 @@
+//! Class labels, and when two spellings are the same.
+
+use std::collections::HashMap;
+
+use anyhow::{Result, bail, ensure};
+use picogp::classify::MAX_CLASSES;
+use unicode_normalization::UnicodeNormalization;
+
+use super::reading::USUAL_MARKERS;
+use crate::output::{listed, note, quoted};
+
+/// The classes that a column's cells fall into.
+#[derive(Clone, Default)]
+pub struct Labels {
+    names: Vec<String>,
+    classes: HashMap<String, usize>,
+    /// Whether they are a model's, so that there can be no others.
+    is_closed: bool,
+}
+
+impl Labels {
+    pub fn of_model(names: Vec<String>) -> Self {
+        Self { classes: names.iter().cloned().zip(0..).collect(), names, is_closed: true }
+    }
+
+    /// The labels that some rows use, as numbers rise or else by alphabet. Renumbers the rows.
+    pub fn sort(self, rows: &mut [f64]) -> Vec<String> {
+        let mut used = vec![false; self.names.len()];
+        rows.iter().for_each(|&class| used[class as usize] = true);
+        let mut order: Vec<usize> = (0..used.len()).filter(|&class| used[class]).collect();
+        let number = |class: usize| self.names[class].parse().unwrap_or(f64::INFINITY);
+        order.sort_by(|&a, &b| {
+            number(a).total_cmp(&number(b)).then(self.names[a].cmp(&self.names[b]))
+        });
+        let mut places = vec![0.0; used.len()];
+        (0..).zip(&order).for_each(|(place, &class)| places[class] = f64::from(place));
+        rows.iter_mut().for_each(|class| *class = places[*class as usize]);
+
+        let labels: Vec<String> = order.iter().map(|&class| self.names[class].clone()).collect();
+        let mut spellings = HashMap::new();
+        for label in &labels {
+            let spelling = label.trim_end_matches('.').nfkc().flat_map(char::to_lowercase);
+            if let Some(alike) = spellings.insert(spelling.collect::<String>(), label) {
+                note(format_args!("note: {} and {} are two classes", quoted(alike), quoted(label)));
+            } else if USUAL_MARKERS.contains(&&**label) {
+                note(format_args!(
+                    "note: {} is a class; `--missing` would skip its rows",
+                    quoted(label)
+                ));
+            }
+        }
+        labels
+    }
+
+    /// The class of a cell, which may be a `number`: 1 and 1.0 are one class.
+    pub(super) fn class(&mut self, cell: &str, number: Option<f64>) -> Result<usize> {
+        if let Some(&class) = self.classes.get(cell) {
+            return Ok(class);
+        }
+        ensure!(
+            !cell.contains(char::REPLACEMENT_CHARACTER),
+            "{} is not UTF-8; name the file's encoding, as in `--encoding windows-1252`",
+            quoted(cell)
+        );
+        let name = match number {
+            // Longer numbers would lose digits.
+            Some(number) if number.abs() < 1e15 => (number + 0.0).to_string(),
+            _ => cell.nfc().map(|c| if c.is_whitespace() { ' ' } else { c }).collect(),
+        };
+        if let Some(&class) = self.classes.get(&name) {
+            return Ok(class);
+        }
+        if self.is_closed {
+            let mut alike =
+                (0..).zip(&self.names).filter(|(_, own)| own.to_lowercase() == name.to_lowercase());
+            let (Some((class, _)), None) = (alike.next(), alike.next()) else {
+                bail!("the model has no class {}; it has {}", quoted(cell), listed(&self.names))
+            };
+            return Ok(class);
+        }
+        ensure!(
+            self.names.len() < MAX_CLASSES,
+            "there are over {MAX_CLASSES} classes; check `--target`, or leave out `--classify`"
+        );
+        self.classes.insert(name.clone(), self.names.len());
+        self.names.push(name);
+        Ok(self.names.len() - 1)
+    }
+}

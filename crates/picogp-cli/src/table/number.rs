@@ -1,0 +1,42 @@
+//! Numbers as spreadsheets print them.
+
+use super::reading::Decimal;
+
+/// What may separate thousands, whatever the decimal mark.
+const GROUP_MARKS: [char; 5] = ['\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
+
+/// The finite number that a cell holds, if it has this decimal mark.
+pub fn parse(cell: &str, decimal: Decimal) -> Option<f64> {
+    let direct = if decimal == Decimal::Point { cell.parse().ok() } else { None };
+    direct.or_else(|| plain(cell, decimal)?.parse().ok()).filter(|number: &f64| number.is_finite())
+}
+
+pub fn is_number(cell: &str) -> bool {
+    parse(cell, Decimal::Point).or_else(|| parse(cell, Decimal::Comma)).is_some()
+}
+
+/// The cell as Rust writes numbers, unless its thousands are out of step.
+fn plain(cell: &str, decimal: Decimal) -> Option<String> {
+    let (mark, group) = if decimal == Decimal::Point { ('.', ',') } else { (',', '.') };
+    let unsigned = cell.strip_prefix(['-', '−', '+']).unwrap_or(cell);
+    if !unsigned.starts_with(|c: char| c.is_ascii_digit() || c == mark) {
+        return None;
+    }
+    let (whole, fraction) = unsigned.split_once(mark).unzip();
+    let mut groups = whole.unwrap_or(unsigned).split(|c| c == group || GROUP_MARKS.contains(&c));
+    let first = groups.next()?;
+    let is_digits = |group: &str| group.bytes().all(|byte| byte.is_ascii_digit());
+
+    let mut text = String::with_capacity(cell.len());
+    text.extend(cell.starts_with(['-', '−']).then_some('-'));
+    text += first;
+    for group in groups {
+        let leads = (1..=3).contains(&first.len()) && !first.starts_with('0') && is_digits(first);
+        if !(leads && group.len() == 3 && is_digits(group)) {
+            return None;
+        }
+        text += group;
+    }
+    text.extend(fraction.into_iter().flat_map(|fraction| [".", fraction]));
+    Some(text)
+}

@@ -1,0 +1,208 @@
+//! Dates and times of day, and the units that they are counted in.
+
+use std::fmt;
+
+use clap::ValueEnum;
+use jiff::civil::{Date, DateTime, Time};
+use jiff::fmt::strtime::BrokenDownTime;
+use jiff::fmt::temporal::Pieces;
+use jiff::tz::Offset;
+use jiff::{SignedDuration, civil};
+
+use super::reading::DateOrder;
+
+const EPOCH: DateTime = civil::date(1970, 1, 1).at(0, 0, 0, 0);
+
+/// Dates that can be read in one way only.
+const PLAIN_DATES: [&str; 10] = [
+    "%Y-%m-%d",
+    "%Y/%m/%d",
+    "%Y.%m.%d",
+    "%d %b %Y",
+    "%d %B %Y",
+    "%d-%b-%Y",
+    "%d-%b-%y",
+    "%b %d, %Y",
+    "%B %d, %Y",
+    "%b %d %Y",
+];
+/// The longest first, since each is tried on the start of the text.
+const CLOCKS: [&str; 5] = ["%I:%M:%S%.f %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M", "%H.%M.%S"];
+
+/// What a cell says of the time.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Moment {
+    /// On the wall clock: since 1970, or with no date since midnight.
+    pub seconds: f64,
+    pub offset: Option<Offset>,
+    pub has_clock: bool,
+    pub has_short_year: bool,
+}
+
+impl Moment {
+    fn at(date: Date, time: Option<Time>, offset: Option<Offset>) -> Self {
+        let since = date.to_datetime(time.unwrap_or(Time::MIN)).duration_since(EPOCH);
+        Self {
+            seconds: since.as_secs_f64(),
+            offset,
+            has_clock: time.is_some(),
+            has_short_year: false,
+        }
+    }
+
+    /// This date, at a time of day.
+    pub fn and(self, clock: Self) -> Self {
+        let has_short_year = self.has_short_year;
+        Self { seconds: self.seconds + clock.seconds, has_short_year, ..clock }
+    }
+}
+
+/// The date in a cell, with any time after it. `order` matters only if the cell leaves it open.
+pub fn date(cell: &str, order: DateOrder) -> Option<Moment> {
+    let first_digits = cell.bytes().take_while(u8::is_ascii_digit).count();
+    let mark = cell[first_digits..].chars().next()?;
+    if cell.bytes().filter(u8::is_ascii_digit).count() < 3 {
+        return None;
+    }
+    if (first_digits, mark) == (4, '-') {
+        let month = || Pieces::parse(&format!("{cell}-01")).map(Pieces::into_owned);
+        if let Ok(iso) = Pieces::parse(cell).or_else(|_| month()) {
+            return Some(Moment::at(iso.date(), iso.time(), iso.to_numeric_offset()));
+        }
+    }
+    let is_all_digits = || cell[first_digits + 1..].starts_with(|c: char| c.is_ascii_digit());
+    if !((1..=2).contains(&first_digits) && "/.-".contains(mark) && is_all_digits()) {
+        return PLAIN_DATES.iter().find_map(|format| date_as(format, cell));
+    }
+    let with_year = |year| {
+        let fields = match order {
+            DateOrder::Dmy => ["%d", "%m", year],
+            DateOrder::Mdy => ["%m", "%d", year],
+            DateOrder::Ymd => [year, "%m", "%d"],
+        };
+        date_as(&fields.join(&cell[first_digits..][..1]), cell)
+    };
+    with_year("%Y").or_else(|| Some(Moment { has_short_year: true, ..with_year("%y")? }))
+}
+
+fn date_as(format: &str, cell: &str) -> Option<Moment> {
+    let (fields, end) = BrokenDownTime::parse_prefix(format, cell).ok()?;
+    // `%Y` would take 24 for a year of the first century.
+    let date = fields.to_date().ok().filter(|date| date.year() >= 1000)?;
+    let (day, rest) = (Moment::at(date, None, None), cell.get(end..)?);
+    if rest.is_empty() {
+        return Some(day);
+    }
+    Some(day.and(clock(rest.strip_prefix([' ', 'T', ',', '_'])?.trim_start())?))
+}
+
+/// The time of day in a cell.
+pub fn clock(cell: &str) -> Option<Moment> {
+    if !cell.starts_with(|c: char| c.is_ascii_digit()) || !cell.contains([':', '.']) {
+        return None;
+    }
+    let cell = cell.replace(',', ".");
+    let formats = &CLOCKS[if cell.contains(['m', 'M']) { 0 } else { 2 }..];
+    formats.iter().find_map(|format| {
+        let (fields, end) = BrokenDownTime::parse_prefix(format, &cell).ok()?;
+        let zone = cell.get(end..)?.trim_start();
+        let offset = if zone.is_empty() { None } else { Some(offset(zone)?) };
+        Some(Moment::at(EPOCH.date(), Some(fields.to_time().ok()?), offset))
+    })
+}
+
+pub fn offset(text: &str) -> Option<Offset> {
+    if ["Z", "UTC", "GMT"].iter().any(|utc| utc.eq_ignore_ascii_case(text)) {
+        return Some(Offset::UTC);
+    }
+    ["%:z", "%z"].iter().find_map(|format| BrokenDownTime::parse(format, text).ok()?.offset())
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum TimeUnit {
+    #[value(alias = "ms")]
+    Milliseconds,
+    #[value(aliases = ["s", "second"])]
+    Seconds,
+    #[value(aliases = ["min", "minute"])]
+    Minutes,
+    #[value(aliases = ["h", "hour"])]
+    Hours,
+    #[value(aliases = ["d", "day"])]
+    Days,
+    #[value(alias = "week")]
+    Weeks,
+    #[value(alias = "year")]
+    Years,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Origin {
+    /// The start of 1970 on the clock that the times were written by.
+    Local,
+    /// The start of 1970 in UTC.
+    Utc,
+    Midnight,
+}
+
+/// How times become numbers. Its text is the unit that a model file keeps.
+#[derive(Clone, Copy, PartialEq)]
+pub struct TimeScale {
+    pub unit: TimeUnit,
+    pub origin: Origin,
+}
+
+impl TimeScale {
+    pub fn from_text(text: &str) -> Option<Self> {
+        let unit = TimeUnit::from_str(text.split(' ').next()?, false).ok()?;
+        let scales =
+            [Origin::Local, Origin::Utc, Origin::Midnight].map(|origin| Self { unit, origin });
+        scales.into_iter().find(|scale| scale.to_string() == text)
+    }
+
+    /// The seconds in one unit. A year is the Gregorian calendar's average.
+    pub fn seconds(self) -> f64 {
+        const DAY: f64 = 86_400.0;
+        match self.unit {
+            TimeUnit::Milliseconds => 1e-3,
+            TimeUnit::Seconds => 1.0,
+            TimeUnit::Minutes => 60.0,
+            TimeUnit::Hours => 3600.0,
+            TimeUnit::Days => DAY,
+            TimeUnit::Weeks => 7.0 * DAY,
+            TimeUnit::Years => 365.2425 * DAY,
+        }
+    }
+
+    pub fn count(self, time: DateTime) -> f64 {
+        time.duration_since(EPOCH).as_secs_f64() / self.seconds()
+    }
+
+    /// The reverse, to the microsecond, which is all that a count holds.
+    pub fn time(self, count: f64) -> Option<DateTime> {
+        let micros = (count * self.seconds() * 1e6).round();
+        EPOCH.checked_add(SignedDuration::from_micros(micros as i64)).ok()
+    }
+
+    /// A count as ISO 8601, which reads back as it.
+    pub fn format(self, count: f64) -> String {
+        match (self.time(count), self.origin) {
+            (None, _) => count.to_string(),
+            (Some(time), Origin::Midnight) => time.time().to_string(),
+            (Some(time), Origin::Utc) => format!("{time}Z"),
+            (Some(time), Origin::Local) if time.time() == Time::MIN => time.date().to_string(),
+            (Some(time), Origin::Local) => time.to_string(),
+        }
+    }
+}
+
+impl fmt::Display for TimeScale {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let origin = match self.origin {
+            Origin::Local => "1970-01-01",
+            Origin::Utc => "1970-01-01 UTC",
+            Origin::Midnight => "midnight",
+        };
+        write!(f, "{} since {origin}", crate::output::name_of(&self.unit))
+    }
+}
