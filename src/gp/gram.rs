@@ -7,10 +7,13 @@ use super::batch::Embedded;
 use super::data::{Axes, Noises, PointList};
 use super::memory::zeros;
 use super::{Error, Gp, Signal};
-use crate::kernel::{Inputs, Panel, Points, Program, Shape};
+use crate::kernel::{Inputs, Panel, Points, Program, Shape, padded};
 use crate::linalg::{Strips, panel_len};
 use crate::num::{Real, Simd, for_each_chunk, threads_for, with_scratch};
 use crate::syntax::compile;
+
+/// About a third of a second-level cache.
+const CACHED_BYTES: usize = 384 << 10;
 
 impl Gp<'_> {
     /// Writes the covariance of observations at n points into `out`, an n × n matrix: the
@@ -90,28 +93,52 @@ fn fill_rows<T: Real>(
 ) {
     let (width, stride) = (simd.width::<T>(), columns.len);
     let threads = threads_for(program.cost(rows.len, stride));
-    const PANELS_IN_TASK: usize = 8;
+    const PANELS_IN_TASK: usize = 16;
+    // So many columns stay in the cache while a task's panels pass over them.
+    let run =
+        padded((CACHED_BYTES / size_of::<T>() / program.shape.features.max(1)).clamp(1, stride));
     for_each_chunk(threads, out, PANELS_IN_TASK * width * stride, |task, out| {
-        with_scratch(panel_len(stride, width), |panel| {
-            for (p, out) in out.chunks_mut(width * stride).enumerate() {
-                let first_lane = (task * PANELS_IN_TASK + p) * width;
-                let len = if lower_only { stride.min(first_lane + width) } else { stride };
-                let panel = &mut panel[..len * width];
-                program.evaluate(simd, Panel { rows: columns, lanes: rows, first_lane }, panel);
-                Strips { rows: panel, stride: width, offset: 0 }
-                    .transpose(simd, out, |lane| lane * stride);
+        with_scratch(panel_len(run, width), |panel| {
+            for start in (0..stride).step_by(run) {
+                for (p, out) in out.chunks_mut(width * stride).enumerate() {
+                    let first_lane = (task * PANELS_IN_TASK + p) * width;
+                    let end = stride.min(start + run).min(if lower_only {
+                        first_lane + width
+                    } else {
+                        stride
+                    });
+                    if start >= end {
+                        continue;
+                    }
+                    let panel = &mut panel[..(end - start) * width];
+                    program.evaluate(
+                        simd,
+                        Panel { rows: columns.part(start..end), lanes: rows, first_lane },
+                        panel,
+                    );
+                    Strips { rows: panel, stride: width, offset: 0 }
+                        .transpose(simd, out, |lane| lane * stride + start);
+                }
             }
         });
     });
 }
 
-/// Copies the lower triangle over the upper, a band of rows at a time.
+/// Copies the lower triangle over the upper, in blocks that read and write whole runs of memory.
 fn mirror<T: Real>(simd: Simd, matrix: &mut [T], order: usize) {
+    const BLOCK: usize = 128;
     let width = simd.width::<T>();
-    for end in (width..order).step_by(width) {
-        let top = end - width;
-        let (band, below) = matrix[top * order..].split_at_mut(width * order);
-        let strips = Strips { rows: below, stride: order, offset: top };
-        strips.transpose(simd, band, |lane| lane * order + end);
+    for first_top in (0..order).step_by(BLOCK) {
+        for block in (first_top..order).step_by(BLOCK) {
+            for top in (first_top..first_top + BLOCK).step_by(width) {
+                let (start, end) = (block.max(top + width), order.min(block + BLOCK));
+                if start >= end {
+                    break;
+                }
+                let (above, below) = matrix[..end * order].split_at_mut(start * order);
+                let strips = Strips { rows: below, stride: order, offset: top };
+                strips.transpose(simd, above, |lane| (top + lane) * order + start);
+            }
+        }
     }
 }

@@ -33,6 +33,12 @@ impl<'a, T: Real> Points<'a, T> {
         Self { rows: tiles.as_chunks().0, stride: features, features, len }
     }
 
+    /// The points in a range that starts a tile.
+    #[cfg(feature = "alloc")]
+    pub fn part(self, range: Range<usize>) -> Self {
+        Self { rows: &self.rows[range.start / TILE * self.stride..], len: range.len(), ..self }
+    }
+
     /// Only so many features, from `first` on, of each point.
     #[inline(always)]
     pub(super) fn narrow(self, first: usize, features: usize) -> Self {

@@ -35,15 +35,16 @@ impl<T: Real> Dual<T> {
     }
 }
 
-/// `1/x` for x ≥ 0, which stays finite at 0 so that a slope of zero there stays zero.
+/// x ≥ 0, kept off zero so that it can divide a slope of zero.
 #[inline(always)]
-fn guarded_reciprocal<V: Plain>(x: V) -> V {
-    x.constant(1.0) / (x + x.splat(V::Real::MIN_POSITIVE.root()))
+fn off_zero<V: Plain>(x: V) -> V {
+    x + x.splat(V::Real::MIN_POSITIVE.root())
 }
 
+/// Exactly ±1, except around 0.
 #[inline(always)]
 fn sign<V: Plain>(x: V) -> V {
-    x * guarded_reciprocal(x.abs())
+    x / off_zero(x.abs())
 }
 
 macro_rules! operators {
@@ -97,14 +98,14 @@ impl<V: Plain> Number for Dual<V> {
     #[inline(always)]
     fn root(self) -> Self {
         let root = self.value().root();
-        self.chain(root, guarded_reciprocal(root + root))
+        Self([root, self.slope() / off_zero(root + root)])
     }
 
     #[inline(always)]
     fn at_most(self, limit: Self) -> Self {
         let half = self.value().constant(0.5);
-        let own_share = half.plus_product(half, sign(limit.value() - self.value()));
-        let slope = limit.slope().plus_product(own_share, self.slope() - limit.slope());
+        let lean = half * sign(limit.value() - self.value());
+        let slope = ((half + lean) * self.slope()).plus_product(half - lean, limit.slope());
         Self([self.value().at_most(limit.value()), slope])
     }
 }

@@ -103,7 +103,12 @@ pub fn relu_correlation<V: Number>(c: V) -> V {
 /// Adds what [`relu_correlation`] has beyond max(c, 0), given |c| and its gap to 1.
 #[inline(always)]
 pub fn plus_relu_excess<V: Number>(sum: V, size: V, gap: V) -> V {
-    sum.plus_product(gap * gap.root(), horner(size, V::Real::POLYNOMIALS.relu))
+    let (mut root, coefficients) = (gap.root(), V::Real::POLYNOMIALS.relu);
+    if coefficients.len() > 5 {
+        // The optimiser would start the root after the polynomial's loop, rather than beside it.
+        root = black_box(root);
+    }
+    sum.plus_product(gap * root, horner(size, coefficients))
 }
 
 /// cos 2πt and sin 2πt.

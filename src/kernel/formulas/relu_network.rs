@@ -56,11 +56,8 @@ impl Formula for ReluNngp {
 
     fn variance<T: Real>(constants: &[T], features: impl Iterator<Item = T>) -> T {
         let [depth] = first(constants);
-        let (mut all, mut last_two) = (T::ZERO, [T::ZERO; 2]);
-        for feature in features {
-            all += feature * feature;
-            last_two = [last_two[1], feature * feature];
-        }
-        if depth.to_count() == 0 { all } else { last_two[0] + last_two[1] }
+        let before_read_out =
+            if depth.to_count() == 0 { 0 } else { features.size_hint().0.saturating_sub(2) };
+        features.skip(before_read_out).fold(T::ZERO, |sum, gain| sum + gain * gain)
     }
 }
