@@ -46,8 +46,14 @@ extern crate std;
 #[cfg(feature = "analysis")]
 pub mod analysis;
 pub mod classify;
+#[cfg(feature = "alloc")]
+pub mod export;
+#[cfg(feature = "alloc")]
+pub mod fastsum;
 pub mod file;
+pub mod fixed;
 mod gp;
+pub mod grid;
 mod kernel;
 mod linalg;
 mod num;

@@ -4,6 +4,8 @@ mod accuracy;
 mod analysis;
 mod bad_input;
 mod classify;
+mod export;
+mod fastsum;
 mod file;
 mod gradients;
 mod grammar;

@@ -1,0 +1,1 @@
+//! Making a model ready for a device.

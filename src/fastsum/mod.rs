@@ -1,0 +1,1 @@
+//! Fast kernel sums with a known error, and large solves.

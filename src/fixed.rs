@@ -1,0 +1,1 @@
+//! The mean in integer arithmetic.

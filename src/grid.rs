@@ -1,0 +1,1 @@
+//! A polynomial stand-in for a mean.

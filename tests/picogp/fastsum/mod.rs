@@ -1,0 +1,1 @@
+//! Fast sums and large solves.
