@@ -6,6 +6,8 @@
 
 mod catalogue;
 mod evaluate;
+#[cfg(feature = "alloc")]
+mod fastsum;
 mod formula;
 pub(crate) mod formulas;
 mod gradient;

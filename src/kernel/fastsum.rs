@@ -1,0 +1,1 @@
+//! What fast sums need to know of a program.
