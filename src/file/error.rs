@@ -36,6 +36,15 @@ pub enum FileError {
     Term,
     /// The training data is not finite, or not the model's size.
     TrainingData,
+    /// It holds a [`Basis`](crate::online::Basis) learner, which predicts only once it is restored.
+    Basis,
+    /// It does not hold a learner of the method that was asked for.
+    NotALearner,
+    /// The memory to restore a learner into is too short.
+    Memory {
+        /// The numbers needed.
+        needed: usize,
+    },
 }
 
 impl fmt::Display for FileError {
@@ -68,6 +77,11 @@ impl fmt::Display for FileError {
                 "each column needs one name, each input one unit, and none may hold a NUL",
             ),
             Self::Term => f.write_str("one term cannot be saved alone; save the whole model"),
+            Self::Basis => {
+                f.write_str("this is a saved basis learner; restore it, or save its `to_model`")
+            }
+            Self::NotALearner => f.write_str("the file holds no learner of this method"),
+            Self::Memory { needed } => write!(f, "the learner needs memory for {needed} numbers"),
             Self::TrainingData => f.write_str("the training data does not match the model"),
         }
     }

@@ -21,11 +21,14 @@
 
 mod container;
 mod error;
+mod learner;
 mod read;
 mod write;
 
 pub use container::{VERSION, precision_of};
 pub use error::FileError;
+pub(crate) use learner::Settings;
+pub use learner::{SAVE_OVERHEAD, SavedLearner};
 pub use read::ModelFile;
 pub use write::Contents;
 
@@ -49,6 +52,7 @@ pub struct TrainingData<'a> {
 /// Flags in the `SIZE` section.
 const STANDARDIZED: u64 = 1;
 const HAS_TREND: u64 = 2;
+const COMPRESSED: u64 = 4;
 
 /// The name of a section. A reader skips an unknown one that starts in lower case, and refuses one
 /// that starts in upper case.
@@ -64,6 +68,10 @@ const FACTOR: Tag = *b"CHOL";
 const CG: Tag = *b"CGRD";
 const NOISES: Tag = *b"NOIS";
 const SHARPNESS: Tag = *b"CLAS";
+const BASIS: Tag = *b"BASE";
+const WINDOW: Tag = *b"wind";
+const PROGRESS: Tag = *b"gate";
+const LEARNED: Tag = *b"lern";
 const LIKELIHOOD: Tag = *b"like";
 const KERNEL: Tag = *b"kern";
 const NAMES: Tag = *b"name";
@@ -73,7 +81,7 @@ const NOTE: Tag = *b"note";
 const RAW_INPUTS: Tag = *b"xraw";
 const RAW_TARGETS: Tag = *b"yraw";
 
-const KNOWN: [Tag; 18] = [
+const KNOWN: [Tag; 22] = [
     SIZES,
     SCALARS,
     PRIORS,
@@ -84,6 +92,10 @@ const KNOWN: [Tag; 18] = [
     FACTOR,
     CG,
     NOISES,
+    BASIS,
+    WINDOW,
+    PROGRESS,
+    LEARNED,
     LIKELIHOOD,
     KERNEL,
     NAMES,

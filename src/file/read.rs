@@ -29,6 +29,9 @@ impl<'a, T: Real> ModelFile<'a, T> {
     /// follows it, such as the rest of a flash page, is ignored.
     pub fn open(bytes: &'a [u8]) -> Result<Self, FileError> {
         let sections = Sections::find(container::verify::<T>(bytes)?)?;
+        if sections.has(BASIS) {
+            return Err(FileError::Basis);
+        }
         let model = sections.model()?;
 
         let mut sharpness = None;
@@ -103,18 +106,18 @@ impl<'a, T: Real> ModelFile<'a, T> {
     }
 }
 
-fn require(tag: Tag, holds: bool) -> Result<(), FileError> {
+pub(super) fn require(tag: Tag, holds: bool) -> Result<(), FileError> {
     if holds { Ok(()) } else { Err(FileError::Section(tag)) }
 }
 
 /// Where the known sections of a file are.
-struct Sections<'a> {
+pub(super) struct Sections<'a> {
     file: &'a [u8],
     places: [Option<Range<usize>>; KNOWN.len()],
 }
 
 impl<'a> Sections<'a> {
-    fn find(file: &'a [u8]) -> Result<Self, FileError> {
+    pub(super) fn find(file: &'a [u8]) -> Result<Self, FileError> {
         let mut places = [const { None }; KNOWN.len()];
         container::for_each_section(file, |tag, place| {
             match KNOWN.iter().zip(&mut places).find(|(known, _)| **known == tag) {
@@ -131,15 +134,15 @@ impl<'a> Sections<'a> {
         place.and_then(|(_, place)| place.clone()).ok_or(FileError::Section(tag))
     }
 
-    fn has(&self, tag: Tag) -> bool {
+    pub(super) fn has(&self, tag: Tag) -> bool {
         self.place(tag).is_ok()
     }
 
-    fn items<I: Pod>(&self, tag: Tag) -> Result<&'a [I], FileError> {
+    pub(super) fn items<I: Pod>(&self, tag: Tag) -> Result<&'a [I], FileError> {
         try_cast_slice(&self.file[self.place(tag)?]).map_err(|_| FileError::Section(tag))
     }
 
-    fn array<I: Pod, const N: usize>(&self, tag: Tag) -> Result<[I; N], FileError> {
+    pub(super) fn array<I: Pod, const N: usize>(&self, tag: Tag) -> Result<[I; N], FileError> {
         self.items(tag)?.try_into().map_err(|_| FileError::Section(tag))
     }
 
@@ -168,11 +171,11 @@ impl<'a> Sections<'a> {
         Ok(start..start + floats.len())
     }
 
-    fn model<T: Real>(&self) -> Result<Model<T, &'a [T]>, FileError> {
+    pub(super) fn model<T: Real>(&self) -> Result<Model<T, &'a [T]>, FileError> {
         let [points, inputs, outputs, flags] = self.array::<u64, 4>(SIZES)?;
         let plausible =
             [points, outputs].iter().all(|count| (1..=self.file.len() as u64).contains(count));
-        let known_flags = flags & !(STANDARDIZED | HAS_TREND) == 0;
+        let known_flags = flags & !(STANDARDIZED | HAS_TREND | COMPRESSED) == 0;
         require(SIZES, plausible && (1..=MAX_INPUTS as u64).contains(&inputs) && known_flags)?;
         let [points, inputs, outputs] = [points, inputs, outputs].map(|count| count as usize);
 
@@ -197,7 +200,7 @@ impl<'a> Sections<'a> {
                 && padding.all(|&w| w == T::ZERO)
         })?;
 
-        let summary = self.summary(flags & STANDARDIZED != 0)?;
+        let summary = self.summary(flags)?;
         let solver = match summary.solver {
             Solver::Cholesky => self.floats::<T>(FACTOR, |packed| {
                 packed.len() == solver_len(points, false)
@@ -213,7 +216,7 @@ impl<'a> Sections<'a> {
         Ok(Model { memory, layout, summary, simd: Simd::best() })
     }
 
-    fn summary<T: Real>(&self, standardized: bool) -> Result<Summary<T>, FileError> {
+    fn summary<T: Real>(&self, flags: u64) -> Result<Summary<T>, FileError> {
         let [noise, jitter] = self.array::<T, 2>(SCALARS)?;
         self.floats::<T>(SCALARS, |_| noise >= T::ZERO && jitter >= T::ZERO)?;
 
@@ -231,9 +234,10 @@ impl<'a> Sections<'a> {
             let max_iterations =
                 u32::try_from(max_iterations).map_err(|_| FileError::Section(CG))?;
             let cg = Cg { tolerance, max_iterations };
-            require(CG, cg.is_valid() && !self.has(FACTOR))?;
+            require(CG, cg.is_valid() && !self.has(FACTOR) && flags & COMPRESSED == 0)?;
             solver = Solver::Cg(cg);
         }
-        Ok(Summary { solver, noise, jitter, log_likelihood, standardized })
+        let (standardized, is_compressed) = (flags & STANDARDIZED != 0, flags & COMPRESSED != 0);
+        Ok(Summary { solver, noise, jitter, log_likelihood, standardized, is_compressed })
     }
 }

@@ -112,31 +112,11 @@ impl<'a, T: Real, S: AsRef<str>> Contents<'a, T, S> {
     }
 
     fn write_sections<'b>(&self, buffer: &'b mut [u8]) -> Writer<'b> {
-        let Model { memory, layout, summary, .. } = &self.model;
-        let mut file = Writer::new(buffer);
-        let has_trend = layout.priors.len() > prior_len(0, false) * layout.outputs;
-        let flags =
-            u64::from(summary.standardized) * STANDARDIZED + u64::from(has_trend) * HAS_TREND;
-        let [points, inputs, targets] =
-            [layout.points, layout.shape.inputs, layout.outputs].map(|count| count as u64);
-        file.section(SIZES, &[points, inputs, targets, flags]);
-        file.section(SCALARS, &[summary.noise, summary.jitter]);
-        file.section(PRIORS, &memory[layout.priors.clone()]);
-        file.section(PROGRAM, &memory[layout.program.clone()]);
-        file.section(FEATURES, &memory[layout.features.clone()]);
-        file.section(WEIGHTS, &memory[layout.weights.clone()]);
-        match summary.solver {
-            Solver::Cholesky => file.section(FACTOR, &memory[layout.solver.clone()]),
-            Solver::Cg(cg) => {
-                let tolerance = cg.tolerance.map_or(0, f64::to_bits);
-                file.section(CG, &[tolerance, cg.max_iterations.into()]);
-                file.section(NOISES, &memory[layout.solver.clone()]);
-            }
-        }
+        let mut file = model_sections(&self.model, buffer);
         if let Some(sharpness) = self.sharpness {
             file.section(SHARPNESS, &[sharpness]);
         }
-        if let Some(likelihood) = summary.log_likelihood {
+        if let Some(likelihood) = self.model.log_likelihood() {
             file.section(LIKELIHOOD, &[likelihood]);
         }
         if let Some(kernel) = self.kernel {
@@ -160,6 +140,32 @@ impl<'a, T: Real, S: AsRef<str>> Contents<'a, T, S> {
         }
         file
     }
+}
+
+/// Starts a file with the sections that prediction needs.
+pub(super) fn model_sections<'b, T: Real>(model: &Model<T, &[T]>, buffer: &'b mut [u8]) -> Writer<'b> {
+        let Model { memory, layout, summary, .. } = model;
+        let mut file = Writer::new(buffer);
+        let has_trend = layout.priors.len() > prior_len(0, false) * layout.outputs;
+        let flags =
+            u64::from(summary.standardized) * STANDARDIZED + u64::from(has_trend) * HAS_TREND + u64::from(summary.is_compressed) * COMPRESSED;
+        let [points, inputs, targets] =
+            [layout.points, layout.shape.inputs, layout.outputs].map(|count| count as u64);
+        file.section(SIZES, &[points, inputs, targets, flags]);
+        file.section(SCALARS, &[summary.noise, summary.jitter]);
+        file.section(PRIORS, &memory[layout.priors.clone()]);
+        file.section(PROGRAM, &memory[layout.program.clone()]);
+        file.section(FEATURES, &memory[layout.features.clone()]);
+        file.section(WEIGHTS, &memory[layout.weights.clone()]);
+        match summary.solver {
+            Solver::Cholesky => file.section(FACTOR, &memory[layout.solver.clone()]),
+            Solver::Cg(cg) => {
+                let tolerance = cg.tolerance.map_or(0, f64::to_bits);
+                file.section(CG, &[tolerance, cg.max_iterations.into()]);
+                file.section(NOISES, &memory[layout.solver.clone()]);
+            }
+        }
+file
 }
 
 fn is_list(texts: &[impl AsRef<str>], count: usize) -> bool {

@@ -14,7 +14,7 @@ use crate::linalg::{norm, sum_of_sizes};
 use crate::num::{Precision, Real};
 
 /// How much too hopeful the estimates of the solve's and the sum's rounding have been seen to be.
-const SOLVE_MARGIN: f64 = 4.2;
+pub const SOLVE_MARGIN: f64 = 4.2;
 const SUM_MARGIN: f64 = 2.0;
 const PROBES: u32 = 64;
 

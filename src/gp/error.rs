@@ -72,6 +72,17 @@ pub enum Error {
     /// The targets are too far from zero, beside their spread, or too large or small, for this
     /// precision.
     TargetRange(Precision),
+    /// A learner's [gate](crate::online::Gate) took the sample for a glitch.
+    Implausible {
+        /// Its [surprise](crate::Prediction::surprise).
+        surprise: f32,
+    },
+    /// A [window](crate::online::Window) is full, and every point in it is pinned.
+    AllPinned,
+    /// The [forgetting factor](crate::online::Basis::forget) is not above 0 and at most 1.
+    Forgetting,
+    /// The call needs a whole model, not one [term](crate::Model::term).
+    Term,
 }
 
 impl fmt::Display for Error {
@@ -110,6 +121,12 @@ impl fmt::Display for Error {
             Self::NotConverged(error) => {
                 write!(f, "{error}; add noise, or use the Cholesky solver")
             }
+            Self::Implausible { surprise } => {
+                write!(f, "the reading is {surprise:.1} standard deviations from its prediction")
+            }
+            Self::AllPinned => f.write_str("the window is full of pinned points; unpin or remove one"),
+            Self::Forgetting => f.write_str("the forgetting factor must be above 0 and at most 1"),
+            Self::Term => f.write_str("this needs the whole model, not one term"),
             Self::IllConditioned(precision) => write!(
                 f,
                 "{precision} cannot hold this model accurately: the noise is too small beside the \

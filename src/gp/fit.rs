@@ -147,6 +147,7 @@ impl<'a> Gp<'a> {
             jitter,
             log_likelihood,
             standardized: self.standardize,
+            is_compressed: false,
         };
         let risk = Risk { blur, signal: signal.largest, noise, energies: &*energies, residual };
         let model = Model { memory: &*kept, layout, summary, simd: self.simd };

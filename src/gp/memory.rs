@@ -24,17 +24,21 @@ use crate::syntax::Compiled;
 /// assert!(size_of_val(&memory) < 16 * 1024);
 /// ```
 pub const fn capacity(points: usize, features: usize) -> usize {
-    let program = features.saturating_mul(16).saturating_add(64);
     let sizes = Sizes {
         points,
         inputs: features,
         outputs: 1,
         features,
-        program,
+        program: program_bound(features),
         cg: false,
         has_trend: true,
     };
     larger(sizes.memory(WIDEST, 1), Sizes { cg: true, ..sizes }.memory(WIDEST, 1))
+}
+
+/// The most numbers in a program with so many features.
+pub const fn program_bound(features: usize) -> usize {
+    features.saturating_mul(16).saturating_add(64)
 }
 
 /// The memory that a fit takes, counted in numbers of the model's precision.
@@ -188,4 +192,11 @@ pub struct Layout {
     pub weights: Range<usize>,
     pub solver: Range<usize>,
     pub program: Range<usize>,
+}
+
+impl Layout {
+    /// Every array.
+    pub fn parts(&self) -> [Range<usize>; 5] {
+        [&self.priors, &self.features, &self.weights, &self.solver, &self.program].map(Range::clone)
+    }
 }

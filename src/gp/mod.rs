@@ -21,14 +21,16 @@ mod settings;
 mod system;
 mod trend;
 
+pub(crate) use accuracy::SOLVE_MARGIN;
 pub(crate) use data::{Axes, Data, Noises, PointList};
 pub use error::Error;
 pub use joint::Belief;
 #[cfg(feature = "alloc")]
 pub(crate) use memory::zeros;
 pub use memory::{Footprint, capacity};
-pub(crate) use memory::{Layout, solver_len};
-pub(crate) use model::Summary;
+pub(crate) use memory::{Layout, program_bound, solver_len};
+pub(crate) use model::{Summary, borrow_scratch};
+pub(crate) use posterior::{Posterior, finite};
 pub use model::{FixedModel, Model, Prediction};
 pub(crate) use prior::{Prior, Priors, prior_len};
 pub(crate) use repeats::{Centred, Groups};

@@ -45,13 +45,15 @@ pub struct Model<T, M> {
 pub type FixedModel<T, const LEN: usize> = Model<T, [T; LEN]>;
 
 /// What a model knows apart from its arrays.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Summary<T> {
     pub solver: Solver,
     pub noise: T,
     pub jitter: T,
     pub log_likelihood: Option<T>,
     pub standardized: bool,
+    /// Whether its points are a basis, whose factor is not that of K plus a diagonal.
+    pub is_compressed: bool,
 }
 
 /// The posterior at one point.
@@ -79,6 +81,12 @@ impl<T: Real> Prediction<T> {
     /// The standard deviation of a new observation.
     pub fn sd_obs(self) -> T {
         self.variance_obs().root()
+    }
+
+    /// How many [`sd_obs`](Self::sd_obs) a reading is above the mean: standard normal if the model
+    /// is right, and so a score for anomalies.
+    pub fn surprise(self, reading: T) -> T {
+        (reading - self.mean) / self.sd_obs()
     }
 }
 
@@ -261,7 +269,7 @@ impl<T: Real, M: AsRef<[T]>> Model<T, M> {
     }
 
     #[inline(always)]
-    pub(super) fn posterior(&self) -> Posterior<'_, T> {
+    pub(crate) fn posterior(&self) -> Posterior<'_, T> {
         let Layout { points, outputs, shape, priors, features, weights, solver, program } =
             self.layout.clone();
         let memory = self.memory.as_ref();
@@ -279,7 +287,7 @@ impl<T: Real, M: AsRef<[T]>> Model<T, M> {
 }
 
 #[inline(always)]
-pub(super) fn borrow_scratch<T: Real, R>(
+pub fn borrow_scratch<T: Real, R>(
     needed: usize,
     job: impl FnMut(&mut [T]) -> Result<R, Error>,
 ) -> Result<R, Error> {

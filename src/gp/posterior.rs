@@ -123,6 +123,7 @@ impl<'a, T: Real> Posterior<'a, T> {
     }
 
     /// Writes each target's mean and variance at a point. On an error, `out` holds no answers.
+    /// A factor leaves L⁻¹k at the start of `scratch`.
     #[inline]
     pub fn predict(
         self,

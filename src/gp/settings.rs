@@ -197,10 +197,11 @@ pub enum Mean {
 }
 
 /// How the linear system is solved.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum Solver {
     /// A packed Cholesky factor: n²/2 numbers, and n²/2 multiplications for each variance.
+    #[default]
     Cholesky,
     /// Matrix-free conjugate gradients: O(n) numbers, but a whole solve for each variance, and no
     /// likelihood.

@@ -28,6 +28,7 @@ pub(crate) use formulas::{ACTIVATION, NOISE};
 pub(crate) use input::Origin;
 pub use input::{Coordinate, Inputs, Point};
 pub(crate) use networks::{Activation, Function, Network};
+pub(crate) use online::{Cast, Tiles, move_origins};
 pub(crate) use pairs::{Arrangement, Line, Panel};
 pub use points::PointError;
 pub(crate) use points::{Blur, Points, TILE, check_point, padded};

@@ -48,7 +48,8 @@ impl<'a, T: Real> Factor<'a, T> {
 
     /// 1/Lᵢᵢ for each row.
     pub fn reciprocal_diagonal(self) -> impl Iterator<Item = T> {
-        (0..self.order).map(move |i| self.packed[i * (i + 3) / 2])
+        let mut entries = self.packed.iter();
+        (0..self.order).map_while(move |i| entries.nth(i).copied())
     }
 
     /// ln det A.

@@ -1,0 +1,157 @@
+//! Saving a learner, as a model file with three sections more.
+
+use super::container::{self, Writer};
+use super::read::{Sections, require};
+use super::*;
+use crate::gp::{Model, Solver};
+use crate::num::Real;
+use crate::online::{Basis, Eviction, Gate, Learner, Method, Plan, Watch, Window};
+
+/// A method's settings, as a section.
+pub trait Settings: Sized {
+    const TAG: Tag;
+
+    fn encode(self) -> [u64; 3];
+    fn decode(words: [u64; 3]) -> Option<Self>;
+}
+
+impl Settings for Window {
+    const TAG: Tag = WINDOW;
+
+    fn encode(self) -> [u64; 3] {
+        [self.points as u64, self.eviction as u64, self.max_weight.into()]
+    }
+
+    fn decode([points, eviction, max_weight]: [u64; 3]) -> Option<Self> {
+        let eviction = Eviction::ALL.into_iter().find(|&known| known as u64 == eviction)?;
+        Some(Self { points: points.try_into().ok()?, eviction, max_weight: max_weight.try_into().ok()? })
+    }
+}
+
+impl Settings for Basis {
+    const TAG: Tag = BASIS;
+
+    fn encode(self) -> [u64; 3] {
+        [self.points as u64, self.keep.to_bits().into(), 0]
+    }
+
+    fn decode([points, keep, reserved]: [u64; 3]) -> Option<Self> {
+        let keep = f32::from_bits(keep.try_into().ok()?);
+        Some(Self { points: points.try_into().ok()?, keep }).filter(|basis| basis.is_valid() && reserved == 0)
+    }
+}
+
+impl<T: Real, M: AsRef<[T]>, A: Method> Learner<T, M, A> {
+    /// The bytes that [`save`](Self::save) writes now. Even when it is full, they are at most
+    /// [`SAVE_OVERHEAD`] more than those of its memory.
+    pub fn file_len(&self) -> usize {
+        self.write_sections(&mut []).len
+    }
+
+    /// Writes all that it knows, with its settings, at the start of `buffer`, and returns the length.
+    /// [`SavedLearner`] reads it back, and a window's file also opens as a [`ModelFile`].
+    pub fn save(&self, buffer: &mut [u8]) -> Result<usize, FileError> {
+        let len = self.file_len();
+        if len > buffer.len() {
+            return Err(FileError::TooShort { needed: len as u64, available: buffer.len() });
+        }
+        self.write_sections(buffer).seal::<T>();
+        Ok(len)
+    }
+
+    fn write_sections<'b>(&self, buffer: &'b mut [u8]) -> Writer<'b> {
+        let mut file = write::model_sections(&self.model.borrowed(), buffer);
+        let Watch { gate: Gate { limit, patience }, strikes } = self.watch;
+        let gate = [limit.to_bits().into(), patience.into(), strikes.into()];
+        file.section(A::TAG, &self.method.encode());
+        file.section(PROGRESS, &[self.revision, self.len as u64, gate[0], gate[1], gate[2]]);
+        file.section(LEARNED, &self.model.memory.as_ref()[self.plan.saved(&self.model.layout)]);
+        file
+    }
+}
+
+/// The most bytes by which a saved learner exceeds its memory.
+pub const SAVE_OVERHEAD: usize = 352;
+
+/// A validated [save](Learner::save) of a learner whose method is `A`, borrowing its bytes.
+///
+/// ```
+/// use picogp::file::{Aligned, SavedLearner};
+/// use picogp::online::Window;
+/// use picogp::{Gp, Kernel};
+///
+/// const MEMORY: usize = Window::capacity(8, 1, 1);
+/// let factory = Gp::new(&Kernel::parse("rbf() + white(v=0.01)")?).fit::<f32>([0], [0.5])?;
+/// let mut learner = Window::new(8).start(&factory, [0.0f32; MEMORY])?;
+/// learner.learn(1, 0.7)?;
+///
+/// let mut flash = Aligned([0xff; 2048]);
+/// learner.save(&mut flash.0)?;
+/// let restored = SavedLearner::<f32, Window>::open(&flash.0)?.restore([0.0; MEMORY])?;
+/// assert_eq!(restored.predict(2)?, learner.predict(2)?);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct SavedLearner<'a, T: Real, A> {
+    model: Model<T, &'a [T]>,
+    plan: Plan,
+    method: A,
+    watch: Watch,
+    len: usize,
+    revision: u64,
+    learned: &'a [T],
+}
+
+impl<'a, T: Real, A: Method> SavedLearner<'a, T, A> {
+    /// Checks all of the file at the start of `bytes`, which must be [`Aligned`]. A write that was
+    /// cut short at any byte is an error.
+    pub fn open(bytes: &'a [u8]) -> Result<Self, FileError> {
+        let sections = Sections::find(container::verify::<T>(bytes)?)?;
+        if !sections.has(A::TAG) {
+            return Err(FileError::NotALearner);
+        }
+        let model = sections.model::<T>()?;
+        let method = A::decode(sections.array(A::TAG)?).ok_or(FileError::Section(A::TAG))?;
+        let plan = Plan::like(&model.layout, method.points(), method.extra_len());
+        let is_plain = model.solver() == Solver::Cholesky && !model.summary.is_compressed;
+        require(A::TAG, is_plain && model.points() <= method.points())?;
+
+        let [revision, len, limit, patience, strikes] = sections.array::<u64, 5>(PROGRESS)?;
+        let watch = || {
+            let limit = f32::from_bits(limit.try_into().ok()?);
+            let gate = Gate { limit, patience: patience.try_into().ok()? };
+            Some(Watch { gate, strikes: strikes.try_into().ok()? })
+        };
+        let watch = watch().ok_or(FileError::Section(PROGRESS))?;
+        require(PROGRESS, len.max(1) == model.points() as u64)?;
+
+        let (learned, len) = (sections.items::<T>(LEARNED)?, len as usize);
+        require(LEARNED, plan.is_sound(learned, len))?;
+        Ok(Self { model, plan, method, watch, len, revision, learned })
+    }
+
+    /// The learner's [revision](Learner::revision): of two saves, the later has the higher.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// How many numbers [`restore`](Self::restore) needs.
+    pub fn memory_len(&self) -> usize {
+        self.plan.memory_len()
+    }
+
+    /// Copies the learner into `memory`, where it goes on exactly as it would have.
+    pub fn restore<M: AsMut<[T]>>(&self, memory: M) -> Result<Learner<T, M, A>, FileError> {
+        let Self { model: Model { layout: from, summary, .. }, plan, method, watch, len, revision, .. } = self;
+        let blank = Learner::blank(*method, from, *summary, memory);
+        let mut model = blank.map_err(|_| FileError::Memory { needed: self.memory_len() })?.model;
+        model.layout = plan.layout(model.layout.features.start, from.shape, *len);
+
+        let (memory, to) = (model.memory.as_mut(), &model.layout);
+        for (to, from) in to.parts().into_iter().zip(from.parts()) {
+            memory[to].copy_from_slice(&self.model.memory[from]);
+        }
+        memory[plan.saved(to)].copy_from_slice(self.learned);
+        Ok(Learner { model, plan: *plan, method: *method, watch: *watch, len: *len, revision: *revision })
+    }
+}

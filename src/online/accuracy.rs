@@ -1,0 +1,68 @@
+//! The accuracy promise, judged in O(n) before an update changes anything.
+//!
+//! `docs/accuracy.md` explains the terms.
+
+use super::sample::Sample;
+use super::state::{State, each_target};
+use crate::gp::{Error, Priors, SOLVE_MARGIN};
+use crate::linalg::norm;
+use crate::num::Real;
+
+/// The function's slope is taken to be at most so many of the kernel's sds in a length scale.
+const SLOPE: f64 = 4.0;
+
+/// What an update would do to a learner's conditioning.
+#[derive(Clone, Copy)]
+pub struct Strain<T> {
+    /// The most that ‖α‖ can grow, for each unit of residual.
+    pub growth: T,
+    /// About the least of sd_obs/‖w‖ at any query, where w = (K + noise)⁻¹k.
+    pub firmness: T,
+}
+
+/// Why a sample cannot be learned.
+#[derive(Clone, Copy)]
+pub enum Refusal {
+    /// Whatever came before it.
+    Sample(Error),
+    /// Beside what the learner holds, so that it could be once that is forgotten.
+    Past(Error),
+}
+
+impl<T: Real> State<'_, T> {
+    /// Checks that the learner would keep the promise with this sample, where a new reading has
+    /// the variance `usual_noise`.
+    pub fn check_accuracy(
+        &mut self,
+        sample: &Sample<T>,
+        strain: Strain<T>,
+        usual_noise: T,
+    ) -> Result<(), Refusal> {
+        let (precision, signal) = (T::PRECISION, sample.largest_signal);
+        let variance_error = sample.rounding() * T::from_count(self.len + 1).root();
+        let record_len = self.priors.len() / self.readings.len().max(1);
+        let priors = Priors { records: self.priors, record_len }.iter();
+        let weights = each_target(self.weights, self.len, self.len);
+
+        for ((prior, weights), &[centred, residual]) in priors.zip(weights).zip(&*self.readings) {
+            let (scale, unit) = (prior.scale, prior.scale.root());
+            let tolerance = prior.tolerance(scale * usual_noise, scale * signal);
+            // Rounding acts as a change to K, which the mean feels as wᵀ·δK·α.
+            let limit = tolerance.at_most(T::from_f64(0.25) * unit * strain.firmness);
+            let weight = norm(self.simd, weights) + strain.growth * residual.abs();
+            let mean_error = T::from_f64(SOLVE_MARGIN) * sample.rounding() * weight;
+            let size = prior.constant.abs() + centred.abs();
+            let blurred = T::from_f64(SLOPE) * sample.blur.any + T::from_f64(0.5) * sample.blur.cusped.root();
+
+            // In this form each test fails on a NaN.
+            let holds = |error: T, limit: T, refusal| (error <= limit).then_some(()).ok_or(refusal);
+            holds(T::EPSILON * size, tolerance, Refusal::Sample(Error::TargetRange(precision)))?;
+            let ill = Error::IllConditioned(precision);
+            holds(unit * variance_error.root(), limit, Refusal::Sample(ill))?;
+            let out_of_range = Refusal::Past(Error::InputRange(precision));
+            holds(blurred * unit * signal.root(), tolerance, out_of_range)?;
+            holds(mean_error, limit, Refusal::Past(ill))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,273 @@
+//! The fixed basis: a recursive posterior over the function's values at M points.
+//!
+//! With L the factor of their kernel matrix, a sample's features are φ = L⁻¹k, and their weights
+//! are standard normal beforehand. The learner keeps R, the factor of those weights' precision
+//! I + Σ φφᵀ/noise. What the basis misses at a sample adds to its noise (Snelson and Ghahramani, 2006).
+
+use super::accuracy::Strain;
+use super::learner::Algorithm;
+use super::sample::Sample;
+use super::start::{Load, Source};
+use super::state::{Plan, STRIKES, State, each_target, head};
+use super::{Effect, Learner, Method};
+use crate::gp::{Error, Model, PointList, borrow_scratch};
+use crate::kernel::{Blur, Inputs, Program};
+use crate::linalg::{Factor, add_outer_product, dot, follow_addition, packed_len};
+use crate::num::{Real, Simd, powi};
+
+/// The readings' worth of certainty that a place may gather. From then on the mean there follows
+/// the readings with that lag, where it would otherwise freeze.
+const MAX_WEIGHT: f64 = 1024.0;
+/// How far forgetting may wear down the prior's precision before it is topped up.
+const RIPPLE: f32 = 0.25;
+
+/// Learns from any amount of data, as seen through a fixed set of points.
+///
+/// ```
+/// use picogp::online::Basis;
+/// use picogp::{Gp, Kernel};
+///
+/// let kernel = Kernel::parse("rbf(l=20) + white(v=1e-2)")?;
+/// let factory = Gp::new(&kernel).fit::<f32>([0, 25, 50], [0.3, 0.1, -0.2])?;
+///
+/// let memory = [0.0f32; Basis::capacity(8, 1, 1)];
+/// let grid = [0, 10, 20, 30, 40, 50, 60, 70];
+/// let mut learner = Basis::new(8).forget(0.99).start_at(&factory, grid, memory)?;
+/// for _ in 0..100 {
+///     learner.learn(25, 0.3)?;
+/// }
+/// assert!((learner.mean(25)? - 0.3).abs() < 0.01);
+/// # Ok::<(), picogp::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct Basis {
+    pub(crate) points: usize,
+    pub(crate) keep: f32,
+}
+
+impl Basis {
+    /// Of at most so many points, with no forgetting.
+    pub const fn new(points: usize) -> Self {
+        Self { points, keep: 1.0 }
+    }
+
+    /// Multiplies the weight of all earlier data by `factor` at each sample, so that it remembers
+    /// about 1/(1 − factor) of them. Where data has faded, the prior returns.
+    pub const fn forget(self, factor: f32) -> Self {
+        Self { keep: factor, ..self }
+    }
+
+    /// How many numbers [`start`](Self::start) needs at most, with `features` as in
+    /// [`capacity`](crate::capacity).
+    pub const fn capacity(points: usize, features: usize, targets: usize) -> usize {
+        Plan::at_most(points, features, targets, packed_len(points)).memory_len()
+    }
+
+    /// Exactly how many it needs for this model.
+    pub fn memory_len<S, N>(self, model: &Model<S, N>) -> usize {
+        Plan::like(&model.layout, self.points, self.extra_len()).memory_len()
+    }
+
+    /// Starts from all the data of a model of either precision, in `memory`: an array, a slice or
+    /// a `Vec`.
+    ///
+    /// The basis is chosen from the model's points by pivoted Cholesky, which needs a number of
+    /// stack for each. It stops early if those chosen leave nothing but rounding.
+    pub fn start<T: Real, M: AsMut<[T]>, S: Real>(
+        self,
+        model: &Model<S, impl AsRef<[S]>>,
+        memory: M,
+    ) -> Result<Learner<T, M, Self>, Error> {
+        let source = Source(model.posterior());
+        self.start_with(&model.borrowed(), memory, source.len(), &|index, state| {
+            source.load(index, state);
+            T::ZERO
+        })
+    }
+
+    /// [`start`](Self::start), with the basis chosen from `points` of your own.
+    pub fn start_at<T: Real, M: AsMut<[T]>, S: Real>(
+        self,
+        model: &Model<S, impl AsRef<[S]>>,
+        points: impl Inputs,
+        memory: M,
+    ) -> Result<Learner<T, M, Self>, Error> {
+        let points = points.into_iter();
+        points.inputs()?;
+        points.check(model.inputs())?;
+        self.start_with(&model.borrowed(), memory, points.len(), &|index, state| {
+            if let Some(point) = points.clone().nth(index) {
+                Program { code: state.code, shape: state.shape }.embed(&point, state.query);
+            }
+            T::ZERO
+        })
+    }
+
+    fn start_with<T: Real, M: AsMut<[T]>, S: Real>(
+        self,
+        model: &Model<S, &[S]>,
+        memory: M,
+        candidates: usize,
+        load: &Load<'_, T>,
+    ) -> Result<Learner<T, M, Self>, Error> {
+        if !self.is_valid() {
+            return Err(Error::Forgetting);
+        }
+        let source = Source(model.posterior());
+        Learner::start(self, model, memory, |state| {
+            borrow_scratch(candidates, |left| state.choose(load, left))?;
+            self.reset_precision(state);
+            for index in 0..source.len() {
+                let noise = source.read(index, state)?;
+                let sample = state.observe(noise, Blur::default());
+                add_information(state, &sample);
+            }
+            state.solve_weights(true);
+            Ok(())
+        })
+    }
+
+    pub(crate) fn is_valid(self) -> bool {
+        self.keep > 0.0 && self.keep <= 1.0
+    }
+
+    /// The steps from one top-up of a weight's prior precision to the next, and the level that it
+    /// is topped up to, from which it fades to 1.
+    fn cycle<T: Real>(self, order: usize) -> (usize, T) {
+        let period = ((RIPPLE / (1.0 - self.keep)) as usize).min(order).max(1);
+        (period, T::ONE / powi(T::from_f32(self.keep), period - 1))
+    }
+
+    /// Makes R that of the prior, and returns its diagonal.
+    fn reset_precision<T: Real>(self, state: &mut State<'_, T>) -> T {
+        let diagonal = self.cycle::<T>(state.len).1.root();
+        state.extra.fill(T::ZERO);
+        diagonal_of(state.extra).for_each(|reciprocal| *reciprocal = T::ONE / diagonal);
+        diagonal
+    }
+
+    /// Keeps the mean, but holds it only as firmly as the prior, so that it is soon corrected.
+    fn loosen<T: Real>(self, state: &mut State<'_, T>) {
+        let precision = Factor { packed: state.extra, order: state.len };
+        each_target(state.solved, state.capacity, state.len)
+            .for_each(|solved| precision.solve_upper(state.simd, solved));
+        let diagonal = self.reset_precision(state);
+        state.solved.iter_mut().for_each(|solved| *solved *= diagonal);
+        state.records.iter_mut().for_each(|record| record[STRIKES] = T::ZERO);
+    }
+
+    /// Scales down all information. Giving the prior its share back at once would cost O(M³), so
+    /// the weights take turns.
+    fn fade<T: Real>(self, state: &mut State<'_, T>, step: u64) {
+        let (order, keep) = (state.len, T::from_f32(self.keep));
+        let (shrink, grow) = (keep.root(), T::ONE / keep);
+        let packed = head(state.extra, packed_len(order));
+        packed.iter_mut().chain(&mut *state.solved).for_each(|entry| *entry *= shrink);
+        diagonal_of(packed).for_each(|reciprocal| *reciprocal *= grow);
+
+        let (period, level) = self.cycle::<T>(order);
+        for first in (step as usize % period..order).step_by(period) {
+            let x = [(level - keep).root()].into_iter().chain(core::iter::repeat(T::ZERO));
+            add_outer_product(packed, first, x, state.rotations);
+            for solved in each_target(state.solved, state.capacity, order) {
+                follow_addition(state.rotations, solved.get_mut(first..).unwrap_or_default(), T::ZERO);
+            }
+        }
+    }
+}
+
+fn diagonal_of<T>(packed: &mut [T]) -> impl Iterator<Item = &mut T> {
+    let mut entries = packed.iter_mut();
+    (0..).map_while(move |row| entries.nth(row))
+}
+
+impl<T: Real> Sample<T> {
+    /// Its noise, and the variance that the basis misses.
+    fn spread(&self) -> T {
+        self.noise + (self.signal - self.explained).at_least(T::ZERO)
+    }
+
+    /// Its variance within the basis.
+    fn uncertainty(&self) -> T {
+        (self.variance_obs() - self.spread()).at_least(T::ZERO)
+    }
+}
+
+fn add_information<T: Real>(state: &mut State<'_, T>, sample: &Sample<T>) {
+    let weight = T::ONE / sample.spread().root();
+    let x = state.row.iter().map(|&feature| feature * weight);
+    add_outer_product(head(state.extra, packed_len(state.len)), 0, x, state.rotations);
+    let solved = each_target(state.solved, state.capacity, state.len);
+    for (solved, &[centred, _]) in solved.zip(&*state.readings) {
+        follow_addition(state.rotations, solved, centred * weight);
+    }
+}
+
+/// Moves the mean as [`add_information`] would, and leaves the precision alone.
+fn nudge<T: Real>(state: &mut State<'_, T>, sample: &Sample<T>) {
+    let solved = each_target(state.solved, state.capacity, state.len);
+    for (solved, &[_, residual]) in solved.zip(&*state.readings) {
+        let step = residual / sample.variance_obs();
+        solved.iter_mut().zip(&*state.distances).for_each(|(solved, &entry)| *solved += step * entry);
+    }
+}
+
+impl Method for Basis {}
+
+impl Algorithm for Basis {
+    fn points(self) -> usize {
+        self.points
+    }
+
+    fn extra_len(self) -> usize {
+        packed_len(self.points)
+    }
+
+    fn extra_variance<T: Real>(simd: Simd, extra: &[T], solved: &mut [T]) -> T {
+        Factor { packed: extra, order: solved.len() }.solve_lower(simd, solved);
+        dot(simd, solved, solved)
+    }
+
+    /// Leaves R⁻¹φ in place of the distances.
+    fn complete<T: Real>(state: &mut State<'_, T>, sample: &mut Sample<T>) {
+        let solved = head(state.distances, state.len);
+        solved.iter_mut().zip(&*state.row).for_each(|(to, &feature)| *to = feature);
+        sample.variance += Self::extra_variance(state.simd, state.extra, solved);
+    }
+
+    fn strain<T: Real>(state: &State<'_, T>, sample: &Sample<T>, _: T) -> Strain<T> {
+        let uncertainty = if sample.is_lasting { sample.explained } else { sample.uncertainty() };
+        // The weights move by at most this, and L's smallest pivot magnifies it.
+        let moved = uncertainty.root() / (uncertainty + sample.spread());
+        let steepest = state.factor().reciprocal_diagonal().fold(T::ZERO, T::at_least);
+        Strain { growth: moved * steepest, firmness: T::MAX.root() }
+    }
+
+    fn absorb<T: Real>(self, state: &mut State<'_, T>, sample: &Sample<T>, step: u64) -> Option<Effect> {
+        if sample.is_lasting {
+            self.loosen(state);
+        }
+        let certainty = sample.spread().at_most(sample.explained);
+        if sample.is_lasting || sample.uncertainty() * T::from_f64(MAX_WEIGHT) >= certainty {
+            add_information(state, sample);
+        } else {
+            nudge(state, sample);
+        }
+        if self.keep < 1.0 {
+            self.fade(state, step);
+        }
+        state.solve_weights(true);
+        Some(Effect::Absorbed)
+    }
+
+    fn restart<T: Real>(self, state: &mut State<'_, T>) {
+        state.solved.fill(T::ZERO);
+        self.loosen(state);
+        state.solve_weights(true);
+    }
+
+    fn may_restart<T: Real>(state: &State<'_, T>, error: Error) -> bool {
+        !matches!(error, Error::InputRange(_)) && state.solved.iter().any(|&entry| entry != T::ZERO)
+    }
+}

@@ -1,0 +1,75 @@
+//! Where a window puts a sample: into a point that it repeats, a free slot, or another's place.
+
+use super::Effect;
+use super::sample::Sample;
+use super::state::{GAP, NOISE, PINNED, PRECISION, State, head};
+use crate::linalg::Factor;
+use crate::num::Real;
+
+/// Which point a full [`Window`](super::Window) gives up. It is never a pinned one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Eviction {
+    /// The oldest; but a sample within half the points' usual spacing of one merges into it.
+    /// So an idle spell with noisy inputs does not flush the window. This is the default.
+    Balanced = 0,
+    /// The oldest, whatever the sample.
+    Oldest = 1,
+    /// The one that the others predict best, or after a lasting change the nearest. This keeps the
+    /// inputs covered, but follows drift slowly, and an update costs about twice as much.
+    LeastInformative = 2,
+}
+
+impl Eviction {
+    pub(crate) const ALL: [Self; 3] = [Self::Balanced, Self::Oldest, Self::LeastInformative];
+
+    /// `None` if it is full of pinned points.
+    pub(super) fn place<T: Real>(self, state: &State<'_, T>, sample: &Sample<T>) -> Option<Effect> {
+        let (held, is_full) = (state.held(), state.len == state.capacity);
+        let is_near = |distance: T| {
+            // Distances are squares, and the usual gap is the median.
+            let reach = T::from_f64(4.0) * distance;
+            2 * held.iter().filter(|record| reach < record[GAP]).count() > held.len().max(2)
+        };
+        let mut free = held.iter().enumerate().filter(|(_, record)| record[PINNED] == T::ZERO);
+        Some(match (self, sample.nearest) {
+            (_, Some((index, distance))) if !sample.differs_by(distance) => Effect::Merged(index),
+            _ if !is_full => Effect::Added,
+            (Self::Balanced, Some((index, distance))) if is_near(distance) => Effect::Merged(index),
+            (Self::LeastInformative, Some((index, _))) if sample.is_lasting => Effect::Replaced(index),
+            (Self::LeastInformative, _) => {
+                // This share of a point's leave-one-out variance is its noise.
+                let shares = free.map(|(index, record)| (index, record[NOISE] * record[PRECISION]));
+                Effect::Replaced(shares.reduce(|most, next| if next.1 > most.1 { next } else { most })?.0)
+            }
+            _ => Effect::Replaced(free.next()?.0),
+        })
+    }
+
+    /// Keeps the diagonal of (K + noise)⁻¹, for a point just added (`sign` 1) or about to go (−1).
+    pub(super) fn track<T: Real>(self, state: &mut State<'_, T>, index: usize, sign: T) {
+        if let Some(own) = self.inverse_column(state, index) {
+            let share = sign / own;
+            for (record, &entry) in head(state.records, state.len).iter_mut().zip(&*state.distances) {
+                record[PRECISION] += entry * share * entry;
+            }
+            if let Some(record) = state.records.get_mut(index) {
+                record[PRECISION] = own;
+            }
+        }
+    }
+
+    /// Works out one entry of that afresh, each in turn, so that rounding cannot build up.
+    pub(super) fn refresh<T: Real>(self, state: &mut State<'_, T>, step: u64) {
+        self.track(state, (step as usize).checked_rem(state.len).unwrap_or(0), T::ZERO);
+    }
+
+    /// If the policy needs it, writes a column of (K + noise)⁻¹ over the distances, and returns
+    /// its diagonal entry.
+    fn inverse_column<T: Real>(self, state: &mut State<'_, T>, index: usize) -> Option<T> {
+        let column = (self == Self::LeastInformative).then(|| head(state.distances, state.len))?;
+        column.fill(T::ZERO);
+        *column.get_mut(index)? = T::ONE;
+        Some(Factor { packed: state.packed, order: state.len }.solve(state.simd, column))
+    }
+}

@@ -1,0 +1,246 @@
+//! The interface that both learners share.
+
+use core::fmt;
+
+use super::accuracy::{Refusal, Strain};
+use super::gate::Watch;
+use super::sample::Sample;
+use super::state::{Plan, State};
+use super::{Effect, Gate, Method, Update};
+use crate::gp::{Error, Model, Prediction, borrow_scratch, finite};
+use crate::kernel::{Blur, Coordinate, Point, check_point, move_origins};
+use crate::num::{Real, Simd};
+
+/// What a [`Method`] does. Samples reach it already [observed](State::observe).
+pub trait Algorithm: Copy + fmt::Debug {
+    /// The most points that it keeps.
+    fn points(self) -> usize;
+    /// The numbers that it keeps beside those of every learner.
+    fn extra_len(self) -> usize;
+    /// The function's variance beyond what L leaves, given L⁻¹k, which it may overwrite.
+    fn extra_variance<T: Real>(simd: Simd, extra: &[T], solved: &mut [T]) -> T;
+    /// Adds that to the sample's variance.
+    fn complete<T: Real>(state: &mut State<'_, T>, sample: &mut Sample<T>);
+    /// What absorbing the sample would do to the conditioning.
+    fn strain<T: Real>(state: &State<'_, T>, sample: &Sample<T>, usual_noise: T) -> Strain<T>;
+    /// Learns from the sample as its `step`th change; or finds no room, and changes nothing.
+    fn absorb<T: Real>(self, state: &mut State<'_, T>, sample: &Sample<T>, step: u64) -> Option<Effect>;
+    /// Forgets what it may.
+    fn restart<T: Real>(self, state: &mut State<'_, T>);
+    /// Whether a restart would forget anything, and so may cure this `error`.
+    fn may_restart<T: Real>(state: &State<'_, T>, error: Error) -> bool;
+}
+
+/// A model that goes on learning, in precision `T` and memory `M`, by a [`Window`](super::Window)
+/// or a [`Basis`](super::Basis).
+///
+/// No call allocates, and each costs O(n²) at most for n points. The kernel, the noise and the
+/// prior mean stay those of the model that it started from.
+#[derive(Clone)]
+pub struct Learner<T, M, A> {
+    pub(crate) model: Model<T, M>,
+    pub(crate) plan: Plan,
+    pub(crate) method: A,
+    pub(crate) watch: Watch,
+    pub(crate) len: usize,
+    pub(crate) revision: u64,
+}
+
+impl<T: Real, M, A: Method> Learner<T, M, A> {
+    /// How many points it holds, or has in its basis.
+    pub fn points(&self) -> usize {
+        self.len
+    }
+
+    /// How many inputs a point has.
+    pub fn inputs(&self) -> usize {
+        self.model.inputs()
+    }
+
+    /// How many targets it predicts.
+    pub fn targets(&self) -> usize {
+        self.model.targets()
+    }
+
+    /// How many times it has learned or had a point changed. It is saved with it.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// Replaces the default gate.
+    pub fn set_gate(&mut self, gate: Gate) {
+        self.watch.gate = gate;
+    }
+}
+
+impl<T: Real, M: AsRef<[T]>, A: Method> Learner<T, M, A> {
+    /// The mean at one point, in O(n).
+    pub fn mean(&self, point: impl Point) -> Result<T, Error> {
+        self.model.mean(point)
+    }
+
+    /// The mean and variance at one point, in O(n²).
+    pub fn predict(&self, point: impl Point) -> Result<Prediction<T>, Error> {
+        self.model.posterior().only_prior()?;
+        let mut out = [Prediction::default()];
+        self.predict_all(point, &mut out).map(|()| out[0])
+    }
+
+    /// Writes a prediction for each target, as [`Model::predict_all`] does.
+    pub fn predict_all(&self, point: impl Point, out: &mut [Prediction<T>]) -> Result<(), Error> {
+        borrow_scratch(self.model.scratch_len(), |scratch| self.predict_in(scratch, &point, out))
+    }
+
+    /// [`predict_all`](Self::predict_all), with [`scratch_len`](Self::scratch_len) numbers of your
+    /// own in place of the stack.
+    pub fn predict_in(
+        &self,
+        scratch: &mut [T],
+        point: impl Point,
+        out: &mut [Prediction<T>],
+    ) -> Result<(), Error> {
+        self.model.predict_in(scratch, point, out)?;
+        let solved = scratch.get_mut(..self.len).unwrap_or_default();
+        let variance = A::extra_variance(self.model.simd, self.extra(), solved);
+        for (out, scale) in out.iter_mut().zip(self.model.scales()) {
+            out.variance = finite(out.variance + scale * variance)?;
+        }
+        Ok(())
+    }
+
+    /// The numbers of scratch that [`predict_in`](Self::predict_in) needs, when it is full.
+    pub fn scratch_len(&self) -> usize {
+        crate::kernel::padded(self.plan.capacity) + self.model.layout.shape.features
+    }
+
+    pub(super) fn extra(&self) -> &[T] {
+        let end = self.plan.saved(&self.model.layout).end;
+        self.model.memory.as_ref().get(end - self.method.extra_len()..end).unwrap_or_default()
+    }
+}
+
+impl<T: Real, M: AsMut<[T]>, A: Method> Learner<T, M, A> {
+    /// Learns from one sample, with the model's noise. `targets` is a number, or an array of them.
+    ///
+    /// # Errors
+    ///
+    /// A refused sample changes no prediction. The error says why it was refused:
+    ///
+    /// - [`Error::Point`], [`Error::Target`]: it is not finite. Not one bit has changed.
+    /// - [`Error::Implausible`]: the [`Gate`] took it for a glitch.
+    /// - [`Error::IllConditioned`], [`Error::InputRange`], [`Error::TargetRange`]: it would break
+    ///   the [accuracy promise](Model#accuracy).
+    /// - [`Error::AllPinned`]: a window has no point to give up.
+    pub fn learn(&mut self, point: impl Point, targets: impl Point) -> Result<Update<T>, Error> {
+        self.learn_with_noise(point, targets, self.model.summary.noise)
+    }
+
+    /// [`learn`](Self::learn), with this noise variance in place of the model's. Targets with
+    /// [scales of their own](Model::scales) multiply it by those.
+    pub fn learn_with_noise(
+        &mut self,
+        point: impl Point,
+        targets: impl Point,
+        noise: T,
+    ) -> Result<Update<T>, Error> {
+        check_point(self.inputs(), &point).map_err(|cause| (0, cause))?;
+        Error::check_length("targets", self.targets(), targets.inputs())?;
+        if !(0..targets.inputs()).all(|target| targets.input(target).is_finite()) {
+            return Err(Error::Target(0));
+        }
+        if !(noise >= T::ZERO && noise.is_finite()) {
+            return Err(Error::Noise(0));
+        }
+
+        let (method, usual_noise, step) = (self.method, self.model.summary.noise, self.revision);
+        self.change(|state, watch| {
+            let program = crate::kernel::Program { code: state.code, shape: state.shape };
+            program.embed(&point, state.query);
+            let (blur, is_far) = program.blur_at(&point);
+            for (target, (prior, [centred, _])) in (0..targets.inputs()).zip(state.targets()) {
+                *centred = prior.centre(&point, targets.input(target));
+            }
+            let update = weigh(method, state, watch, ([noise, usual_noise], blur), step)?;
+            if is_far {
+                move_origins(state.code, state.shape, &point, (&mut state.tiles, state.len));
+            }
+            Ok(update)
+        })
+    }
+
+    /// Measures stationary terms from this point, as if time had come to it gradually.
+    ///
+    /// Origins follow the samples by themselves. This is for pinned points or a basis, after a
+    /// jump in time so long that it is refused as [`Error::InputRange`]. Predictions back where
+    /// the learner was are then blurred.
+    pub fn skip_to(&mut self, point: impl Point) -> Result<(), Error> {
+        check_point(self.inputs(), &point).map_err(|cause| (0, cause))?;
+        self.change(|state, _| {
+            move_origins(state.code, state.shape, &point, (&mut state.tiles, state.len));
+            Ok(())
+        })
+    }
+
+    /// Runs a job on the parts, which changes no prediction if it fails.
+    #[inline(always)]
+    pub(super) fn change<R>(
+        &mut self,
+        job: impl FnOnce(&mut State<'_, T>, &mut Watch) -> Result<R, Error>,
+    ) -> Result<R, Error> {
+        let Model { memory, layout, simd, .. } = &mut self.model;
+        let (memory, start) = (memory.as_mut(), layout.features.start);
+        let available = memory.len();
+        let Some(mut state) = (memory.get_mut(start..))
+            .and_then(|memory| self.plan.cut(memory, (*simd, layout.shape), self.len))
+        else {
+            return Err(Error::Memory { needed: self.plan.memory_len(), available });
+        };
+        let result = job(&mut state, &mut self.watch)?;
+        if state.len != self.len {
+            (self.len, *layout) = (state.len, self.plan.layout(start, layout.shape, state.len));
+        }
+        self.revision = self.revision.wrapping_add(1);
+        Ok(result)
+    }
+}
+
+/// Takes an embedded sample through the gate and the accuracy check, and learns from it.
+fn weigh<T: Real, A: Algorithm>(
+    method: A,
+    state: &mut State<'_, T>,
+    watch: &mut Watch,
+    ([noise, usual_noise], blur): ([T; 2], Blur<T>),
+    step: u64,
+) -> Result<Update<T>, Error> {
+    let mut sample = state.observe(noise, blur);
+    A::complete(state, &mut sample);
+    finite(sample.signal + sample.explained + sample.variance_obs())?;
+    let (surprise, nearest) = (state.surprise(&sample), sample.nearest.map(|(index, _)| index));
+    let (doubt, out_of_patience) = (watch.doubts(surprise), watch.is_out_of_patience(state, nearest));
+    if doubt && !out_of_patience {
+        watch.count(state, nearest, true);
+        return Err(Error::Implausible { surprise: surprise.to_f64() as f32 });
+    }
+
+    sample.is_lasting = doubt;
+    let strain = A::strain(state, &sample, usual_noise);
+    let verdict = state.check_accuracy(&sample, strain, usual_noise);
+    watch.count(state, nearest, doubt || matches!(verdict, Err(Refusal::Past(_))));
+    let effect = match verdict {
+        Ok(()) => method.absorb(state, &sample, step).ok_or(Error::AllPinned)?,
+        Err(Refusal::Past(error)) if out_of_patience && A::may_restart(state, error) => {
+            method.restart(state);
+            Effect::Restarted
+        }
+        Err(Refusal::Past(error) | Refusal::Sample(error)) => return Err(error),
+    };
+    Ok(Update { surprise, is_lasting_change: doubt || effect == Effect::Restarted, effect })
+}
+
+impl<T: Real, M, A: Method> fmt::Debug for Learner<T, M, A> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut learner = f.debug_struct("Learner");
+        learner.field("method", &self.method).field("gate", &self.watch.gate);
+        learner.field("points", &self.len).field("revision", &self.revision).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,85 @@
+//! Setting a sample beside what a learner knows, before anything is changed.
+
+use super::state::{PINNED, SIGNAL, State, each_target, head};
+use crate::kernel::Blur;
+use crate::linalg::dot;
+use crate::num::{Precision, Real};
+
+/// A sample, whose features, readings and L⁻¹k are in the [`State`].
+#[derive(Clone, Copy)]
+pub struct Sample<T> {
+    /// The kernel's variance there.
+    pub signal: T,
+    /// The largest of that and the kernel's variance at any point.
+    pub largest_signal: T,
+    pub noise: T,
+    /// ‖L⁻¹k‖².
+    pub explained: T,
+    /// The function's posterior variance.
+    pub variance: T,
+    /// The nearest point that is not pinned, and its distance.
+    pub nearest: Option<(usize, T)>,
+    pub blur: Blur<T>,
+    /// Whether it follows so many refusals that it shows a lasting change.
+    pub is_lasting: bool,
+}
+
+impl<T: Real> Sample<T> {
+    /// The error in an entry of the kernel's matrix.
+    pub fn rounding(&self) -> T {
+        T::EPSILON * self.largest_signal + T::MIN_POSITIVE
+    }
+
+    /// Whether the kernel can tell it from a point at this distance.
+    pub fn differs_by(&self, distance: T) -> bool {
+        distance > T::from_f64(8.0) * T::EPSILON * self.signal
+    }
+
+    pub fn variance_obs(&self) -> T {
+        self.variance + self.noise
+    }
+}
+
+impl<T: Real> State<'_, T> {
+    /// Measures the query and its centred readings against the points.
+    pub fn observe(&mut self, noise: T, blur: Blur<T>) -> Sample<T> {
+        let signal = self.evaluate();
+        let row = &*head(self.row, self.len);
+        let weights = each_target(self.weights, self.len, self.len);
+        for ([centred, residual], weights) in self.readings.iter_mut().zip(weights) {
+            *residual = *centred - dot(self.simd, row, weights);
+        }
+
+        let (mut largest_signal, mut nearest, mut least) = (signal, 0, T::MAX);
+        let points = self.records.iter().zip(row).zip(&mut *self.distances);
+        for (index, ((record, &covariance), distance)) in points.enumerate() {
+            *distance = (signal - covariance) + (record[SIGNAL] - covariance);
+            largest_signal = largest_signal.at_least(record[SIGNAL]);
+            if *distance < least && record[PINNED] == T::ZERO {
+                (nearest, least) = (index, *distance);
+            }
+        }
+
+        let explained = self.explain();
+        // Noise of nothing would leave a repeat undefined. This much is lost in rounding.
+        let roundings = T::from_f64(if T::PRECISION == Precision::F64 { 1024.0 } else { 1.0 });
+        Sample {
+            signal,
+            largest_signal,
+            noise: noise.at_least(roundings * (T::EPSILON * largest_signal + T::MIN_POSITIVE)),
+            explained,
+            variance: (signal - explained).at_least(T::ZERO),
+            nearest: (least < T::MAX).then_some((nearest, least)),
+            blur,
+            is_lasting: false,
+        }
+    }
+
+    /// The residual that is most standard deviations from zero, in those.
+    pub fn surprise(&mut self, sample: &Sample<T>) -> T {
+        self.targets().fold(T::ZERO, |most, (prior, &mut [_, residual])| {
+            let surprise = residual / (prior.scale * sample.variance_obs()).root();
+            if surprise.abs() <= most.abs() { most } else { surprise }
+        })
+    }
+}

@@ -1,0 +1,169 @@
+//! Starting from a fitted model: reading its data back out of it, and choosing among its points.
+
+use super::Learner;
+use super::accuracy::Refusal;
+use super::gate::Watch;
+use super::learner::Algorithm;
+use super::state::{NOISE, Plan, SIGNAL, State, head};
+use crate::gp::{Error, Layout, Model, Posterior, Solver, Summary, borrow_scratch};
+use crate::kernel::{Blur, Cast, Column, padded};
+use crate::linalg::{Factor, dot};
+use crate::num::{Real, to_alignment};
+
+/// A pivot below so many roundings adds nothing to a basis.
+const LEAST_PIVOT: f64 = 64.0;
+
+/// Writes a candidate's features into the query, and returns its noise variance.
+pub type Load<'f, T> = dyn Fn(usize, &mut State<'_, T>) -> T + 'f;
+
+/// A fitted model in any precision, seen as data.
+#[derive(Clone, Copy)]
+pub struct Source<'a, S>(pub Posterior<'a, S>);
+
+impl<S: Real> Source<'_, S> {
+    pub fn len(self) -> usize {
+        self.0.points.len
+    }
+
+    /// A [`Load`], which gives the usual noise.
+    pub fn load<T: Real>(self, index: usize, state: &mut State<'_, T>) -> T {
+        let features = self.0.points.features_of(index);
+        state.query.iter_mut().zip(features).for_each(|(to, feature)| *to = feature.cast());
+        self.0.summary.noise.cast()
+    }
+
+    /// Writes a point's features and centred readings, and returns its own noise variance.
+    ///
+    /// A model does not keep its data, but y = (K + noise)·α. A compressed one has no data that
+    /// would give it exactly, so its mean and variance at each point stand in for a reading.
+    pub fn read<T: Real>(self, index: usize, state: &mut State<'_, T>) -> Result<T, Error> {
+        let Posterior { simd, program, points, summary, solver_data, .. } = self.0;
+        self.load(index, state);
+        let room = if summary.is_compressed { padded(points.len) } else { 0 };
+        borrow_scratch(program.shape.features + room, |scratch| {
+            let (query, room) = scratch.split_at_mut(program.shape.features);
+            query.iter_mut().zip(points.features_of(index)).for_each(|(to, feature)| *to = feature);
+            let signal = program.variance(query.iter().copied());
+            let noise = if summary.is_compressed {
+                signal - self.0.explain(self.0.covariances(query, room), &mut [])?.variance
+            } else if summary.solver == Solver::Cholesky {
+                let (row, reciprocal) = self.0.factor().row(index).split_at(index);
+                let found = dot(simd, row, row) + S::ONE / (reciprocal[0] * reciprocal[0]) - signal;
+                // The difference has lost digits, which the usual noise has not.
+                let usual = summary.noise + summary.jitter;
+                let rounding = S::from_f64(16.0) * S::EPSILON * (signal + usual);
+                if (found - usual).abs() <= rounding { usual } else { found }
+            } else {
+                solver_data[index]
+            };
+            for ([centred, _], (_, weights)) in state.readings.iter_mut().zip(self.0.targets()) {
+                let own = if summary.is_compressed { S::ZERO } else { noise * weights[index] };
+                *centred = (self.0.sum(query, weights) + own).cast();
+            }
+            Ok(noise.at_least(S::ZERO).cast())
+        })
+    }
+
+    /// Writes the priors and the program.
+    fn convert<T: Real>(self, state: &mut State<'_, T>) {
+        self.0.program.convert(state.code);
+        let mut records = state.priors.as_chunks_mut::<4>().0.iter_mut();
+        for prior in self.0.priors().iter() {
+            let first = [prior.constant, prior.scale, prior.spread, prior.largest].map(S::cast);
+            let trend = prior.trend.iter().map(|column| Column::decode(column).cast().encode());
+            [first].into_iter().chain(trend).zip(&mut records).for_each(|(four, to)| *to = four);
+        }
+    }
+}
+
+impl<T: Real, M: AsMut<[T]>, A: super::Method> Learner<T, M, A> {
+    /// A learner of no points, in zeroed memory, for a model with these parts.
+    pub(crate) fn blank(method: A, like: &Layout, summary: Summary<T>, mut memory: M) -> Result<Self, Error> {
+        let plan = Plan::like(like, method.points(), method.extra_len());
+        Error::check_room(plan.memory_len(), memory.as_mut().len())?;
+        memory.as_mut()[..plan.memory_len()].fill(T::ZERO);
+        let layout = plan.layout(to_alignment(memory.as_mut()), like.shape, 0);
+        let model = Model { memory, layout, summary, simd: crate::Simd::best() };
+        Ok(Self { model, plan, method, watch: Watch::default(), len: 0, revision: 0 })
+    }
+
+    /// Takes the kernel and priors from a model, has `fill` add the points, and checks the result.
+    pub(super) fn start<S: Real>(
+        method: A,
+        model: &Model<S, &[S]>,
+        memory: M,
+        fill: impl FnOnce(&mut State<'_, T>) -> Result<(), Error>,
+    ) -> Result<Self, Error> {
+        if method.points() == 0 {
+            return Err(Error::NoPoints);
+        }
+        if model.layout.shape.is_term {
+            return Err(Error::Term);
+        }
+        let (noise, standardized) = (model.summary.noise.cast(), model.summary.standardized);
+        let summary = Summary { noise, standardized, ..Summary::default() };
+        let mut learner = Self::blank(method, &model.layout, summary, memory)?;
+        learner.model.simd = model.simd;
+        learner.change(|state, _| {
+            Source(model.posterior()).convert(state);
+            fill(state)?;
+            state.check_start::<A>(noise)
+        })?;
+        Ok(Self { revision: 0, ..learner })
+    }
+}
+
+impl<T: Real> State<'_, T> {
+    /// Adds points by pivoted Cholesky, until it is full or only rounding is left. `left` has a
+    /// number for each candidate, which ends as −MAX for those that were chosen.
+    pub fn choose(&mut self, load: &Load<'_, T>, left: &mut [T]) -> Result<(), Error> {
+        let mut largest = T::ZERO;
+        for (index, left) in left.iter_mut().enumerate() {
+            load(index, self);
+            *left = crate::gp::finite(self.evaluate()).map_err(|error| error.at(|_| index))?;
+            largest = largest.at_least(*left);
+        }
+        while self.len < self.capacity {
+            let open = left.iter().enumerate().filter(|(_, left)| **left != -T::MAX);
+            let Some((index, _)) = open.reduce(|most, next| if next.1 > most.1 { next } else { most })
+            else {
+                break;
+            };
+            let mut record = [T::ZERO; _];
+            (record[NOISE], record[SIGNAL]) = (load(index, self), self.evaluate());
+            let pivot = record[SIGNAL] - self.explain() + record[NOISE];
+            if pivot <= T::from_f64(LEAST_PIVOT) * T::EPSILON * largest + T::MIN_POSITIVE {
+                break;
+            }
+            self.append(record);
+            left[index] = -T::MAX;
+
+            // The last entry of L⁻¹k is k's dot product with this.
+            let last = head(self.distances, self.len);
+            last.fill(T::ZERO);
+            last[self.len - 1] = T::ONE;
+            Factor { packed: self.packed, order: self.len }.solve_upper(self.simd, last);
+            for (index, left) in left.iter_mut().enumerate().filter(|(_, left)| **left != -T::MAX) {
+                load(index, self);
+                self.evaluate();
+                let entry = dot(self.simd, &self.distances[..self.len], self.row);
+                *left -= entry * entry;
+            }
+        }
+        Ok(())
+    }
+
+    /// Checks the promise at the start, as for a sample at the last point that agrees with it.
+    fn check_start<A: Algorithm>(&mut self, usual_noise: T) -> Result<(), Error> {
+        let features = self.tiles.point(self.len.saturating_sub(1));
+        self.query.iter_mut().zip(features).for_each(|(to, from)| *to = *from);
+        let mut sample = self.observe(usual_noise, Blur::default());
+        self.readings.fill([T::ZERO; 2]);
+        // The sample is not added, so its own pivot does not count.
+        (sample.variance, sample.noise) = (T::ZERO, sample.noise + sample.largest_signal);
+        let strain = A::strain(self, &sample, usual_noise);
+        sample.blur = self.program().blur(core::iter::empty::<f32>(), self.points());
+        self.check_accuracy(&sample, strain, usual_noise)
+            .map_err(|(Refusal::Past(error) | Refusal::Sample(error))| error)
+    }
+}

@@ -1,0 +1,263 @@
+//! A learner's memory, cut into its parts, and the operations on points that both methods share.
+
+use crate::gp::{Layout, Prior, Priors, prior_len};
+use crate::kernel::{Line, Points, Program, Shape, Tiles, padded};
+use crate::linalg::{Factor, Rotation, dot, packed_len};
+use crate::num::{ALIGNMENT_SLACK, Real, Simd, total};
+
+/// What is kept for each point, at the indices below.
+pub type Record<T> = [T; 6];
+/// The kernel's variance there.
+pub const SIGNAL: usize = 0;
+/// Its noise variance.
+pub const NOISE: usize = 1;
+/// The least [distance](State::distances) that another point has been from it.
+pub const GAP: usize = 2;
+/// Its diagonal entry of (K + noise)⁻¹, kept only to evict by information.
+pub const PRECISION: usize = 3;
+/// How many samples near it, in a row, have been refused.
+pub const STRIKES: usize = 4;
+/// 1 if it is pinned, or else 0.
+pub const PINNED: usize = 5;
+
+/// The length of each part of the memory, in order. Lengths saturate rather than wrap.
+#[derive(Clone, Copy, Debug)]
+pub struct Plan {
+    pub capacity: usize,
+    pub outputs: usize,
+    lens: [usize; 13],
+}
+
+impl Plan {
+    /// `extra` is the method's own.
+    pub const fn new(
+        capacity: usize,
+        [outputs, features, priors, program]: [usize; 4],
+        extra: usize,
+    ) -> Self {
+        let (strip, record) = (padded(capacity), size_of::<Record<u8>>());
+        let lens = [
+            // The model.
+            strip.saturating_mul(features),
+            strip.saturating_mul(outputs),
+            packed_len(capacity),
+            priors,
+            program,
+            // The rest of what is saved.
+            strip.saturating_mul(outputs),
+            capacity.saturating_mul(record),
+            extra,
+            // Scratch.
+            features,
+            outputs.saturating_mul(2),
+            strip,
+            capacity,
+            capacity.saturating_mul(3),
+        ];
+        Self { capacity, outputs, lens }
+    }
+
+    /// For a model with this layout.
+    pub fn like(layout: &Layout, capacity: usize, extra: usize) -> Self {
+        let Layout { outputs, shape, priors, program, .. } = layout;
+        Self::new(capacity, [*outputs, shape.features, priors.len(), program.len()], extra)
+    }
+
+    /// For any model with so many features.
+    pub const fn at_most(capacity: usize, features: usize, outputs: usize, extra: usize) -> Self {
+        let priors = prior_len(features, true).saturating_mul(outputs);
+        Self::new(capacity, [outputs, features, priors, crate::gp::program_bound(features)], extra)
+    }
+
+    pub const fn memory_len(&self) -> usize {
+        total(&self.lens).saturating_add(ALIGNMENT_SLACK)
+    }
+
+    /// Where the model of so many points lies, given that there is room from `start` on.
+    ///
+    /// A model must have a point, so one of none gets a point that explains nothing.
+    pub fn layout(&self, start: usize, shape: Shape, len: usize) -> Layout {
+        let (points, outputs, mut end) = (len.max(1), self.outputs, start);
+        let mut next = |room: usize, used: usize| {
+            end += room;
+            end - room..end - room + used
+        };
+        let [features, weights, solver, priors, program, ..] = self.lens;
+        Layout {
+            points,
+            outputs,
+            shape,
+            features: next(features, padded(points) * shape.features),
+            weights: next(weights, padded(points) * outputs),
+            solver: next(solver, packed_len(points)),
+            priors: next(priors, priors),
+            program: next(program, program),
+        }
+    }
+
+    /// Where the rest of what is saved lies, after a model's program.
+    pub fn saved(&self, layout: &Layout) -> core::ops::Range<usize> {
+        let [.., solved, records, extra, _, _, _, _, _] = self.lens;
+        layout.program.end..layout.program.end + solved + records + extra
+    }
+
+    /// Checks those numbers, from outside, for a learner of `len` points.
+    pub fn is_sound<T: Real>(&self, saved: &[T], len: usize) -> bool {
+        let [.., solved, records, extra, _, _, _, _, _] = self.lens;
+        if saved.len() != total(&[solved, records, extra]) {
+            return false;
+        }
+        let (records, packed) = saved[solved..].split_at(records);
+        let mut records = records.as_chunks().0.iter().take(len);
+        saved.iter().all(|number| number.is_finite())
+            && records.all(|record: &Record<T>| record[SIGNAL].at_most(record[NOISE]) >= T::ZERO)
+            && Factor { packed, order: len }.reciprocal_diagonal().all(|entry| entry > T::ZERO)
+    }
+
+    /// The parts of `memory`, which starts at the first.
+    #[inline(always)]
+    pub fn cut<'a, T: Real>(
+        &self,
+        mut memory: &'a mut [T],
+        (simd, shape): (Simd, Shape),
+        len: usize,
+    ) -> Option<State<'a, T>> {
+        let mut lens = self.lens.iter();
+        let mut next = || memory.split_off_mut(..*lens.next()?);
+        Some(State {
+            simd,
+            shape,
+            len,
+            capacity: self.capacity,
+            tiles: Tiles { rows: next()?.as_chunks_mut().0, features: shape.features },
+            weights: next()?,
+            packed: next()?,
+            priors: next()?,
+            code: next()?,
+            solved: next()?,
+            records: next()?.as_chunks_mut().0,
+            extra: next()?,
+            query: next()?,
+            readings: next()?.as_chunks_mut().0,
+            row: next()?,
+            distances: next()?,
+            rotations: next()?.as_chunks_mut().0,
+        })
+    }
+}
+
+/// One target of a sample: less the prior mean, and less the prediction.
+pub type Reading<T> = [T; 2];
+
+/// The parts of a learner with `len` points, and the sample that it is working on.
+pub struct State<'a, T> {
+    pub simd: Simd,
+    pub shape: Shape,
+    pub len: usize,
+    pub capacity: usize,
+    pub tiles: Tiles<'a, T>,
+    /// For each target α, padded as a model of `len` points has it.
+    pub weights: &'a mut [T],
+    /// L, the factor of K + noise.
+    pub packed: &'a mut [T],
+    pub priors: &'a mut [T],
+    pub code: &'a mut [T],
+    /// For each target its right-hand side after forward substitution, padded to the capacity.
+    pub solved: &'a mut [T],
+    pub records: &'a mut [Record<T>],
+    pub extra: &'a mut [T],
+    /// The sample's features.
+    pub query: &'a mut [T],
+    pub readings: &'a mut [Reading<T>],
+    /// Its covariances k, and then L⁻¹k.
+    pub row: &'a mut [T],
+    /// For each point, the prior variance of the function's change from there to the sample.
+    pub distances: &'a mut [T],
+    pub rotations: &'a mut [Rotation<T>],
+}
+
+/// The first `len` items, or all that there are.
+#[inline(always)]
+pub fn head<I>(items: &mut [I], len: usize) -> &mut [I] {
+    let len = len.min(items.len());
+    &mut items[..len]
+}
+
+/// Each target's first `len` numbers, from vectors padded to hold `room`.
+#[inline(always)]
+pub fn each_target<T>(mut all: &mut [T], room: usize, len: usize) -> impl Iterator<Item = &mut [T]> {
+    let stride = padded(room.max(1));
+    core::iter::from_fn(move || all.split_off_mut(..stride)?.get_mut(..len))
+}
+
+impl<T: Real> State<'_, T> {
+    pub fn program(&self) -> Program<'_, T> {
+        Program { code: self.code, shape: self.shape }
+    }
+
+    pub fn factor(&self) -> Factor<'_, T> {
+        Factor { packed: self.packed, order: self.len }
+    }
+
+    pub fn points(&self) -> Points<'_, T> {
+        Points::new(self.tiles.rows.as_flattened(), self.shape.features, self.len)
+    }
+
+    pub fn held(&self) -> &[Record<T>] {
+        self.records.get(..self.len).unwrap_or_default()
+    }
+
+    /// Each target's prior and reading.
+    pub fn targets(&mut self) -> impl Iterator<Item = (Prior<'_, T>, &mut Reading<T>)> {
+        let record_len = self.priors.len() / self.readings.len().max(1);
+        Priors { records: self.priors, record_len }.iter().zip(&mut *self.readings)
+    }
+
+    /// Writes the query's covariances into `row`, and returns its own variance.
+    pub fn evaluate(&mut self) -> T {
+        let program = Program { code: self.code, shape: self.shape };
+        let points = Points::new(self.tiles.rows.as_flattened(), self.shape.features, self.len);
+        let pairs = Line { points, query: self.query };
+        program.evaluate(self.simd, pairs, head(self.row, padded(self.len)));
+        program.variance(self.query.iter().copied())
+    }
+
+    /// Takes `row` from k to L⁻¹k, and returns the variance that the points explain.
+    pub fn explain(&mut self) -> T {
+        let row = head(self.row, self.len);
+        Factor { packed: self.packed, order: self.len }.solve_lower(self.simd, row);
+        dot(self.simd, row, row)
+    }
+
+    /// Adds the query as the last point, once it is explained. Returns 1/Lᵢᵢ.
+    pub fn append(&mut self, record: Record<T>) -> Option<T> {
+        let (len, row) = (self.len, head(self.row, self.len));
+        let left = (record[SIGNAL] - dot(self.simd, row, row)).at_least(T::ZERO);
+        let reciprocal = T::ONE / (left + record[NOISE]).root();
+        let place = self.packed.get_mut(packed_len(len)..)?;
+        place.iter_mut().zip(&*row).for_each(|(to, &entry)| *to = entry);
+        *place.get_mut(len)? = reciprocal;
+        self.tiles.point(len).zip(&*self.query).for_each(|(to, &feature)| *to = feature);
+        *self.records.get_mut(len)? = record;
+        self.len += 1;
+        Some(reciprocal)
+    }
+
+    /// α ← L⁻ᵀ·`solved`, after the `inner` factor's own back substitution if there is one.
+    pub fn solve_weights(&mut self, inner: bool) {
+        let (simd, order) = (self.simd, self.len);
+        let solved = each_target(self.solved, self.capacity, order);
+        for (weights, solved) in each_target(self.weights, order, padded(order.max(1))).zip(solved) {
+            let (weights, padding) = weights.split_at_mut(order.min(weights.len()));
+            weights.iter_mut().zip(&*solved).for_each(|(to, &value)| *to = value);
+            padding.fill(T::ZERO);
+            if inner {
+                Factor { packed: self.extra, order }.solve_upper(simd, weights);
+            }
+            Factor { packed: self.packed, order }.solve_upper(simd, weights);
+        }
+        if let (0, Some(reciprocal)) = (order, self.packed.first_mut()) {
+            *reciprocal = T::MIN_POSITIVE;
+        }
+    }
+}

@@ -1,0 +1,300 @@
+//! The exact window: the posterior of the points that it holds, oldest first.
+
+use super::accuracy::Strain;
+use super::learner::Algorithm;
+use super::sample::Sample;
+use super::start::Source;
+use super::state::{GAP, NOISE, PINNED, Plan, Record, SIGNAL, STRIKES, State, each_target, head};
+use super::{Effect, Eviction, Learner, Method};
+use crate::gp::{Error, Model, borrow_scratch};
+use crate::kernel::Blur;
+use crate::linalg::{delete_row, dot, follow_deletion, packed_len};
+use crate::num::{Real, Simd};
+
+/// At its cap, a merged point yields only this share as much to its neighbours' pull.
+const YIELD: f64 = 1.0 / 16.0;
+
+/// Learns exactly from the last so many points.
+///
+/// A repeated input merges into the point that is there, which then counts as the newest.
+///
+/// ```
+/// use picogp::online::Window;
+/// use picogp::{Gp, Kernel};
+///
+/// let kernel = Kernel::parse("rbf(l=20) + white(v=1e-3)")?;
+/// let factory = Gp::new(&kernel).fit::<f32>([0, 25, 50], [0.3, 0.1, -0.2])?;
+///
+/// let mut learner = Window::new(16).start(&factory, [0.0f32; Window::capacity(16, 1, 1)])?;
+/// learner.pin(0)?;
+/// learner.learn(70, -0.1)?;
+/// assert!((learner.mean(70)? + 0.1).abs() < 0.01);
+/// # Ok::<(), picogp::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct Window {
+    pub(crate) points: usize,
+    pub(crate) eviction: Eviction,
+    pub(crate) max_weight: u16,
+}
+
+/// A point in a [`Window`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Held<T> {
+    /// Its noise variance, which merging lowers.
+    pub noise: T,
+    /// Whether it is safe from eviction and merging.
+    pub is_pinned: bool,
+}
+
+impl Window {
+    /// With room for so many points.
+    pub const fn new(points: usize) -> Self {
+        Self { points, eviction: Eviction::Balanced, max_weight: 32 }
+    }
+
+    /// Sets which point makes room when it is full.
+    pub const fn evict(self, eviction: Eviction) -> Self {
+        Self { eviction, ..self }
+    }
+
+    /// Sets how many readings a merged point may count as, by default 32. From then on it follows
+    /// the readings with about that lag, so that drift still shows.
+    pub const fn max_weight(self, readings: u16) -> Self {
+        Self { max_weight: readings, ..self }
+    }
+
+    /// How many numbers [`start`](Self::start) needs at most, with `features` as in
+    /// [`capacity`](crate::capacity).
+    pub const fn capacity(points: usize, features: usize, targets: usize) -> usize {
+        Plan::at_most(points, features, targets, 0).memory_len()
+    }
+
+    /// Exactly how many it needs for this model.
+    pub fn memory_len<S, N>(self, model: &Model<S, N>) -> usize {
+        Plan::like(&model.layout, self.points, 0).memory_len()
+    }
+
+    /// Starts from a model of either precision, in `memory`: an array, a slice or a `Vec`.
+    ///
+    /// It holds the model's points in their order. Of too many, it takes the most informative,
+    /// and needs a number of stack for each.
+    pub fn start<T: Real, M: AsMut<[T]>, S: Real>(
+        self,
+        model: &Model<S, impl AsRef<[S]>>,
+        memory: M,
+    ) -> Result<Learner<T, M, Self>, Error> {
+        let source = Source(model.posterior());
+        Learner::start(self, &model.borrowed(), memory, |state| {
+            let load = |index, state: &mut State<'_, T>| source.load(index, state);
+            if source.len() <= self.points {
+                return self.fill(state, source, 0..source.len());
+            }
+            borrow_scratch(source.len(), |chosen| {
+                state.choose(&load, chosen)?;
+                state.clear();
+                let indices = chosen.iter().enumerate().filter(|(_, left)| **left == -T::MAX);
+                self.fill(state, source, indices.map(|(index, _)| index))
+            })
+        })
+    }
+
+    fn fill<T: Real, S: Real>(
+        self,
+        state: &mut State<'_, T>,
+        source: Source<'_, S>,
+        indices: impl Iterator<Item = usize>,
+    ) -> Result<(), Error> {
+        for index in indices {
+            let noise = source.read(index, state)?;
+            let sample = state.observe(noise, Blur::default());
+            let record = state.enrol(&sample);
+            self.push(state, record);
+        }
+        state.solve_weights(false);
+        Ok(())
+    }
+
+    /// Appends the query and its readings.
+    fn push<T: Real>(self, state: &mut State<'_, T>, record: Record<T>) -> Option<()> {
+        let (last, reciprocal) = (state.len, state.append(record)?);
+        let solved = each_target(state.solved, state.capacity, state.len);
+        for (solved, &[centred, _]) in solved.zip(&*state.readings) {
+            let (new, old) = solved.split_last_mut()?;
+            *new = (centred - dot(state.simd, old, state.row)) * reciprocal;
+        }
+        self.eviction.track(state, last, T::ONE);
+        Some(())
+    }
+
+    /// Takes a point out of everything but the weights, and out of the query's L⁻¹k.
+    fn take_out<T: Real>(self, state: &mut State<'_, T>, index: usize) -> Option<()> {
+        self.eviction.track(state, index, -T::ONE);
+        let len = state.len;
+        delete_row(head(state.packed, packed_len(len)), index, state.rotations);
+        for solved in each_target(state.solved, state.capacity, len).chain([head(state.row, len)]) {
+            follow_deletion(state.rotations, solved.get_mut(index..)?);
+        }
+        let records = state.records.get_mut(index..len)?;
+        for next in 1..records.len() {
+            records[next - 1] = records[next];
+        }
+        state.tiles.remove(index, len);
+        state.len -= 1;
+        Some(())
+    }
+
+    /// Makes the query and readings those of the point `index` after it has taken in the sample.
+    fn merge<T: Real>(
+        self,
+        state: &mut State<'_, T>,
+        sample: &Sample<T>,
+        index: usize,
+    ) -> Option<Record<T>> {
+        let mut record = *state.records.get(index)?;
+        let held = record[NOISE];
+        // The precision sets a second cap, at twice the least noise that it can hold.
+        let safe = T::from_f64(32.0) * sample.rounding() * T::from_count(state.capacity).root();
+        let least = (sample.noise / T::from_count(self.max_weight.max(1).into())).at_least(safe);
+        let gain = held / (held + sample.noise);
+        let is_capped = gain * sample.noise < least;
+        record[NOISE] = if is_capped { least.at_most(held) } else { gain * sample.noise };
+
+        let (&reciprocal, row) = state.packed.get(packed_len(index)..)?.get(..=index)?.split_last()?;
+        let solved = each_target(state.solved, state.capacity, state.len);
+        let weights = each_target(state.weights, state.len, state.len);
+        for (([value, residual], solved), weights) in state.readings.iter_mut().zip(solved).zip(weights) {
+            // The point's value is its prediction plus this. Going by residuals carries a sample
+            // that is only nearby along the mean's slope.
+            let pull = held * *weights.get(index)? * if is_capped { T::from_f64(YIELD) } else { T::ONE };
+            let old = dot(state.simd, row, solved) + *solved.get(index)? / reciprocal;
+            *value = old + (*residual - pull) * if sample.is_lasting { T::ONE } else { gain };
+        }
+
+        state.query.iter_mut().zip(state.tiles.point(index)).for_each(|(to, from)| *to = *from);
+        state.evaluate();
+        state.explain();
+        Some(record)
+    }
+}
+
+impl<T: Real> State<'_, T> {
+    /// The record of a sample that is to be a point, whose distances narrow the others' gaps.
+    fn enrol(&mut self, sample: &Sample<T>) -> Record<T> {
+        let mut new = [T::ZERO; _];
+        (new[SIGNAL], new[NOISE], new[GAP]) = (sample.signal, sample.noise, T::MAX);
+        for (record, &distance) in head(self.records, self.len).iter_mut().zip(&*self.distances) {
+            if distance < record[GAP].at_least(new[GAP]) && sample.differs_by(distance) {
+                (record[GAP], new[GAP]) = (record[GAP].at_most(distance), new[GAP].at_most(distance));
+            }
+        }
+        let nearest = sample.nearest.and_then(|(index, _)| self.records.get(index));
+        new[STRIKES] = nearest.map_or(T::ZERO, |record| record[STRIKES]);
+        new
+    }
+
+    fn clear(&mut self) {
+        self.tiles.rows.as_flattened_mut().fill(T::ZERO);
+        self.len = 0;
+    }
+}
+
+impl Method for Window {}
+
+impl Algorithm for Window {
+    fn points(self) -> usize {
+        self.points
+    }
+
+    fn extra_len(self) -> usize {
+        0
+    }
+
+    fn extra_variance<T: Real>(_: Simd, _: &[T], _: &mut [T]) -> T {
+        T::ZERO
+    }
+
+    fn complete<T: Real>(_: &mut State<'_, T>, _: &mut Sample<T>) {}
+
+    fn strain<T: Real>(state: &State<'_, T>, sample: &Sample<T>, _: T) -> Strain<T> {
+        // The smallest pivot stands in for the smallest eigenvalue.
+        let own = T::ONE / sample.variance_obs().root();
+        let steepest = state.factor().reciprocal_diagonal().fold(own, T::at_least);
+        let leverage = sample.variance * steepest * steepest;
+        Strain { growth: own * own * (T::ONE + leverage).root(), firmness: T::ONE / steepest }
+    }
+
+    fn absorb<T: Real>(self, state: &mut State<'_, T>, sample: &Sample<T>, step: u64) -> Option<Effect> {
+        let effect = self.eviction.place(state, sample)?;
+        let record = match effect {
+            Effect::Merged(index) => self.merge(state, sample, index)?,
+            _ => state.enrol(sample),
+        };
+        if let Effect::Merged(index) | Effect::Replaced(index) = effect {
+            self.take_out(state, index);
+        }
+        self.push(state, record);
+        self.eviction.refresh(state, step);
+        state.solve_weights(false);
+        Some(effect)
+    }
+
+    fn restart<T: Real>(self, state: &mut State<'_, T>) {
+        while let Some(index) = state.held().iter().rposition(|record| record[PINNED] == T::ZERO) {
+            if self.take_out(state, index).is_none() {
+                break;
+            }
+        }
+        state.solve_weights(false);
+    }
+
+    fn may_restart<T: Real>(state: &State<'_, T>, error: Error) -> bool {
+        let pinned = state.held().iter().filter(|record| record[PINNED] != T::ZERO).count();
+        // A leap of the origin would blur any point that stayed.
+        if let Error::InputRange(_) = error { pinned == 0 } else { pinned < state.len }
+    }
+}
+
+impl<T: Real, M: AsRef<[T]>> Learner<T, M, Window> {
+    /// The posterior of the points that it holds, for gradients, samples or a model file.
+    pub fn model(&self) -> &Model<T, M> {
+        &self.model
+    }
+
+    /// Its points, oldest first. An index into this list names a point until the next change.
+    pub fn held(&self) -> impl ExactSizeIterator<Item = Held<T>> {
+        let start = self.plan.saved(&self.model.layout).end - self.plan.capacity * size_of::<Record<u8>>();
+        let records: &[Record<T>] = self.model.memory.as_ref().get(start..).unwrap_or_default().as_chunks().0;
+        let held = |record: &Record<T>| Held { noise: record[NOISE], is_pinned: record[PINNED] != T::ZERO };
+        records.iter().take(self.len).map(held)
+    }
+}
+
+impl<T: Real, M: AsMut<[T]>> Learner<T, M, Window> {
+    /// Forgets a point, pinned or not, in O(n²). With none left, it predicts the prior.
+    pub fn remove(&mut self, index: usize) -> Result<(), Error> {
+        let method = self.method;
+        self.change(|state, _| {
+            record_at(state, index)?;
+            method.take_out(state, index);
+            state.solve_weights(false);
+            Ok(())
+        })
+    }
+
+    /// Keeps a point as it is: no sample evicts it or merges into it.
+    pub fn pin(&mut self, index: usize) -> Result<(), Error> {
+        self.change(|state, _| record_at(state, index).map(|record| record[PINNED] = T::ONE))
+    }
+
+    /// The reverse.
+    pub fn unpin(&mut self, index: usize) -> Result<(), Error> {
+        self.change(|state, _| record_at(state, index).map(|record| record[PINNED] = T::ZERO))
+    }
+}
+
+fn record_at<'s, T>(state: &'s mut State<'_, T>, index: usize) -> Result<&'s mut Record<T>, Error> {
+    head(state.records, state.len).get_mut(index).ok_or(Error::Index { of: "point", count: state.len })
+}
