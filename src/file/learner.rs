@@ -24,7 +24,11 @@ impl Settings for Window {
 
     fn decode([points, eviction, max_weight]: [u64; 3]) -> Option<Self> {
         let eviction = Eviction::ALL.into_iter().find(|&known| known as u64 == eviction)?;
-        Some(Self { points: points.try_into().ok()?, eviction, max_weight: max_weight.try_into().ok()? })
+        Some(Self {
+            points: points.try_into().ok()?,
+            eviction,
+            max_weight: max_weight.try_into().ok()?,
+        })
     }
 }
 
@@ -37,7 +41,8 @@ impl Settings for Basis {
 
     fn decode([points, keep, reserved]: [u64; 3]) -> Option<Self> {
         let keep = f32::from_bits(keep.try_into().ok()?);
-        Some(Self { points: points.try_into().ok()?, keep }).filter(|basis| basis.is_valid() && reserved == 0)
+        Some(Self { points: points.try_into().ok()?, keep })
+            .filter(|basis| basis.is_valid() && reserved == 0)
     }
 }
 
@@ -142,7 +147,15 @@ impl<'a, T: Real, A: Method> SavedLearner<'a, T, A> {
 
     /// Copies the learner into `memory`, where it goes on exactly as it would have.
     pub fn restore<M: AsMut<[T]>>(&self, memory: M) -> Result<Learner<T, M, A>, FileError> {
-        let Self { model: Model { layout: from, summary, .. }, plan, method, watch, len, revision, .. } = self;
+        let Self {
+            model: Model { layout: from, summary, .. },
+            plan,
+            method,
+            watch,
+            len,
+            revision,
+            ..
+        } = self;
         let blank = Learner::blank(*method, from, *summary, memory);
         let mut model = blank.map_err(|_| FileError::Memory { needed: self.memory_len() })?.model;
         model.layout = plan.layout(model.layout.features.start, from.shape, *len);
@@ -152,6 +165,13 @@ impl<'a, T: Real, A: Method> SavedLearner<'a, T, A> {
             memory[to].copy_from_slice(&self.model.memory[from]);
         }
         memory[plan.saved(to)].copy_from_slice(self.learned);
-        Ok(Learner { model, plan: *plan, method: *method, watch: *watch, len: *len, revision: *revision })
+        Ok(Learner {
+            model,
+            plan: *plan,
+            method: *method,
+            watch: *watch,
+            len: *len,
+            revision: *revision,
+        })
     }
 }

@@ -143,29 +143,33 @@ impl<'a, T: Real, S: AsRef<str>> Contents<'a, T, S> {
 }
 
 /// Starts a file with the sections that prediction needs.
-pub(super) fn model_sections<'b, T: Real>(model: &Model<T, &[T]>, buffer: &'b mut [u8]) -> Writer<'b> {
-        let Model { memory, layout, summary, .. } = model;
-        let mut file = Writer::new(buffer);
-        let has_trend = layout.priors.len() > prior_len(0, false) * layout.outputs;
-        let flags =
-            u64::from(summary.standardized) * STANDARDIZED + u64::from(has_trend) * HAS_TREND + u64::from(summary.is_compressed) * COMPRESSED;
-        let [points, inputs, targets] =
-            [layout.points, layout.shape.inputs, layout.outputs].map(|count| count as u64);
-        file.section(SIZES, &[points, inputs, targets, flags]);
-        file.section(SCALARS, &[summary.noise, summary.jitter]);
-        file.section(PRIORS, &memory[layout.priors.clone()]);
-        file.section(PROGRAM, &memory[layout.program.clone()]);
-        file.section(FEATURES, &memory[layout.features.clone()]);
-        file.section(WEIGHTS, &memory[layout.weights.clone()]);
-        match summary.solver {
-            Solver::Cholesky => file.section(FACTOR, &memory[layout.solver.clone()]),
-            Solver::Cg(cg) => {
-                let tolerance = cg.tolerance.map_or(0, f64::to_bits);
-                file.section(CG, &[tolerance, cg.max_iterations.into()]);
-                file.section(NOISES, &memory[layout.solver.clone()]);
-            }
+pub(super) fn model_sections<'b, T: Real>(
+    model: &Model<T, &[T]>,
+    buffer: &'b mut [u8],
+) -> Writer<'b> {
+    let Model { memory, layout, summary, .. } = model;
+    let mut file = Writer::new(buffer);
+    let has_trend = layout.priors.len() > prior_len(0, false) * layout.outputs;
+    let flags = u64::from(summary.standardized) * STANDARDIZED
+        + u64::from(has_trend) * HAS_TREND
+        + u64::from(summary.is_compressed) * COMPRESSED;
+    let [points, inputs, targets] =
+        [layout.points, layout.shape.inputs, layout.outputs].map(|count| count as u64);
+    file.section(SIZES, &[points, inputs, targets, flags]);
+    file.section(SCALARS, &[summary.noise, summary.jitter]);
+    file.section(PRIORS, &memory[layout.priors.clone()]);
+    file.section(PROGRAM, &memory[layout.program.clone()]);
+    file.section(FEATURES, &memory[layout.features.clone()]);
+    file.section(WEIGHTS, &memory[layout.weights.clone()]);
+    match summary.solver {
+        Solver::Cholesky => file.section(FACTOR, &memory[layout.solver.clone()]),
+        Solver::Cg(cg) => {
+            let tolerance = cg.tolerance.map_or(0, f64::to_bits);
+            file.section(CG, &[tolerance, cg.max_iterations.into()]);
+            file.section(NOISES, &memory[layout.solver.clone()]);
         }
-file
+    }
+    file
 }
 
 fn is_list(texts: &[impl AsRef<str>], count: usize) -> bool {

@@ -124,7 +124,9 @@ impl fmt::Display for Error {
             Self::Implausible { surprise } => {
                 write!(f, "the reading is {surprise:.1} standard deviations from its prediction")
             }
-            Self::AllPinned => f.write_str("the window is full of pinned points; unpin or remove one"),
+            Self::AllPinned => {
+                f.write_str("the window is full of pinned points; unpin or remove one")
+            }
             Self::Forgetting => f.write_str("the forgetting factor must be above 0 and at most 1"),
             Self::Term => f.write_str("this needs the whole model, not one term"),
             Self::IllConditioned(precision) => write!(

@@ -60,8 +60,7 @@ impl<T: Real> Program<'_, T> {
             let (Some(kind), (true, _)) = (step.kind(), step.traits()) else { continue };
             let offsets = step.columns().map(|column| column.read(point).abs());
             let reach = offsets.fold(T::ZERO, T::at_least);
-            let (steepness, has_cusp) =
-                with_formula!(kind, F => (F::steepness(step.constants), F::has_cusp(step.constants)));
+            let (steepness, has_cusp) = with_formula!(kind, F => (F::steepness(step.constants), F::has_cusp(step.constants)));
             let shift = T::EPSILON * reach * steepness;
             blur.any = blur.any.at_least(shift);
             blur.cusped = blur.cusped.at_least(if has_cusp { shift } else { T::ZERO });

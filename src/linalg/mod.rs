@@ -20,7 +20,9 @@ pub(crate) use factor::{Factor, packed_len};
 pub(crate) use panel::{Panels, panel_len};
 #[cfg(feature = "alloc")]
 pub(crate) use panel::{lane_dots, lane_squares};
-pub(crate) use rotate::{Rotation, add_outer_product, delete_row, follow_addition, follow_deletion};
+pub(crate) use rotate::{
+    Rotation, add_outer_product, delete_row, follow_addition, follow_deletion,
+};
 pub(crate) use semidefinite::Semidefinite;
 pub(crate) use transpose::Strips;
 pub(crate) use vector::{dot, norm, sum_of_sizes};

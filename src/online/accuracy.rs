@@ -3,8 +3,8 @@
 //! `docs/accuracy.md` explains the terms.
 
 use super::sample::Sample;
-use super::state::{State, each_target};
-use crate::gp::{Error, Priors, SOLVE_MARGIN};
+use super::state::{State, each_prior, each_target};
+use crate::gp::{Error, SOLVE_MARGIN};
 use crate::linalg::norm;
 use crate::num::Real;
 
@@ -40,8 +40,7 @@ impl<T: Real> State<'_, T> {
     ) -> Result<(), Refusal> {
         let (precision, signal) = (T::PRECISION, sample.largest_signal);
         let variance_error = sample.rounding() * T::from_count(self.len + 1).root();
-        let record_len = self.priors.len() / self.readings.len().max(1);
-        let priors = Priors { records: self.priors, record_len }.iter();
+        let priors = each_prior(self.priors, self.readings.len());
         let weights = each_target(self.weights, self.len, self.len);
 
         for ((prior, weights), &[centred, residual]) in priors.zip(weights).zip(&*self.readings) {
@@ -52,7 +51,8 @@ impl<T: Real> State<'_, T> {
             let weight = norm(self.simd, weights) + strain.growth * residual.abs();
             let mean_error = T::from_f64(SOLVE_MARGIN) * sample.rounding() * weight;
             let size = prior.constant.abs() + centred.abs();
-            let blurred = T::from_f64(SLOPE) * sample.blur.any + T::from_f64(0.5) * sample.blur.cusped.root();
+            let blurred =
+                T::from_f64(SLOPE) * sample.blur.any + T::from_f64(0.5) * sample.blur.cusped.root();
 
             // In this form each test fails on a NaN.
             let holds = |error: T, limit: T, refusal| (error <= limit).then_some(()).ok_or(refusal);

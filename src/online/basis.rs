@@ -8,7 +8,7 @@ use super::accuracy::Strain;
 use super::learner::Algorithm;
 use super::sample::Sample;
 use super::start::{Load, Source};
-use super::state::{Plan, STRIKES, State, each_target, head};
+use super::state::{Plan, STRIKES, State, each_prior, each_target, head, widening};
 use super::{Effect, Learner, Method};
 use crate::gp::{Error, Model, PointList, borrow_scratch};
 use crate::kernel::{Blur, Inputs, Program};
@@ -20,6 +20,10 @@ use crate::num::{Real, Simd, powi};
 const MAX_WEIGHT: f64 = 1024.0;
 /// How far forgetting may wear down the prior's precision before it is topped up.
 const RIPPLE: f32 = 0.25;
+/// The most that one squared surprise counts for, beside the usual one.
+const LARGEST_SQUARE: f64 = 16.0;
+/// The fewest samples that surprises are averaged over.
+const LEAST_WEIGHT: f64 = 32.0;
 
 /// Learns from any amount of data, as seen through a fixed set of points.
 ///
@@ -54,6 +58,9 @@ impl Basis {
 
     /// Multiplies the weight of all earlier data by `factor` at each sample, so that it remembers
     /// about 1/(1 − factor) of them. Where data has faded, the prior returns.
+    ///
+    /// A basis that forgets also raises [`Prediction::noise`](crate::Prediction::noise) while its
+    /// readings scatter more widely than it predicts, so that error bars stay honest under drift.
     pub const fn forget(self, factor: f32) -> Self {
         Self { keep: factor, ..self }
     }
@@ -157,6 +164,19 @@ impl Basis {
         state.records.iter_mut().for_each(|record| record[STRIKES] = T::ZERO);
     }
 
+    /// Averages the squared surprises, with the same fading weights as the data.
+    fn track_scatter<T: Real>(self, state: &mut State<'_, T>, sample: &Sample<T>) {
+        let targets = each_prior(state.priors, state.readings.len()).zip(&*state.readings);
+        for ((prior, &[_, residual]), scatter) in targets.zip(&mut *state.scatters) {
+            let square = residual * residual / (prior.scale * sample.variance_obs());
+            // A lasting change is not scatter, so one sample counts for only so much.
+            let square = square.at_most(T::from_f64(LARGEST_SQUARE) * widening(scatter));
+            let [weight, excess] = scatter;
+            *weight = T::from_f32(self.keep) * *weight + T::ONE;
+            *excess += (square - T::ONE - *excess) / weight.at_least(T::from_f64(LEAST_WEIGHT));
+        }
+    }
+
     /// Scales down all information. Giving the prior its share back at once would cost O(M³), so
     /// the weights take turns.
     fn fade<T: Real>(self, state: &mut State<'_, T>, step: u64) {
@@ -171,7 +191,11 @@ impl Basis {
             let x = [(level - keep).root()].into_iter().chain(core::iter::repeat(T::ZERO));
             add_outer_product(packed, first, x, state.rotations);
             for solved in each_target(state.solved, state.capacity, order) {
-                follow_addition(state.rotations, solved.get_mut(first..).unwrap_or_default(), T::ZERO);
+                follow_addition(
+                    state.rotations,
+                    solved.get_mut(first..).unwrap_or_default(),
+                    T::ZERO,
+                );
             }
         }
     }
@@ -209,7 +233,10 @@ fn nudge<T: Real>(state: &mut State<'_, T>, sample: &Sample<T>) {
     let solved = each_target(state.solved, state.capacity, state.len);
     for (solved, &[_, residual]) in solved.zip(&*state.readings) {
         let step = residual / sample.variance_obs();
-        solved.iter_mut().zip(&*state.distances).for_each(|(solved, &entry)| *solved += step * entry);
+        solved
+            .iter_mut()
+            .zip(&*state.distances)
+            .for_each(|(solved, &entry)| *solved += step * entry);
     }
 }
 
@@ -236,7 +263,7 @@ impl Algorithm for Basis {
         sample.variance += Self::extra_variance(state.simd, state.extra, solved);
     }
 
-    fn strain<T: Real>(state: &State<'_, T>, sample: &Sample<T>, _: T) -> Strain<T> {
+    fn strain<T: Real>(state: &State<'_, T>, sample: &Sample<T>) -> Strain<T> {
         let uncertainty = if sample.is_lasting { sample.explained } else { sample.uncertainty() };
         // The weights move by at most this, and L's smallest pivot magnifies it.
         let moved = uncertainty.root() / (uncertainty + sample.spread());
@@ -244,18 +271,27 @@ impl Algorithm for Basis {
         Strain { growth: moved * steepest, firmness: T::MAX.root() }
     }
 
-    fn absorb<T: Real>(self, state: &mut State<'_, T>, sample: &Sample<T>, step: u64) -> Option<Effect> {
+    fn absorb<T: Real>(
+        self,
+        state: &mut State<'_, T>,
+        sample: &Sample<T>,
+        step: u64,
+    ) -> Option<Effect> {
         if sample.is_lasting {
             self.loosen(state);
         }
         let certainty = sample.spread().at_most(sample.explained);
-        if sample.is_lasting || sample.uncertainty() * T::from_f64(MAX_WEIGHT) >= certainty {
-            add_information(state, sample);
-        } else {
+        let is_sated =
+            !sample.is_lasting && sample.uncertainty() * T::from_f64(MAX_WEIGHT) < certainty;
+        if is_sated {
             nudge(state, sample);
         }
         if self.keep < 1.0 {
             self.fade(state, step);
+            self.track_scatter(state, sample);
+        }
+        if !is_sated {
+            add_information(state, sample);
         }
         state.solve_weights(true);
         Some(Effect::Absorbed)

@@ -19,7 +19,12 @@ impl<T: Real, M: AsRef<[T]>> Learner<T, M, Basis> {
         kept.copy_from_slice(&self.model.memory.as_ref()[..end]);
 
         let (packed, vector) = (&mut kept[layout.solver.clone()], &mut scratch[..self.len]);
-        write_explained(*simd, Factor { packed: self.extra(), order: self.len }, packed, vector);
+        write_explained(
+            *simd,
+            Factor { packed: self.learned().extra, order: self.len },
+            packed,
+            vector,
+        );
         factorize_backwards(packed, self.len);
         divide(*simd, self.model.posterior().factor(), packed, vector);
         if !packed.iter().all(|entry| entry.is_finite()) {
@@ -52,7 +57,12 @@ impl<S: Real, M: AsRef<[S]>> Model<S, M> {
 }
 
 /// Writes the lower triangle of I − (RRᵀ)⁻¹.
-fn write_explained<T: Real>(simd: Simd, precision: Factor<'_, T>, packed: &mut [T], column: &mut [T]) {
+fn write_explained<T: Real>(
+    simd: Simd,
+    precision: Factor<'_, T>,
+    packed: &mut [T],
+    column: &mut [T],
+) {
     for row in 0..column.len() {
         column.fill(T::ZERO);
         column[row] = -T::ONE;

@@ -36,11 +36,15 @@ impl Eviction {
             (_, Some((index, distance))) if !sample.differs_by(distance) => Effect::Merged(index),
             _ if !is_full => Effect::Added,
             (Self::Balanced, Some((index, distance))) if is_near(distance) => Effect::Merged(index),
-            (Self::LeastInformative, Some((index, _))) if sample.is_lasting => Effect::Replaced(index),
+            (Self::LeastInformative, Some((index, _))) if sample.is_lasting => {
+                Effect::Replaced(index)
+            }
             (Self::LeastInformative, _) => {
                 // This share of a point's leave-one-out variance is its noise.
                 let shares = free.map(|(index, record)| (index, record[NOISE] * record[PRECISION]));
-                Effect::Replaced(shares.reduce(|most, next| if next.1 > most.1 { next } else { most })?.0)
+                Effect::Replaced(
+                    shares.reduce(|most, next| if next.1 > most.1 { next } else { most })?.0,
+                )
             }
             _ => Effect::Replaced(free.next()?.0),
         })
@@ -50,7 +54,8 @@ impl Eviction {
     pub(super) fn track<T: Real>(self, state: &mut State<'_, T>, index: usize, sign: T) {
         if let Some(own) = self.inverse_column(state, index) {
             let share = sign / own;
-            for (record, &entry) in head(state.records, state.len).iter_mut().zip(&*state.distances) {
+            for (record, &entry) in head(state.records, state.len).iter_mut().zip(&*state.distances)
+            {
                 record[PRECISION] += entry * share * entry;
             }
             if let Some(record) = state.records.get_mut(index) {

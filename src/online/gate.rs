@@ -46,7 +46,12 @@ impl Watch {
     }
 
     /// Extends both runs of doubtful samples, or ends them.
-    pub fn count<T: Real>(&mut self, state: &mut State<'_, T>, nearest: Option<usize>, doubt: bool) {
+    pub fn count<T: Real>(
+        &mut self,
+        state: &mut State<'_, T>,
+        nearest: Option<usize>,
+        doubt: bool,
+    ) {
         let doubt = doubt && self.gate != Gate::OFF;
         self.strikes = if doubt { self.strikes.saturating_add(1) } else { 0 };
         if let Some(record) = nearest.and_then(|index| state.records.get_mut(index)) {

@@ -5,7 +5,7 @@ use core::fmt;
 use super::accuracy::{Refusal, Strain};
 use super::gate::Watch;
 use super::sample::Sample;
-use super::state::{Plan, State};
+use super::state::{Learned, Plan, State, each_prior, widening};
 use super::{Effect, Gate, Method, Update};
 use crate::gp::{Error, Model, Prediction, borrow_scratch, finite};
 use crate::kernel::{Blur, Coordinate, Point, check_point, move_origins};
@@ -22,9 +22,14 @@ pub trait Algorithm: Copy + fmt::Debug {
     /// Adds that to the sample's variance.
     fn complete<T: Real>(state: &mut State<'_, T>, sample: &mut Sample<T>);
     /// What absorbing the sample would do to the conditioning.
-    fn strain<T: Real>(state: &State<'_, T>, sample: &Sample<T>, usual_noise: T) -> Strain<T>;
+    fn strain<T: Real>(state: &State<'_, T>, sample: &Sample<T>) -> Strain<T>;
     /// Learns from the sample as its `step`th change; or finds no room, and changes nothing.
-    fn absorb<T: Real>(self, state: &mut State<'_, T>, sample: &Sample<T>, step: u64) -> Option<Effect>;
+    fn absorb<T: Real>(
+        self,
+        state: &mut State<'_, T>,
+        sample: &Sample<T>,
+        step: u64,
+    ) -> Option<Effect>;
     /// Forgets what it may.
     fn restart<T: Real>(self, state: &mut State<'_, T>);
     /// Whether a restart would forget anything, and so may cure this `error`.
@@ -34,8 +39,8 @@ pub trait Algorithm: Copy + fmt::Debug {
 /// A model that goes on learning, in precision `T` and memory `M`, by a [`Window`](super::Window)
 /// or a [`Basis`](super::Basis).
 ///
-/// No call allocates, and each costs O(n²) at most for n points. The kernel, the noise and the
-/// prior mean stay those of the model that it started from.
+/// No call allocates, and each costs O(n²) at most for n points. The kernel and the prior mean
+/// stay those of the model that it started from.
 #[derive(Clone)]
 pub struct Learner<T, M, A> {
     pub(crate) model: Model<T, M>,
@@ -101,8 +106,10 @@ impl<T: Real, M: AsRef<[T]>, A: Method> Learner<T, M, A> {
     ) -> Result<(), Error> {
         self.model.predict_in(scratch, point, out)?;
         let solved = scratch.get_mut(..self.len).unwrap_or_default();
-        let variance = A::extra_variance(self.model.simd, self.extra(), solved);
-        for (out, scale) in out.iter_mut().zip(self.model.scales()) {
+        let Learned { scatters, extra, .. } = self.learned();
+        let variance = A::extra_variance(self.model.simd, extra, solved);
+        for ((out, scale), scatter) in out.iter_mut().zip(self.model.scales()).zip(scatters) {
+            out.noise *= widening(scatter);
             out.variance = finite(out.variance + scale * variance)?;
         }
         Ok(())
@@ -113,9 +120,9 @@ impl<T: Real, M: AsRef<[T]>, A: Method> Learner<T, M, A> {
         crate::kernel::padded(self.plan.capacity) + self.model.layout.shape.features
     }
 
-    pub(super) fn extra(&self) -> &[T] {
-        let end = self.plan.saved(&self.model.layout).end;
-        self.model.memory.as_ref().get(end - self.method.extra_len()..end).unwrap_or_default()
+    pub(super) fn learned(&self) -> Learned<'_, T> {
+        let rest = self.model.memory.as_ref().get(self.model.layout.program.end..);
+        self.plan.learned(rest.unwrap_or_default())
     }
 }
 
@@ -157,7 +164,8 @@ impl<T: Real, M: AsMut<[T]>, A: Method> Learner<T, M, A> {
             let program = crate::kernel::Program { code: state.code, shape: state.shape };
             program.embed(&point, state.query);
             let (blur, is_far) = program.blur_at(&point);
-            for (target, (prior, [centred, _])) in (0..targets.inputs()).zip(state.targets()) {
+            let priors = each_prior(state.priors, targets.inputs()).zip(&mut *state.readings);
+            for (target, (prior, [centred, _])) in (0..targets.inputs()).zip(priors) {
                 *centred = prior.centre(&point, targets.input(target));
             }
             let update = weigh(method, state, watch, ([noise, usual_noise], blur), step)?;
@@ -216,14 +224,15 @@ fn weigh<T: Real, A: Algorithm>(
     A::complete(state, &mut sample);
     finite(sample.signal + sample.explained + sample.variance_obs())?;
     let (surprise, nearest) = (state.surprise(&sample), sample.nearest.map(|(index, _)| index));
-    let (doubt, out_of_patience) = (watch.doubts(surprise), watch.is_out_of_patience(state, nearest));
+    let (doubt, out_of_patience) =
+        (watch.doubts(surprise), watch.is_out_of_patience(state, nearest));
     if doubt && !out_of_patience {
         watch.count(state, nearest, true);
         return Err(Error::Implausible { surprise: surprise.to_f64() as f32 });
     }
 
     sample.is_lasting = doubt;
-    let strain = A::strain(state, &sample, usual_noise);
+    let strain = A::strain(state, &sample);
     let verdict = state.check_accuracy(&sample, strain, usual_noise);
     watch.count(state, nearest, doubt || matches!(verdict, Err(Refusal::Past(_))));
     let effect = match verdict {

@@ -1,6 +1,6 @@
 //! Setting a sample beside what a learner knows, before anything is changed.
 
-use super::state::{PINNED, SIGNAL, State, each_target, head};
+use super::state::{PINNED, SIGNAL, State, each_prior, each_target, head, widening};
 use crate::kernel::Blur;
 use crate::linalg::dot;
 use crate::num::{Precision, Real};
@@ -76,9 +76,11 @@ impl<T: Real> State<'_, T> {
     }
 
     /// The residual that is most standard deviations from zero, in those.
-    pub fn surprise(&mut self, sample: &Sample<T>) -> T {
-        self.targets().fold(T::ZERO, |most, (prior, &mut [_, residual])| {
-            let surprise = residual / (prior.scale * sample.variance_obs()).root();
+    pub fn surprise(&self, sample: &Sample<T>) -> T {
+        let targets = each_prior(self.priors, self.readings.len()).zip(&*self.readings);
+        targets.zip(&*self.scatters).fold(T::ZERO, |most, ((prior, &[_, residual]), scatter)| {
+            let variance = sample.variance + widening(scatter) * sample.noise;
+            let surprise = residual / (prior.scale * variance).root();
             if surprise.abs() <= most.abs() { most } else { surprise }
         })
     }

@@ -78,7 +78,12 @@ impl<S: Real> Source<'_, S> {
 
 impl<T: Real, M: AsMut<[T]>, A: super::Method> Learner<T, M, A> {
     /// A learner of no points, in zeroed memory, for a model with these parts.
-    pub(crate) fn blank(method: A, like: &Layout, summary: Summary<T>, mut memory: M) -> Result<Self, Error> {
+    pub(crate) fn blank(
+        method: A,
+        like: &Layout,
+        summary: Summary<T>,
+        mut memory: M,
+    ) -> Result<Self, Error> {
         let plan = Plan::like(like, method.points(), method.extra_len());
         Error::check_room(plan.memory_len(), memory.as_mut().len())?;
         memory.as_mut()[..plan.memory_len()].fill(T::ZERO);
@@ -125,7 +130,8 @@ impl<T: Real> State<'_, T> {
         }
         while self.len < self.capacity {
             let open = left.iter().enumerate().filter(|(_, left)| **left != -T::MAX);
-            let Some((index, _)) = open.reduce(|most, next| if next.1 > most.1 { next } else { most })
+            let Some((index, _)) =
+                open.reduce(|most, next| if next.1 > most.1 { next } else { most })
             else {
                 break;
             };
@@ -161,7 +167,7 @@ impl<T: Real> State<'_, T> {
         self.readings.fill([T::ZERO; 2]);
         // The sample is not added, so its own pivot does not count.
         (sample.variance, sample.noise) = (T::ZERO, sample.noise + sample.largest_signal);
-        let strain = A::strain(self, &sample, usual_noise);
+        let strain = A::strain(self, &sample);
         sample.blur = self.program().blur(core::iter::empty::<f32>(), self.points());
         self.check_accuracy(&sample, strain, usual_noise)
             .map_err(|(Refusal::Past(error) | Refusal::Sample(error))| error)

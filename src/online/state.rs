@@ -25,7 +25,7 @@ pub const PINNED: usize = 5;
 pub struct Plan {
     pub capacity: usize,
     pub outputs: usize,
-    lens: [usize; 13],
+    lens: [usize; 14],
 }
 
 impl Plan {
@@ -44,6 +44,7 @@ impl Plan {
             priors,
             program,
             // The rest of what is saved.
+            outputs.saturating_mul(2),
             strip.saturating_mul(outputs),
             capacity.saturating_mul(record),
             extra,
@@ -95,23 +96,33 @@ impl Plan {
         }
     }
 
-    /// Where the rest of what is saved lies, after a model's program.
-    pub fn saved(&self, layout: &Layout) -> core::ops::Range<usize> {
-        let [.., solved, records, extra, _, _, _, _, _] = self.lens;
-        layout.program.end..layout.program.end + solved + records + extra
+    /// The lengths of the rest of what is saved.
+    fn learned_lens(&self) -> [usize; 4] {
+        let [_, _, _, _, _, scatters, solved, records, extra, ..] = self.lens;
+        [scatters, solved, records, extra]
     }
 
-    /// Checks those numbers, from outside, for a learner of `len` points.
+    /// Where that lies, after a model's program.
+    pub fn saved(&self, layout: &Layout) -> core::ops::Range<usize> {
+        layout.program.end..layout.program.end + total(&self.learned_lens())
+    }
+
+    /// Its parts, from the start of `numbers`.
+    pub fn learned<'a, T>(&self, mut numbers: &'a [T]) -> Learned<'a, T> {
+        let [scatters, _, records, extra] =
+            self.learned_lens().map(|len| numbers.split_off(..len).unwrap_or_default());
+        Learned { scatters: scatters.as_chunks().0, records: records.as_chunks().0, extra }
+    }
+
+    /// Checks it, from outside, for a learner of `len` points.
     pub fn is_sound<T: Real>(&self, saved: &[T], len: usize) -> bool {
-        let [.., solved, records, extra, _, _, _, _, _] = self.lens;
-        if saved.len() != total(&[solved, records, extra]) {
-            return false;
-        }
-        let (records, packed) = saved[solved..].split_at(records);
-        let mut records = records.as_chunks().0.iter().take(len);
-        saved.iter().all(|number| number.is_finite())
-            && records.all(|record: &Record<T>| record[SIGNAL].at_most(record[NOISE]) >= T::ZERO)
-            && Factor { packed, order: len }.reciprocal_diagonal().all(|entry| entry > T::ZERO)
+        let Learned { records, extra, .. } = self.learned(saved);
+        saved.len() == total(&self.learned_lens())
+            && saved.iter().all(|number| number.is_finite())
+            && records.iter().all(|record| record[NOISE] >= T::ZERO)
+            && Factor { packed: extra, order: len }
+                .reciprocal_diagonal()
+                .all(|entry| entry > T::ZERO)
     }
 
     /// The parts of `memory`, which starts at the first.
@@ -134,6 +145,7 @@ impl Plan {
             packed: next()?,
             priors: next()?,
             code: next()?,
+            scatters: next()?.as_chunks_mut().0,
             solved: next()?,
             records: next()?.as_chunks_mut().0,
             extra: next()?,
@@ -149,6 +161,21 @@ impl Plan {
 /// One target of a sample: less the prior mean, and less the prediction.
 pub type Reading<T> = [T; 2];
 
+/// For one target, the weight of its past surprises, and their mean square less 1.
+pub type Scatter<T> = [T; 2];
+
+/// What a new reading's noise variance is multiplied by.
+pub fn widening<T: Real>(&[_, excess]: &Scatter<T>) -> T {
+    T::ONE + excess.at_least(T::ZERO)
+}
+
+/// Some parts of a [`State`], to be read.
+pub struct Learned<'a, T> {
+    pub scatters: &'a [Scatter<T>],
+    pub records: &'a [Record<T>],
+    pub extra: &'a [T],
+}
+
 /// The parts of a learner with `len` points, and the sample that it is working on.
 pub struct State<'a, T> {
     pub simd: Simd,
@@ -162,6 +189,7 @@ pub struct State<'a, T> {
     pub packed: &'a mut [T],
     pub priors: &'a mut [T],
     pub code: &'a mut [T],
+    pub scatters: &'a mut [Scatter<T>],
     /// For each target its right-hand side after forward substitution, padded to the capacity.
     pub solved: &'a mut [T],
     pub records: &'a mut [Record<T>],
@@ -176,6 +204,11 @@ pub struct State<'a, T> {
     pub rotations: &'a mut [Rotation<T>],
 }
 
+/// Each of so many targets' priors.
+pub fn each_prior<T: Real>(records: &[T], outputs: usize) -> impl Iterator<Item = Prior<'_, T>> {
+    Priors { records, record_len: (records.len() / outputs.max(1)).max(1) }.iter()
+}
+
 /// The first `len` items, or all that there are.
 #[inline(always)]
 pub fn head<I>(items: &mut [I], len: usize) -> &mut [I] {
@@ -185,7 +218,11 @@ pub fn head<I>(items: &mut [I], len: usize) -> &mut [I] {
 
 /// Each target's first `len` numbers, from vectors padded to hold `room`.
 #[inline(always)]
-pub fn each_target<T>(mut all: &mut [T], room: usize, len: usize) -> impl Iterator<Item = &mut [T]> {
+pub fn each_target<T>(
+    mut all: &mut [T],
+    room: usize,
+    len: usize,
+) -> impl Iterator<Item = &mut [T]> {
     let stride = padded(room.max(1));
     core::iter::from_fn(move || all.split_off_mut(..stride)?.get_mut(..len))
 }
@@ -205,12 +242,6 @@ impl<T: Real> State<'_, T> {
 
     pub fn held(&self) -> &[Record<T>] {
         self.records.get(..self.len).unwrap_or_default()
-    }
-
-    /// Each target's prior and reading.
-    pub fn targets(&mut self) -> impl Iterator<Item = (Prior<'_, T>, &mut Reading<T>)> {
-        let record_len = self.priors.len() / self.readings.len().max(1);
-        Priors { records: self.priors, record_len }.iter().zip(&mut *self.readings)
     }
 
     /// Writes the query's covariances into `row`, and returns its own variance.
@@ -247,7 +278,8 @@ impl<T: Real> State<'_, T> {
     pub fn solve_weights(&mut self, inner: bool) {
         let (simd, order) = (self.simd, self.len);
         let solved = each_target(self.solved, self.capacity, order);
-        for (weights, solved) in each_target(self.weights, order, padded(order.max(1))).zip(solved) {
+        for (weights, solved) in each_target(self.weights, order, padded(order.max(1))).zip(solved)
+        {
             let (weights, padding) = weights.split_at_mut(order.min(weights.len()));
             weights.iter_mut().zip(&*solved).for_each(|(to, &value)| *to = value);
             padding.fill(T::ZERO);

@@ -162,13 +162,17 @@ impl Window {
         let is_capped = gain * sample.noise < least;
         record[NOISE] = if is_capped { least.at_most(held) } else { gain * sample.noise };
 
-        let (&reciprocal, row) = state.packed.get(packed_len(index)..)?.get(..=index)?.split_last()?;
+        let (&reciprocal, row) =
+            state.packed.get(packed_len(index)..)?.get(..=index)?.split_last()?;
         let solved = each_target(state.solved, state.capacity, state.len);
         let weights = each_target(state.weights, state.len, state.len);
-        for (([value, residual], solved), weights) in state.readings.iter_mut().zip(solved).zip(weights) {
+        for (([value, residual], solved), weights) in
+            state.readings.iter_mut().zip(solved).zip(weights)
+        {
             // The point's value is its prediction plus this. Going by residuals carries a sample
             // that is only nearby along the mean's slope.
-            let pull = held * *weights.get(index)? * if is_capped { T::from_f64(YIELD) } else { T::ONE };
+            let pull =
+                held * *weights.get(index)? * if is_capped { T::from_f64(YIELD) } else { T::ONE };
             let old = dot(state.simd, row, solved) + *solved.get(index)? / reciprocal;
             *value = old + (*residual - pull) * if sample.is_lasting { T::ONE } else { gain };
         }
@@ -187,7 +191,8 @@ impl<T: Real> State<'_, T> {
         (new[SIGNAL], new[NOISE], new[GAP]) = (sample.signal, sample.noise, T::MAX);
         for (record, &distance) in head(self.records, self.len).iter_mut().zip(&*self.distances) {
             if distance < record[GAP].at_least(new[GAP]) && sample.differs_by(distance) {
-                (record[GAP], new[GAP]) = (record[GAP].at_most(distance), new[GAP].at_most(distance));
+                (record[GAP], new[GAP]) =
+                    (record[GAP].at_most(distance), new[GAP].at_most(distance));
             }
         }
         let nearest = sample.nearest.and_then(|(index, _)| self.records.get(index));
@@ -218,7 +223,7 @@ impl Algorithm for Window {
 
     fn complete<T: Real>(_: &mut State<'_, T>, _: &mut Sample<T>) {}
 
-    fn strain<T: Real>(state: &State<'_, T>, sample: &Sample<T>, _: T) -> Strain<T> {
+    fn strain<T: Real>(state: &State<'_, T>, sample: &Sample<T>) -> Strain<T> {
         // The smallest pivot stands in for the smallest eigenvalue.
         let own = T::ONE / sample.variance_obs().root();
         let steepest = state.factor().reciprocal_diagonal().fold(own, T::at_least);
@@ -226,7 +231,12 @@ impl Algorithm for Window {
         Strain { growth: own * own * (T::ONE + leverage).root(), firmness: T::ONE / steepest }
     }
 
-    fn absorb<T: Real>(self, state: &mut State<'_, T>, sample: &Sample<T>, step: u64) -> Option<Effect> {
+    fn absorb<T: Real>(
+        self,
+        state: &mut State<'_, T>,
+        sample: &Sample<T>,
+        step: u64,
+    ) -> Option<Effect> {
         let effect = self.eviction.place(state, sample)?;
         let record = match effect {
             Effect::Merged(index) => self.merge(state, sample, index)?,
@@ -265,10 +275,11 @@ impl<T: Real, M: AsRef<[T]>> Learner<T, M, Window> {
 
     /// Its points, oldest first. An index into this list names a point until the next change.
     pub fn held(&self) -> impl ExactSizeIterator<Item = Held<T>> {
-        let start = self.plan.saved(&self.model.layout).end - self.plan.capacity * size_of::<Record<u8>>();
-        let records: &[Record<T>] = self.model.memory.as_ref().get(start..).unwrap_or_default().as_chunks().0;
-        let held = |record: &Record<T>| Held { noise: record[NOISE], is_pinned: record[PINNED] != T::ZERO };
-        records.iter().take(self.len).map(held)
+        let held = |record: &Record<T>| Held {
+            noise: record[NOISE],
+            is_pinned: record[PINNED] != T::ZERO,
+        };
+        self.learned().records.iter().take(self.len).map(held)
     }
 }
 
@@ -296,5 +307,7 @@ impl<T: Real, M: AsMut<[T]>> Learner<T, M, Window> {
 }
 
 fn record_at<'s, T>(state: &'s mut State<'_, T>, index: usize) -> Result<&'s mut Record<T>, Error> {
-    head(state.records, state.len).get_mut(index).ok_or(Error::Index { of: "point", count: state.len })
+    head(state.records, state.len)
+        .get_mut(index)
+        .ok_or(Error::Index { of: "point", count: state.len })
 }

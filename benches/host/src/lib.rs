@@ -4,7 +4,8 @@
 //! a [`Problem`] and writes its answer, then reads counts and writes the seconds that so many
 //! repetitions took. Every message is one line of JSON.
 
-use std::{hint::black_box, io::stdin, time::Instant};
+use std::time::{Duration, Instant};
+use std::{hint::black_box, io::stdin};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
@@ -22,6 +23,8 @@ pub enum Task {
     Mean,
     /// The mean and the latent variance at each query, interleaved.
     Variance,
+    /// Adding the last point to a fit of the others, and solving the weights. Answers as `Mean` does.
+    Add,
     /// The matrix of `relu_nngp(depth, w, b)`, with the noise on its diagonal.
     Gram,
     /// Learning `rbf(l=ard)`, its scale and the noise. Answers with the log likelihood.
@@ -54,14 +57,34 @@ impl Problem {
 
 /// Gives `answer`, then times `work` until `race` has had enough.
 pub fn serve<T>(answer: &[f64], mut work: impl FnMut() -> Result<T>) -> Result<()> {
-    println!("{}", serde_json::to_string(answer)?);
-    for line in stdin().lines() {
-        let repetitions: u32 = line?.parse()?;
+    serve_batches(answer, |repetitions| {
         let start = Instant::now();
         for _ in 0..repetitions {
             black_box(black_box(&mut work)()?);
         }
-        println!("{}", start.elapsed().as_secs_f64());
+        Ok(start.elapsed())
+    })
+}
+
+/// The same, where `undo` runs before each repetition, off the clock.
+pub fn serve_with_undo<S>(
+    answer: &[f64],
+    mut state: S,
+    undo: impl Fn(&mut S) -> Result<()>,
+    work: impl Fn(&mut S) -> Result<()>,
+) -> Result<()> {
+    let mut once = || {
+        undo(&mut state)?;
+        let start = Instant::now();
+        work(black_box(&mut state)).map(|()| start.elapsed())
+    };
+    serve_batches(answer, |repetitions| (0..repetitions).map(|_| once()).sum())
+}
+
+fn serve_batches(answer: &[f64], mut batch: impl FnMut(u32) -> Result<Duration>) -> Result<()> {
+    println!("{}", serde_json::to_string(answer)?);
+    for line in stdin().lines() {
+        println!("{}", batch(line?.parse()?)?.as_secs_f64());
     }
     Ok(())
 }

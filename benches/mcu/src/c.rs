@@ -15,6 +15,7 @@ unsafe extern "C" {
     safe fn peer_plain_fit(family: Family, x: &[Input; N], y: &[f32; N]) -> bool;
     safe fn peer_plain_mean(family: Family, x: &Input) -> f32;
     safe fn peer_plain_predict(family: Family, x: &Input) -> Prediction;
+    safe fn peer_plain_update(x: &Input, y: f32) -> bool;
     safe fn peer_cmsis_fit(family: Family, x: &[Input; N], y: &[f32; N]) -> bool;
     safe fn peer_cmsis_mean(family: Family, x: &Input) -> f32;
     safe fn peer_cmsis_predict(family: Family, x: &Input) -> Prediction;
@@ -35,10 +36,21 @@ impl Peer {
     pub fn run(&self, family: Family, data: &Data) -> Outcome {
         let (fitted, fit) = count(|| (self.fit)(family, &data.x, &data.y));
         assert!(fitted, "the C peer could not factor the kernel matrix");
+        self.measure(family, data, fit)
+    }
+
+    fn measure(&self, family: Family, data: &Data, fit: u32) -> Outcome {
         let predict = |x: &Input| {
             let Prediction { mean, variance } = (self.predict)(family, x);
             [mean, variance]
         };
         Outcome::measure(data, fit, |x| (self.mean)(family, x), predict)
     }
+}
+
+/// The plain peer after the updates, whose average stands in for the fit.
+pub fn update(data: &Data) -> Outcome {
+    assert!(peer_plain_fit(Family::Rbf, &data.x, &data.y));
+    let update = data.count_updates(|x, y| peer_plain_update(x, y));
+    PLAIN.measure(Family::Rbf, data, update)
 }

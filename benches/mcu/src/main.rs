@@ -25,6 +25,10 @@ fn main() -> ! {
     row("m4f-nngp", Family::Nngp, &data, |outcome| outcome.mean);
     row("m4f-variance", Family::Rbf, &data, |outcome| outcome.variance);
     row("m4f-fit", Family::Rbf, &data, |outcome| outcome.fit);
+
+    let (ours, plain) = (ours::update(&data), c::update(&data));
+    assert!(ours.agrees_with(&plain), "m4f-update: picogp and hand-written C disagree");
+    print_row("m4f-update", ours.fit, (plain.fit, "hand-written C"));
     exit(0)
 }
 
@@ -39,6 +43,9 @@ fn row(workload: &str, family: Family, data: &Data, cost: fn(&Outcome) -> u32) {
     let cmsis = checked("C + CMSIS-DSP", c::CMSIS.run(family, data));
     checked("nalgebra + libm", with_nalgebra::run(family, data));
 
-    let (ours, (best, peer)) = (cost(&ours), plain.min(cmsis));
+    print_row(workload, cost(&ours), plain.min(cmsis));
+}
+
+fn print_row(workload: &str, ours: u32, (best, peer): (u32, &str)) {
     println!("{workload}\t{ours}\t{best}\t{peer}\t{:.2}", best as f32 / ours as f32);
 }

@@ -1,5 +1,6 @@
 //! picogp, through its public API.
 
+use picogp::online::{Effect, Eviction, Window};
 use picogp::{Gp, Kernel, Mean, capacity};
 
 use crate::counter::count;
@@ -17,4 +18,19 @@ pub fn run(family: Family, data: &Data) -> Outcome {
     let model = model.unwrap();
     let predict = |x: &Input| model.predict(x).map(|p| [p.mean, p.variance]).unwrap();
     Outcome::measure(data, fit, |x| model.mean(x).unwrap(), predict)
+}
+
+/// A full window after the updates, whose average stands in for the fit. Its gate is on.
+pub fn update(data: &Data) -> Outcome {
+    let kernel = Kernel::parse(Family::Rbf.text()).unwrap();
+    let gp = Gp::new(&kernel).noise(f64::from(NOISE)).mean(Mean::Zero);
+    let memory = &mut [0.0f32; capacity(N, D)][..];
+    let model = gp.fit_in(memory, data.x.iter(), data.y.iter()).unwrap();
+    let memory = &mut [0.0f32; Window::capacity(N, D, 1)][..];
+    let mut learner = Window::new(N).evict(Eviction::Oldest).start(&model, memory).unwrap();
+    let update = data.count_updates(|x, y| {
+        learner.learn(x, y).is_ok_and(|update| update.effect == Effect::Replaced(0))
+    });
+    let predict = |x: &Input| learner.predict(x).map(|p| [p.mean, p.variance]).unwrap();
+    Outcome::measure(data, update, |x| learner.mean(x).unwrap(), predict)
 }

@@ -4,6 +4,8 @@ use core::array::from_fn;
 
 use fastrand::Rng;
 
+use crate::counter::count;
+
 pub const N: usize = 64;
 pub const D: usize = 4;
 pub const QUERIES: usize = 16;
@@ -40,6 +42,8 @@ pub struct Data {
     pub x: [Input; N],
     pub y: [f32; N],
     pub queries: [Input; QUERIES],
+    /// Readings at the queries, to learn from.
+    readings: [f32; QUERIES],
 }
 
 impl Data {
@@ -50,8 +54,18 @@ impl Data {
         let (x, queries): ([Input; N], _) = (from_fn(&mut point), from_fn(&mut point));
         // Twelve uniform draws sum to a variance of one, and are close enough to Gaussian.
         let mut noise = || libm::sqrtf(NOISE) * (0..12).map(|_| rng.f32() - 0.5).sum::<f32>();
-        let y =
-            x.map(|[a, b, c, d]| libm::sinf(a) + 0.5 * libm::cosf(b + 0.5 * c) + 0.2 * d + noise());
-        Self { x, y, queries }
+        let mut read =
+            |[a, b, c, d]: Input| libm::sinf(a) + 0.5 * libm::cosf(b + 0.5 * c) + 0.2 * d + noise();
+        Self { x, y: x.map(&mut read), queries, readings: queries.map(read) }
+    }
+
+    /// The average instructions to learn from one reading, which must succeed.
+    pub fn count_updates(&self, mut learn: impl FnMut(&Input, f32) -> bool) -> u32 {
+        let counts = self.queries.iter().zip(self.readings).map(|(x, y)| {
+            let (learned, instructions) = count(|| learn(x, y));
+            assert!(learned, "an update did not replace the oldest point");
+            instructions
+        });
+        counts.sum::<u32>() / QUERIES as u32
     }
 }

@@ -25,7 +25,7 @@ proptest! {
         let memory = || vec![0.0f64; settings.memory_len(&first)];
         let mut learner = settings.start_at(&first, &x, memory()).unwrap();
         learner.set_gate(Gate::OFF);
-        x.iter().zip(&y).skip(1).for_each(|(x, y)| drop(learner.learn(x, y).unwrap()));
+        x.iter().zip(&y).skip(1).for_each(|(x, y)| _ = learner.learn(x, y).unwrap());
 
         let (batch, plain) = (gp.fit::<f64>(&x, &y).unwrap(), learner.to_model(memory()).unwrap());
         for query in random.points(3, x[0].len()).iter().chain(&x) {
@@ -40,7 +40,13 @@ proptest! {
 }
 
 /// The sparse posterior of Snelson and Ghahramani, with each reading weighted.
-fn sparse(kernel: &Kernel<512>, basis: &Rows, data: &Mirror, weights: &[f64], query: &[f64]) -> [f64; 2] {
+fn sparse(
+    kernel: &Kernel<512>,
+    basis: &Rows,
+    data: &Mirror,
+    weights: &[f64],
+    query: &[f64],
+) -> [f64; 2] {
     let cross = |columns: &Rows| {
         let mut out = vec![0.0; basis.len() * columns.len()];
         Gp::new(kernel).cross_gram(basis, columns, &mut out).unwrap();
@@ -49,7 +55,9 @@ fn sparse(kernel: &Kernel<512>, basis: &Rows, data: &Mirror, weights: &[f64], qu
     let (own, k, at) = (cross(basis), cross(&data.x), cross(&vec![query.to_vec()]));
     let inverse = own.clone().try_inverse().unwrap();
     let missed = (k.transpose() * &inverse * &k).diagonal().map(|explained| 1.0 - explained);
-    let precisions = DMatrix::from_diagonal(&missed.map_with_location(|i, _, missed| weights[i] / (missed + data.noise[i])));
+    let precisions = DMatrix::from_diagonal(
+        &missed.map_with_location(|i, _, missed| weights[i] / (missed + data.noise[i])),
+    );
     let covariance = (own + &k * &precisions * k.transpose()).try_inverse().unwrap();
     let mean = at.transpose() * &covariance * k * precisions * DVector::from_column_slice(&data.y);
     [mean[0], 1.0 - (at.transpose() * (inverse - covariance) * at)[0]]
@@ -63,7 +71,11 @@ fn a_small_basis_is_the_sparse_posterior_and_forgets_geometrically() {
         let (points, x) = (random.points(10, 2), random.points(400, 2));
         let noise = (0..400).map(|_| 0.05 + 0.1 * random.unit()).collect();
         let data = Mirror { y: random.targets(&x, 0.3), x, noise };
-        let first = Mirror { x: data.x[..1].to_vec(), y: data.y[..1].to_vec(), noise: data.noise[..1].to_vec() };
+        let first = Mirror {
+            x: data.x[..1].to_vec(),
+            y: data.y[..1].to_vec(),
+            noise: data.noise[..1].to_vec(),
+        };
         let (first, settings) = (first.fit(&kernel), Basis::new(10).forget(keep));
         let memory = || vec![0.0f64; settings.memory_len(&first)];
         let mut learner = settings.start_at(&first, &points, memory()).unwrap();
@@ -92,7 +104,29 @@ fn forgetting_returns_to_the_prior_and_no_further() {
     }
     let (faded, prior) = (learner.predict(1).unwrap(), model.predict(100).unwrap());
     assert_near(faded.mean, prior.mean.into(), 1e-4, "mean");
-    assert!((0.75 * prior.variance..=1.001 * prior.variance).contains(&faded.variance), "{faded:?}");
+    assert!(
+        (0.75 * prior.variance..=1.001 * prior.variance).contains(&faded.variance),
+        "{faded:?}"
+    );
+}
+
+#[test]
+fn forgetting_widens_the_noise_to_what_is_seen() {
+    for (keep, times, expected) in [(0.999, 2.0, 4.0), (0.999, 0.1, 1.0), (1.0, 2.0, 1.0)] {
+        let (mut learner, mut random) =
+            (basis::<f32>(Basis::new(12).forget(keep), &calibration(20)), Random(13));
+        for x in random.points(3000, 1) {
+            _ = learner.learn(&x, response(x[0]) + times * SENSOR_SD * random.normal());
+        }
+        let predicted = learner.predict(0).unwrap();
+        assert_near(f64::from(predicted.noise) / SENSOR_SD.powi(2), expected, 0.1 * expected, keep);
+        assert_near(
+            learner.learn(0, 2.05).unwrap().surprise,
+            predicted.surprise(2.05).into(),
+            1e-3,
+            "surprise",
+        );
+    }
 }
 
 #[test]
@@ -100,7 +134,8 @@ fn f32_keeps_the_promise_over_a_long_run() {
     for keep in [1.0, 0.999] {
         let (kernel, noise, mut random) = (kernel("rbf(l=1.5)"), 1e-3f64, Random(7));
         let (x, points) = (random.points(64, 2), random.points(24, 2));
-        let model = Gp::new(&kernel).noise(noise).fit::<f64>(&x, random.targets(&x, noise.sqrt())).unwrap();
+        let model =
+            Gp::new(&kernel).noise(noise).fit::<f64>(&x, random.targets(&x, noise.sqrt())).unwrap();
         let (settings, len) = (Basis::new(24).forget(keep), Basis::capacity(24, 2, 1));
         let mut single = settings.start_at(&model, &points, vec![0.0f32; len]).unwrap();
         let mut exact = settings.start_at(&model, &points, vec![0.0f64; len]).unwrap();
@@ -108,10 +143,15 @@ fn f32_keeps_the_promise_over_a_long_run() {
             let y = (x[0] + x[1]).sin() + noise.sqrt() * random.normal();
             single.learn(&x, y).and(Ok(exact.learn(&x, y).unwrap())).unwrap();
         }
+        assert_eq!(single.points(), exact.points());
         let plain = single.to_model(vec![0.0; len]).unwrap();
         for query in random.points(100, 2) {
             for found in [single.predict(&query).unwrap(), plain.predict(&query).unwrap()] {
-                assert!(share_of_promise(found, exact.predict(&query).unwrap(), noise) <= 1.0);
+                let exact = exact.predict(&query).unwrap();
+                assert!(
+                    share_of_promise(found, exact, noise) <= 1.0,
+                    "{keep}: {found:?} {exact:?}"
+                );
             }
         }
     }

@@ -38,7 +38,8 @@ const SENSOR_SD: f64 = 0.02;
 /// The sensor, calibrated at so many even steps from −2 to 2.
 fn calibration(points: u32) -> Fitted<f32> {
     let mut random = Random(1);
-    let x: Vec<f64> = (0..points).map(|i| 4.0 * f64::from(i) / f64::from(points - 1) - 2.0).collect();
+    let x: Vec<f64> =
+        (0..points).map(|i| 4.0 * f64::from(i) / f64::from(points - 1) - 2.0).collect();
     let y: Vec<f64> = x.iter().map(|&x| response(x) + SENSOR_SD * random.normal()).collect();
     Gp::new(&kernel("0.3 * rbf(l=1)")).noise(SENSOR_SD * SENSOR_SD).fit(&x, &y).unwrap()
 }

@@ -33,7 +33,8 @@ fn a_restored_learner_goes_on_bit_for_bit() {
             assert_eq!(file.revision(), learner.revision());
             assert!(bytes.len() <= 4 * (file.memory_len() - 15) + SAVE_OVERHEAD);
             let mut copy = restored::<A>(&bytes).unwrap();
-            [&mut learner, &mut copy].map(|learner| feed(learner, round, 7));
+            feed(&mut learner, round, 7);
+            feed(&mut copy, round, 7);
             assert!(saved(&copy) == saved(&learner) && saved(&copy) != bytes);
         }
     }
@@ -54,7 +55,9 @@ fn a_write_torn_at_any_byte_is_detected() {
         let new = saved(&learner);
         for under in [old, vec![0xff; new.len()], vec![0; new.len()]] {
             for cut in 0..new.len() {
-                for torn in [[&new[..cut], &under[cut..]], [&under[..cut], &new[cut..]]].map(|halves| halves.concat()) {
+                for torn in [[&new[..cut], &under[cut..]], [&under[..cut], &new[cut..]]]
+                    .map(|halves| halves.concat())
+                {
                     assert!(torn == new || torn == under || restored::<A>(&torn).is_err(), "{cut}");
                 }
             }
@@ -70,7 +73,10 @@ fn a_file_with_a_mended_checksum_never_panics() {
     fn check<A: Method>(learner: Learning<f32, A>) {
         let bytes = saved(&learner);
         let mut refused = 0;
-        for (at, word) in (24..bytes.len()).step_by(4).flat_map(|at| [0, 1, 40, 0x7f00_0000, 0xbf80_0000, u32::MAX].map(|word| (at, word))) {
+        for (at, word) in (24..bytes.len())
+            .step_by(4)
+            .flat_map(|at| [0, 1, 40, 0x7f00_0000, 0xbf80_0000, u32::MAX].map(|word| (at, word)))
+        {
             let mut bytes = bytes.clone();
             bytes[at..at + 4].copy_from_slice(&word.to_le_bytes());
             let checksum = crc32fast::hash(&bytes[12..]);
@@ -94,10 +100,16 @@ fn a_file_with_a_mended_checksum_never_panics() {
 fn each_kind_of_file_says_what_it_is() {
     let (window, basis) = learners();
     let (window_bytes, basis_bytes) = (saved(&window), saved(&basis));
-    assert_eq!(ModelFile::<f32>::open(&window_bytes).unwrap().model().predict(0.3), window.predict(0.3));
+    assert_eq!(
+        ModelFile::<f32>::open(&window_bytes).unwrap().model().predict(0.3),
+        window.predict(0.3)
+    );
     assert_eq!(ModelFile::<f32>::open(&basis_bytes).unwrap_err(), FileError::Basis);
     assert_eq!(restored::<Basis>(&window_bytes).unwrap_err(), FileError::NotALearner);
     assert!(matches!(window.save(&mut [0; 100]), Err(FileError::TooShort { .. })));
     let file = SavedLearner::<f32, Window>::open(&window_bytes).unwrap();
-    assert_eq!(file.restore([0.0; 100]).unwrap_err(), FileError::Memory { needed: file.memory_len() });
+    assert_eq!(
+        file.restore([0.0; 100]).unwrap_err(),
+        FileError::Memory { needed: file.memory_len() }
+    );
 }

@@ -34,7 +34,11 @@ fn five_years_keep_the_promise() {
         }
         let batch = mirror.fit(&kernel);
         for time in (-7000..700).step_by(101).map(|offset| now + offset) {
-            let share = share_of_promise(learner.predict(time).unwrap(), batch.predict(time).unwrap(), NOISE);
+            let share = share_of_promise(
+                learner.predict(time).unwrap(),
+                batch.predict(time).unwrap(),
+                NOISE,
+            );
             assert!(share < 0.05, "{text}: {share}");
         }
     }
@@ -70,6 +74,6 @@ fn a_basis_follows_a_daily_cycle_for_years() {
     let model = Gp::new(&kernel).fit::<f32>(times.clone(), times.map(cycle)).unwrap();
     let mut learner = basis::<f32>(Basis::new(12).forget(0.999), &model);
     let end = START + 10 * 365 * 86400;
-    (START..end).step_by(7001).for_each(|time| drop(learner.learn(time, cycle(time)).unwrap()));
+    (START..end).step_by(7001).for_each(|time| _ = learner.learn(time, cycle(time)).unwrap());
     assert_near(learner.mean(end + 1234).unwrap(), cycle(end + 1234), 1e-3, "mean");
 }

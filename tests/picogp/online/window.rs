@@ -99,7 +99,8 @@ fn f32_keeps_the_promise_for_200_000_steps() {
         if step % 5000 == 0 {
             let batch = mirror.fit(&kernel);
             for query in random.points(50, 2).iter().map(|x| [1.1 * x[0], 1.1 * x[1]]) {
-                let (found, exact) = (learner.predict(query).unwrap(), batch.predict(query).unwrap());
+                let (found, exact) =
+                    (learner.predict(query).unwrap(), batch.predict(query).unwrap());
                 worst = worst.max(share_of_promise(found, exact, noise));
             }
         }
@@ -120,7 +121,10 @@ fn f32_updates_keep_the_promise_or_are_refused() {
         let mut mirror = Mirror { x: random.points(1, inputs), y: vec![0.0], noise: vec![noise] };
         let settings = Window::new(random.pick(&[8, 40, 100])).evict(Eviction::Oldest);
         let model = mirror.fit(&kernel);
-        let Ok(mut learner) = settings.start(&model, vec![0.0f32; settings.memory_len(&model)]) else { continue };
+        let Ok(mut learner) = settings.start(&model, vec![0.0f32; settings.memory_len(&model)])
+        else {
+            continue;
+        };
         learner.set_gate(Gate::OFF);
         for x in random.points(150, inputs) {
             if mirror.x.iter().any(|held| (held[0] - x[0]).abs() < 0.04 && inputs == 1) {
@@ -128,7 +132,9 @@ fn f32_updates_keep_the_promise_or_are_refused() {
             }
             let (y, before) = (x[0].sin() + sd * random.normal(), saved(&learner));
             match learner.learn(&x, y) {
-                Ok(update) => (mirror.follow(&kernel, update.effect, (x, y, noise)), learned += 1).1,
+                Ok(update) => {
+                    (mirror.follow(&kernel, update.effect, (x, y, noise)), learned += 1).1
+                }
                 Err(error) => {
                     assert_eq!(error, Error::IllConditioned(Precision::F32));
                     assert!(saved(&learner) == before);
@@ -139,6 +145,12 @@ fn f32_updates_keep_the_promise_or_are_refused() {
         let batch = mirror.fit(&kernel);
         for query in random.points(30, inputs).iter().chain(&mirror.x) {
             let (found, exact) = (learner.predict(query).unwrap(), batch.predict(query).unwrap());
+            if share_of_promise(found, exact, noise.max(16e-6 - exact.variance)) > 0.4 {
+                println!(
+                    "DBG {kernel} n={} d={inputs} noise={noise:e} sd={sd} {found:?} {exact:?}",
+                    learner.points()
+                );
+            }
             // With one target to start from, the promise's other limit is 1e-3 of the kernel's sd.
             worst = worst.max(share_of_promise(found, exact, noise.max(16e-6 - exact.variance)));
         }
@@ -149,7 +161,8 @@ fn f32_updates_keep_the_promise_or_are_refused() {
 
 #[test]
 fn a_repeat_is_as_in_a_batch_fit() {
-    let model = Gp::new(&kernel("rbf()")).noise(0.01).mean(Mean::Zero).fit::<f32>([0], [0]).unwrap();
+    let model =
+        Gp::new(&kernel("rbf()")).noise(0.01).mean(Mean::Zero).fit::<f32>([0], [0]).unwrap();
     let mut learner = window::<f32>(Window::new(4), &model);
     assert!(matches!(learner.learn(0, 1), Err(Error::Implausible { .. })));
     learner.set_gate(Gate::OFF);
@@ -180,30 +193,37 @@ fn the_least_informative_point_is_the_one_that_the_others_predict_best() {
     learner.set_gate(Gate::OFF);
     for x in random.points(300, 2) {
         let share_left = |index: usize| {
-            let mut rest = Mirror { x: mirror.x.clone(), y: mirror.y.clone(), noise: mirror.noise.clone() };
+            let mut rest =
+                Mirror { x: mirror.x.clone(), y: mirror.y.clone(), noise: mirror.noise.clone() };
             let (x, _, noise) = rest.remove(index);
             rest.fit(&kernel).predict(x).unwrap().variance / noise
         };
         let least = (0..12).min_by(|&a, &b| share_left(a).total_cmp(&share_left(b))).unwrap();
         let noise = 0.01 + 0.02 * random.unit();
-        assert_eq!(learner.learn_with_noise(&x, 0.0, noise).unwrap().effect, Effect::Replaced(least));
+        assert_eq!(
+            learner.learn_with_noise(&x, 0.0, noise).unwrap().effect,
+            Effect::Replaced(least)
+        );
         mirror.follow(&kernel, Effect::Replaced(least), (x, 0.0, noise));
     }
 }
 
 #[test]
 fn both_learners_start_as_any_model_and_take_several_targets() {
-    let (kernel, mut random) = (kernel("matern52(l=1) + 0.1 * linear() + white(v=0.01)"), Random(5));
+    let (kernel, mut random) =
+        (kernel("matern52(l=1) + 0.1 * linear() + white(v=0.01)"), Random(5));
     let mut x = random.points(20, 2);
     x[7] = x[3].clone();
-    let y: Vec<[f64; 2]> = x.iter().map(|x| [x[0].sin(), 100.0 * x[1].cos() + 7.0 * x[0]]).collect();
+    let y: Vec<[f64; 2]> =
+        x.iter().map(|x| [x[0].sin(), 100.0 * x[1].cos() + 7.0 * x[0]]).collect();
     let noises: Vec<f64> = (0..20).map(|_| 0.1 * random.unit()).collect();
     let gp = Gp::new(&kernel).noise(&noises).scale_each_target().standardize();
     let cg = gp.solver(Solver::Cg(Cg::default()));
     for gp in [gp, gp.mean(Mean::Linear), gp.merge_repeats(), cg] {
         let model = gp.fit::<f64>(&x, &y).unwrap();
         let mut exact = window::<f64>(Window::new(30), &model);
-        let (mut single, mut fixed) = (window::<f32>(Window::new(30), &model), basis::<f64>(Basis::new(30), &model));
+        let (mut single, mut fixed) =
+            (window::<f32>(Window::new(30), &model), basis::<f64>(Basis::new(30), &model));
         let mut expected = [Prediction::default(); 2];
         for query in random.points(5, 2) {
             model.predict_all(&query, &mut expected).unwrap();
@@ -213,7 +233,11 @@ fn both_learners_start_as_any_model_and_take_several_targets() {
             single.predict_all(&query, &mut c).unwrap();
             for (target, expected) in expected.into_iter().enumerate() {
                 let found = [a[target], b[target]].map(|p| [p.mean, p.sd(), p.sd_obs()]);
-                for (found, expected) in found.as_flattened().iter().zip([expected.mean, expected.sd(), expected.sd_obs()].repeat(2)) {
+                for (found, expected) in found
+                    .as_flattened()
+                    .iter()
+                    .zip([expected.mean, expected.sd(), expected.sd_obs()].repeat(2))
+                {
                     assert_near(*found, expected, 1e-5, "f64");
                 }
                 assert!(share_of_promise(c[target], expected, expected.noise) < 0.01);
@@ -222,10 +246,16 @@ fn both_learners_start_as_any_model_and_take_several_targets() {
 
         // One reading moves each mean by the share of the variance that is the function's.
         model.predict_all(&x[0], &mut expected).unwrap();
-        let reading = [expected[0].mean + expected[0].sd_obs(), expected[1].mean - 2.0 * expected[1].sd_obs()];
+        let reading = [
+            expected[0].mean + expected[0].sd_obs(),
+            expected[1].mean - 2.0 * expected[1].sd_obs(),
+        ];
         assert_near(exact.learn(&x[0], reading).unwrap().surprise, -2.0, 1e-5, "surprise");
         assert_near(fixed.learn(&x[0], reading).unwrap().surprise, -2.0, 1e-5, "surprise");
-        assert!(matches!(single.learn(&x[0], 1.0), Err(Error::Length { expected: 2, found: 1, .. })));
+        assert!(matches!(
+            single.learn(&x[0], 1.0),
+            Err(Error::Length { expected: 2, found: 1, .. })
+        ));
         let [mut a, mut b] = [expected; 2];
         exact.predict_all(&x[0], &mut a).unwrap();
         fixed.predict_all(&x[0], &mut b).unwrap();
@@ -240,7 +270,9 @@ fn both_learners_start_as_any_model_and_take_several_targets() {
 fn a_model_too_large_for_the_window_keeps_its_range() {
     let learner = window::<f32>(Window::new(16), &calibration(200));
     assert_eq!(learner.points(), 16);
-    [-2.0, -0.7, 0.4, 2.0].map(|x| assert_near(learner.mean(x).unwrap(), response(x), 0.05, x));
+    for x in [-2.0, -0.7, 0.4, 2.0] {
+        assert_near(learner.mean(x).unwrap(), response(x), 0.05, x);
+    }
 }
 
 #[test]
@@ -265,7 +297,10 @@ fn bad_settings_are_refused() {
         assert!(matches!(Basis::new(points).start(&model, memory()), Err(Error::Memory { .. })));
     }
     for factor in [0.0, 1.5, f32::NAN] {
-        assert_eq!(Basis::new(8).forget(factor).start(&model, memory()).unwrap_err(), Error::Forgetting);
+        assert_eq!(
+            Basis::new(8).forget(factor).start(&model, memory()).unwrap_err(),
+            Error::Forgetting
+        );
     }
     assert!(Window::capacity(8, 1, 1) >= Window::new(8).memory_len(&model));
     assert!(Basis::capacity(8, 1, 1) >= Basis::new(8).memory_len(&model));

@@ -3,7 +3,8 @@
 use std::hint::black_box;
 
 use anyhow::Result;
-use compare_host::{GRAM_STRIDE, Problem, Task, serve};
+use compare_host::{GRAM_STRIDE, Problem, Task, serve, serve_with_undo};
+use picogp::online::{Learner, Window};
 use picogp::train::Training;
 use picogp::{Gp, Kernel, Mean};
 
@@ -30,6 +31,17 @@ fn main() -> Result<()> {
         gp.gram(x.chunks(d), &mut gram)?;
         let answer: Vec<f64> = gram.iter().copied().step_by(GRAM_STRIDE).collect();
         return serve(&answer, || Ok(gp.gram(x.chunks(d), &mut gram)?));
+    }
+
+    if task == Task::Add {
+        let (earlier, last) = x.split_at((n - 1) * d);
+        let model = gp.fit::<f64>(earlier.chunks(d), &y[..n - 1])?;
+        let mut learner =
+            Window::new(n).start(&model, vec![0.0; Window::new(n).memory_len(&model)])?;
+        let add = |learner: &mut Learner<f64, _, _>| Ok(learner.learn(last, y[n - 1]).map(drop)?);
+        add(&mut learner)?;
+        let answer = learner.model().means(z.chunks(d))?;
+        return serve_with_undo(&answer, learner, |learner| Ok(learner.remove(n - 1)?), add);
     }
 
     let mut memory = vec![0.0; gp.footprint(n, d, 1)?.memory];

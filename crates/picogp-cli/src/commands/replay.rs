@@ -187,7 +187,9 @@ impl<T: Real> Run<T> {
         });
         let mut csv = Csv::new();
         csv.header(&names.collect::<Vec<_>>())?;
-        for (predictions, readings) in self.predictions.chunks(data.target_names.len()).zip(data.targets()) {
+        for (predictions, readings) in
+            self.predictions.chunks(data.target_names.len()).zip(data.targets())
+        {
             for (p, &reading) in predictions.iter().zip(readings) {
                 csv.cells(&[p.mean, p.sd(), p.sd_obs(), p.surprise(T::from_f64(reading))])?;
             }

@@ -26,6 +26,7 @@ impl Workload {
             ("mean1000", Task::Mean, 1000),
             ("variance1", Task::Variance, 1),
             ("variance1000", Task::Variance, 1000),
+            ("add", Task::Add, 100),
         ];
         let rbf = rows.into_iter().flat_map(|(row, task, queries)| {
             SIZES.map(|n| Self { name: format!("{row}-{n}"), task, n, d: 8, queries })
@@ -41,6 +42,7 @@ impl Workload {
         match self.task {
             Task::Gram => &["numpy"],
             Task::Train => &["scikit-learn"],
+            Task::Add => &["gprx", "numpy"],
             _ => &["gprx", "egobox-gp", "numpy"],
         }
     }
