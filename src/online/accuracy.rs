@@ -49,7 +49,10 @@ impl<T: Real> State<'_, T> {
             // Rounding acts as a change to K, which the mean feels as wᵀ·δK·α.
             let limit = tolerance.at_most(T::from_f64(0.25) * unit * strain.firmness);
             let weight = norm(self.simd, weights) + strain.growth * residual.abs();
-            let mean_error = T::from_f64(SOLVE_MARGIN) * sample.rounding() * weight;
+            // Each later rotation of a row rounds it once more.
+            let rounding =
+                T::from_f64(SOLVE_MARGIN) * sample.rounding() + T::from_f64(0.5) * variance_error;
+            let mean_error = rounding * weight;
             let size = prior.constant.abs() + centred.abs();
             let blurred =
                 T::from_f64(SLOPE) * sample.blur.any + T::from_f64(0.5) * sample.blur.cusped.root();

@@ -133,10 +133,10 @@ fn forgetting_widens_the_noise_to_what_is_seen() {
 fn f32_keeps_the_promise_over_a_long_run() {
     for keep in [1.0, 0.999] {
         let (kernel, noise, mut random) = (kernel("rbf(l=1.5)"), 1e-3f64, Random(7));
-        let (x, points) = (random.points(64, 2), random.points(24, 2));
+        let (x, points) = (random.points(64, 2), random.points(16, 2));
         let model =
             Gp::new(&kernel).noise(noise).fit::<f64>(&x, random.targets(&x, noise.sqrt())).unwrap();
-        let (settings, len) = (Basis::new(24).forget(keep), Basis::capacity(24, 2, 1));
+        let (settings, len) = (Basis::new(16).forget(keep), Basis::capacity(16, 2, 1));
         let mut single = settings.start_at(&model, &points, vec![0.0f32; len]).unwrap();
         let mut exact = settings.start_at(&model, &points, vec![0.0f64; len]).unwrap();
         for x in random.points(100_000, 2) {

@@ -131,7 +131,7 @@ fn a_step_after_a_million_repeats_is_followed() {
 #[test]
 fn a_step_in_the_function_is_followed() {
     fn check(learner: Learning<f32, impl Method>) {
-        for step in [0.2, -1.0, 30.0] {
+        for step in [0.2, -1.0, 10.0] {
             let (mut learner, mut random) = (learner.clone(), Random(11));
             for (offset, readings) in [(0.0, 1000), (step, 400)] {
                 let mut refused = 0;

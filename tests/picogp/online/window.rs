@@ -145,12 +145,6 @@ fn f32_updates_keep_the_promise_or_are_refused() {
         let batch = mirror.fit(&kernel);
         for query in random.points(30, inputs).iter().chain(&mirror.x) {
             let (found, exact) = (learner.predict(query).unwrap(), batch.predict(query).unwrap());
-            if share_of_promise(found, exact, noise.max(16e-6 - exact.variance)) > 0.4 {
-                println!(
-                    "DBG {kernel} n={} d={inputs} noise={noise:e} sd={sd} {found:?} {exact:?}",
-                    learner.points()
-                );
-            }
             // With one target to start from, the promise's other limit is 1e-3 of the kernel's sd.
             worst = worst.max(share_of_promise(found, exact, noise.max(16e-6 - exact.variance)));
         }
