@@ -57,6 +57,13 @@ fn main() -> Result<(), Box<dyn Error>> {
     );
     fs::write(out.join("reference.rs"), constants)?;
 
+    // A sensor's calibration, for the learners to start from.
+    let sensor = Kernel::parse("0.3 * rbf(l=[1, 4]) + white(v=4e-4)")?;
+    let grid = (0..24).map(|i| [f64::from(i % 8) * 4.0 / 7.0 - 2.0, f64::from(i / 8) - 1.0]);
+    let readings = grid.clone().map(|[a, b]| 2.0 + 0.3 * a - 0.1 * a * a + 0.05 * b);
+    let sensor = Gp::new(&sensor).fit::<f32>(grid, readings)?;
+    fs::write(out.join("sensor.pgp"), Contents::new(&sensor).to_vec()?)?;
+
     let kernel = Kernel::parse(&kernel)?;
     let model = Gp::new(&kernel).noise(noise).mean(Mean::Zero).fit::<f32>(&x, &y)?;
     Ok(fs::write(out.join("model.pgp"), Contents::new(&model).kernel(&kernel).to_vec()?)?)

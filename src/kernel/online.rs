@@ -25,13 +25,11 @@ impl<T: Real> Tiles<'_, T> {
         let (first, end) = (index / TILE * self.features, len.div_ceil(TILE) * self.features);
         let rows = self.rows.get_mut(first..end)?;
         for row in 0..rows.len() {
-            let mut next = rows.get(row + self.features).map_or(T::ZERO, |next| next[0]);
-            let kept = if row < self.features { index % TILE } else { 0 };
-            for (lane, value) in rows[row].iter_mut().enumerate().rev() {
-                if lane >= kept {
-                    next = core::mem::replace(value, next);
-                }
-            }
+            let next = rows.get(row + self.features).map_or(T::ZERO, |next| next[0]);
+            let (old, kept) = (rows[row], if row < self.features { index % TILE } else { 0 });
+            rows[row][..TILE - 1].copy_from_slice(&old[1..]);
+            rows[row][TILE - 1] = next;
+            rows[row].iter_mut().zip(old).take(kept).for_each(|(to, old)| *to = old);
         }
         Some(())
     }

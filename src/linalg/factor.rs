@@ -48,8 +48,7 @@ impl<'a, T: Real> Factor<'a, T> {
 
     /// 1/Lᵢᵢ for each row.
     pub fn reciprocal_diagonal(self) -> impl Iterator<Item = T> {
-        let mut entries = self.packed.iter();
-        (0..self.order).map_while(move |i| entries.nth(i).copied())
+        (0..self.order).map_while(move |i| self.packed.get(i * (i + 3) / 2).copied())
     }
 
     /// ln det A.

@@ -189,7 +189,7 @@ impl Basis {
         let (period, level) = self.cycle::<T>(order);
         for first in (step as usize % period..order).step_by(period) {
             let x = [(level - keep).root()].into_iter().chain(core::iter::repeat(T::ZERO));
-            add_outer_product(packed, first, x, state.rotations);
+            add_outer_product((packed, order), first, x, state.rotations);
             for solved in each_target(state.solved, state.capacity, order) {
                 follow_addition(
                     state.rotations,
@@ -221,7 +221,7 @@ impl<T: Real> Sample<T> {
 fn add_information<T: Real>(state: &mut State<'_, T>, sample: &Sample<T>) {
     let weight = T::ONE / sample.spread().root();
     let x = state.row.iter().map(|&feature| feature * weight);
-    add_outer_product(head(state.extra, packed_len(state.len)), 0, x, state.rotations);
+    add_outer_product((state.extra, state.len), 0, x, state.rotations);
     let solved = each_target(state.solved, state.capacity, state.len);
     for (solved, &[centred, _]) in solved.zip(&*state.readings) {
         follow_addition(state.rotations, solved, centred * weight);

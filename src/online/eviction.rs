@@ -2,7 +2,7 @@
 
 use super::Effect;
 use super::sample::Sample;
-use super::state::{GAP, NOISE, PINNED, PRECISION, State, head};
+use super::state::{GAP, NOISE, PINNED, PRECISION, Record, SIGNAL, STRIKES, State, head};
 use crate::linalg::Factor;
 use crate::num::Real;
 
@@ -48,6 +48,23 @@ impl Eviction {
             }
             _ => Effect::Replaced(free.next()?.0),
         })
+    }
+
+    /// The record of a sample that is to be a point. Its distances narrow the others' gaps.
+    pub(super) fn enrol<T: Real>(self, state: &mut State<'_, T>, sample: &Sample<T>) -> Record<T> {
+        let mut gap = T::MAX;
+        if self == Self::Balanced {
+            let points = head(state.records, state.len).iter_mut().zip(&*state.distances);
+            for (record, &distance) in points.filter(|(_, distance)| sample.differs_by(**distance))
+            {
+                (record[GAP], gap) = (record[GAP].at_most(distance), gap.at_most(distance));
+            }
+        }
+        let nearest = sample.nearest.and_then(|(index, _)| state.records.get(index));
+        let mut new = [T::ZERO; _];
+        (new[SIGNAL], new[NOISE], new[GAP]) = (sample.signal, sample.noise, gap);
+        new[STRIKES] = nearest.map_or(T::ZERO, |record| record[STRIKES]);
+        new
     }
 
     /// Keeps the diagonal of (K + noise)⁻¹, for a point just added (`sign` 1) or about to go (−1).

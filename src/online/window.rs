@@ -4,7 +4,7 @@ use super::accuracy::Strain;
 use super::learner::Algorithm;
 use super::sample::Sample;
 use super::start::Source;
-use super::state::{GAP, NOISE, PINNED, Plan, Record, SIGNAL, STRIKES, State, each_target, head};
+use super::state::{NOISE, PINNED, Plan, Record, State, each_target, head};
 use super::{Effect, Eviction, Learner, Method};
 use crate::gp::{Error, Model, borrow_scratch};
 use crate::kernel::Blur;
@@ -94,7 +94,8 @@ impl Window {
             }
             borrow_scratch(source.len(), |chosen| {
                 state.choose(&load, chosen)?;
-                state.clear();
+                state.tiles.rows.as_flattened_mut().fill(T::ZERO);
+                state.len = 0;
                 let indices = chosen.iter().enumerate().filter(|(_, left)| **left == -T::MAX);
                 self.fill(state, source, indices.map(|(index, _)| index))
             })
@@ -110,7 +111,7 @@ impl Window {
         for index in indices {
             let noise = source.read(index, state)?;
             let sample = state.observe(noise, Blur::default());
-            let record = state.enrol(&sample);
+            let record = self.eviction.enrol(state, &sample);
             self.push(state, record);
         }
         state.solve_weights(false);
@@ -133,7 +134,7 @@ impl Window {
     fn take_out<T: Real>(self, state: &mut State<'_, T>, index: usize) -> Option<()> {
         self.eviction.track(state, index, -T::ONE);
         let len = state.len;
-        delete_row(head(state.packed, packed_len(len)), index, state.rotations);
+        delete_row((state.packed, len), index, state.rotations)?;
         for solved in each_target(state.solved, state.capacity, len).chain([head(state.row, len)]) {
             follow_deletion(state.rotations, solved.get_mut(index..)?);
         }
@@ -184,28 +185,6 @@ impl Window {
     }
 }
 
-impl<T: Real> State<'_, T> {
-    /// The record of a sample that is to be a point, whose distances narrow the others' gaps.
-    fn enrol(&mut self, sample: &Sample<T>) -> Record<T> {
-        let mut new = [T::ZERO; _];
-        (new[SIGNAL], new[NOISE], new[GAP]) = (sample.signal, sample.noise, T::MAX);
-        for (record, &distance) in head(self.records, self.len).iter_mut().zip(&*self.distances) {
-            if distance < record[GAP].at_least(new[GAP]) && sample.differs_by(distance) {
-                (record[GAP], new[GAP]) =
-                    (record[GAP].at_most(distance), new[GAP].at_most(distance));
-            }
-        }
-        let nearest = sample.nearest.and_then(|(index, _)| self.records.get(index));
-        new[STRIKES] = nearest.map_or(T::ZERO, |record| record[STRIKES]);
-        new
-    }
-
-    fn clear(&mut self) {
-        self.tiles.rows.as_flattened_mut().fill(T::ZERO);
-        self.len = 0;
-    }
-}
-
 impl Method for Window {}
 
 impl Algorithm for Window {
@@ -240,7 +219,7 @@ impl Algorithm for Window {
         let effect = self.eviction.place(state, sample)?;
         let record = match effect {
             Effect::Merged(index) => self.merge(state, sample, index)?,
-            _ => state.enrol(sample),
+            _ => self.eviction.enrol(state, sample),
         };
         if let Effect::Merged(index) | Effect::Replaced(index) = effect {
             self.take_out(state, index);
