@@ -19,8 +19,9 @@ fn sensor([a, b]: [f32; 2], step: u16) -> f32 {
     2.0 + 0.3 * a - 0.1 * a * a + 0.05 * b + 0.3 * (f32::from(step) / 300.0).min(1.0)
 }
 
-fn follow(mut learner: Learner<f32, &mut [f32], impl Method>) {
-    let (mut refused, mut stack, mut free) = (0, 0, usize::MAX);
+fn follow<'m, A: Method>(start: impl FnOnce() -> Result<Learner<f32, &'m mut [f32], A>, Error>) {
+    let (Ok(mut learner), [_, mut free]) = measure_stack(start) else { panic!("it did not start") };
+    let (mut refused, mut stack) = (0, 0);
     for step in 0..SAMPLES {
         let point =
             [f32::from(step * 37 % 101) / 25.0 - 2.0, f32::from(step * 11 % 29) / 14.0 - 1.0];
@@ -57,7 +58,7 @@ fn main() -> ! {
 
     let Ok(factory) = ModelFile::<f32>::open(&FACTORY.0).map(|file| file.model()) else { exit(1) };
     println!("     a window and then a basis, in {} bytes", size_of_val(MEMORY));
-    Window::new(56).start(&factory, &mut MEMORY[..]).map_or_else(|_| exit(1), follow);
-    Basis::new(20).forget(0.98).start(&factory, &mut MEMORY[..]).map_or_else(|_| exit(1), follow);
+    follow(|| Window::new(56).start(&factory, &mut MEMORY[..]));
+    follow(|| Basis::new(20).forget(0.98).start(&factory, &mut MEMORY[..]));
     exit(0)
 }

@@ -123,7 +123,7 @@ impl<'a, T: Real, const SHIFTS: bool> Sweep<'a, T, SHIFTS> {
         if R == BLOCK {
             Self::rotate_squares(&lines, earlier.as_chunks().0, &mut x)?;
         } else {
-            for ((to, from), &rotation) in to[0].iter().zip(from[0]).zip(earlier) {
+            for ((to, from), &rotation) in to[0].iter().zip(from[0]).zip(&*earlier) {
                 to.set(rotate(rotation, from.get(), &mut x[0]));
             }
         }
