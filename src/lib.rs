@@ -64,7 +64,7 @@ pub mod train;
 pub use gp::{
     Belief, Error, FixedModel, Footprint, Gp, Mean, Model, Noise, Prediction, Solver, capacity,
 };
-pub use kernel::{Coordinate, Inputs, MAX_INPUTS, Point, PointError};
+pub use kernel::{ALL_KERNELS, Coordinate, Inputs, MAX_INPUTS, Point, PointError};
 pub use linalg::{Cg, NotConverged, NotPositiveDefinite};
 pub use num::{Precision, Real, Simd};
 pub use syntax::Kernel;

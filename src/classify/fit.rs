@@ -12,7 +12,7 @@ const SHARPNESS: [f32; 2] = [1e-2, 1e4];
 /// Enough to find it to five digits.
 const BISECTIONS: usize = 20;
 
-impl Gp<'_> {
+impl<const K: u32> Gp<'_, K> {
     /// Fits a [`Classifier`] with no heap, in the [`footprint`](Self::footprint) of a model with a
     /// target for each class. Labels are as [`one_hot`](super::one_hot) takes them.
     ///
@@ -23,7 +23,7 @@ impl Gp<'_> {
         memory: M,
         points: impl Inputs,
         labels: impl Inputs,
-    ) -> Result<Classifier<T, M>, Error> {
+    ) -> Result<Classifier<T, M, K>, Error> {
         let targets = targets(labels)?;
         Ok(calibrate(self.for_classes()?.fit_in(memory, points, targets.clone())?, targets))
     }
@@ -34,7 +34,7 @@ impl Gp<'_> {
         self,
         points: impl Inputs,
         labels: impl Inputs,
-    ) -> Result<Classifier<T, alloc::vec::Vec<T>>, Error> {
+    ) -> Result<Classifier<T, alloc::vec::Vec<T>, K>, Error> {
         let targets = targets(labels)?;
         Ok(calibrate(self.for_classes()?.fit(points, targets.clone())?, targets))
     }
@@ -45,10 +45,10 @@ impl Gp<'_> {
     }
 }
 
-fn calibrate<T: Real, M: AsMut<[T]>>(
-    mut model: Model<T, M>,
+fn calibrate<T: Real, M: AsMut<[T]>, const K: u32>(
+    mut model: Model<T, M, K>,
     rows: impl ExactSizeIterator<Item = Targets> + Clone,
-) -> Classifier<T, M> {
+) -> Classifier<T, M, K> {
     // The fit is done with the memory after the model, which held its targets and a panel.
     let (layout, order) = (&model.layout, model.layout.points);
     let (kept, mut free) = model.memory.as_mut().split_at_mut(layout.program.end);

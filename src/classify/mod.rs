@@ -21,6 +21,7 @@
 mod fit;
 mod targets;
 
+use crate::kernel::ALL_KERNELS;
 use core::fmt;
 
 pub use targets::{MAX_CLASSES, one_hot};
@@ -29,19 +30,19 @@ use crate::{Error, Model, Point, Real};
 
 /// A fitted classifier, in precision `T` and memory `M`. Classes are counted from 0.
 #[derive(Clone)]
-pub struct Classifier<T, M> {
-    pub(crate) model: Model<T, M>,
+pub struct Classifier<T, M, const K: u32 = ALL_KERNELS> {
+    pub(crate) model: Model<T, M, K>,
     pub(crate) sharpness: T,
 }
 
-impl<T: Real, M> Classifier<T, M> {
+impl<T: Real, M, const K: u32> Classifier<T, M, K> {
     /// How many classes it tells apart.
     pub fn classes(&self) -> usize {
         self.model.targets()
     }
 
     /// The regression whose means are the scores, with a target for each class.
-    pub fn model(&self) -> &Model<T, M> {
+    pub fn model(&self) -> &Model<T, M, K> {
         &self.model
     }
 
@@ -64,7 +65,7 @@ impl<T: Real, M> Classifier<T, M> {
     }
 }
 
-impl<T: Real, M: AsRef<[T]>> Classifier<T, M> {
+impl<T: Real, M: AsRef<[T]>, const K: u32> Classifier<T, M, K> {
     /// Returns the likeliest class at a point, in O(n), and writes the probability of each.
     /// After an error, `probabilities` holds no answers.
     pub fn classify(&self, point: impl Point, probabilities: &mut [T]) -> Result<usize, Error> {
@@ -81,7 +82,7 @@ fn largest<T: Real>(scores: impl Iterator<Item = T>) -> (usize, T) {
     scores.enumerate().fold((0, -T::MAX), |best, next| if next.1 > best.1 { next } else { best })
 }
 
-impl<T: Real, M> fmt::Debug for Classifier<T, M> {
+impl<T: Real, M, const K: u32> fmt::Debug for Classifier<T, M, K> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut classifier = f.debug_struct("Classifier");
         classifier.field("model", &self.model).field("sharpness", &self.sharpness).finish()

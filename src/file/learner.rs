@@ -46,7 +46,7 @@ impl Settings for Basis {
     }
 }
 
-impl<T: Real, M: AsRef<[T]>, A: Method> Learner<T, M, A> {
+impl<T: Real, M: AsRef<[T]>, A: Method, const K: u32> Learner<T, M, A, K> {
     /// The bytes that [`save`](Self::save) writes now. Even when it is full, they are at most
     /// [`SAVE_OVERHEAD`] more than those of its memory.
     pub fn file_len(&self) -> usize {
@@ -65,7 +65,7 @@ impl<T: Real, M: AsRef<[T]>, A: Method> Learner<T, M, A> {
     }
 
     fn write_sections<'b>(&self, buffer: &'b mut [u8]) -> Writer<'b> {
-        let mut file = write::model_sections(&self.model.borrowed(), buffer);
+        let mut file = write::model_sections(&self.model.borrowed().with_all_kernels(), buffer);
         let Watch { gate: Gate { limit, patience }, strikes } = self.watch;
         let gate = [limit.to_bits().into(), patience.into(), strikes.into()];
         file.section(A::TAG, &self.method.encode());

@@ -64,9 +64,9 @@ struct Query<T> {
 }
 
 impl<T: Real> Risk<'_, T> {
-    pub fn assess(
+    pub fn assess<const K: u32>(
         self,
-        posterior: Posterior<'_, T>,
+        posterior: Posterior<'_, T, K>,
         points: &impl PointList,
         query: &mut [T],
         work: &mut [T],
@@ -132,9 +132,9 @@ impl<T: Real> Risk<'_, T> {
     }
 
     /// The likely cause, if the mean or the sd at a query may be out of tolerance.
-    fn estimate(
+    fn estimate<const K: u32>(
         self,
-        posterior: Posterior<'_, T>,
+        posterior: Posterior<'_, T, K>,
         target: Target<'_, T>,
         at: &Query<T>,
     ) -> Result<(), Error> {
@@ -167,8 +167,8 @@ impl<T: Real> Risk<'_, T> {
     }
 }
 
-fn sizes_at<T: Real>(
-    posterior: Posterior<'_, T>,
+fn sizes_at<T: Real, const K: u32>(
+    posterior: Posterior<'_, T, K>,
     weights: &[T],
     query: &[T],
     work: &mut [T],
@@ -184,10 +184,10 @@ fn sizes_at<T: Real>(
 #[cfg(feature = "alloc")]
 impl<T: Real> Doubt<T> {
     /// Accepts the model if it is within half its tolerance of the `exact` one at every probe.
-    pub fn settle<M: AsRef<[T]>, N: AsRef<[f64]>>(
+    pub fn settle<M: AsRef<[T]>, N: AsRef<[f64]>, const K: u32>(
         self,
-        model: &super::Model<T, M>,
-        exact: &super::Model<f64, N>,
+        model: &super::Model<T, M, K>,
+        exact: &super::Model<f64, N, K>,
         points: &impl PointList,
     ) -> Result<(), Error> {
         let count = if model.solver() == super::Solver::Cholesky { 8 * PROBES } else { PROBES };

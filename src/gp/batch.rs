@@ -13,7 +13,7 @@ use crate::num::{ALIGNMENT_SLACK, Real, for_each_chunk, threads_for, to_alignmen
 /// Queries in one thread's task, which share its scratch.
 const TASK: usize = 128;
 
-impl<T: Real, M: AsRef<[T]>> Model<T, M> {
+impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
     /// The mean of each target at each point, point by point: faster than one at a time.
     ///
     /// ```
@@ -26,7 +26,8 @@ impl<T: Real, M: AsRef<[T]>> Model<T, M> {
     /// # Ok::<(), picogp::Error>(())
     /// ```
     pub fn means(&self, points: impl Inputs) -> Result<Vec<T>, Error> {
-        let (posterior, points) = (self.posterior(), points.into_iter());
+        let model = self.borrowed().with_all_kernels();
+ let (posterior, points) = (model.posterior(), points.into_iter());
         let Posterior { simd, program, weights, outputs, .. } = posterior;
         let embedded = Embedded::new(program, points.clone())?;
         let queries = embedded.points();
@@ -49,14 +50,15 @@ impl<T: Real, M: AsRef<[T]>> Model<T, M> {
 
     /// The mean and variance of each target at each point, point by point: faster than one at a time.
     pub fn predictions(&self, points: impl Inputs) -> Result<Vec<Prediction<T>>, Error> {
-        let (posterior, points) = (self.posterior(), points.into_iter());
+        let model = self.borrowed().with_all_kernels();
+ let (posterior, points) = (model.posterior(), points.into_iter());
         let Posterior { program, outputs, .. } = posterior;
         let embedded = Embedded::new(program, points.clone())?;
         let queries = embedded.points();
         let mut predictions = alloc::vec![Prediction::default(); queries.len * outputs];
         if let Solver::Cg(_) = self.solver() {
             for (index, (point, out)) in points.zip(predictions.chunks_mut(outputs)).enumerate() {
-                self.predict_all(point, out).map_err(|error| error.at(|_| index))?;
+                model.predict_all(point, out).map_err(|error| error.at(|_| index))?;
             }
             return Ok(predictions);
         }

@@ -1,5 +1,6 @@
 //! Fitting: embed the points, solve for the weights, and judge the result.
 
+use crate::kernel::ALL_KERNELS;
 use super::accuracy::{Doubt, Risk, check_blur};
 use super::data::{Axes, Data, Noises, PointList};
 use super::memory::Sizes;
@@ -13,7 +14,7 @@ use crate::linalg::{Factor, dot, norm};
 use crate::num::{Precision, Real, take, to_alignment};
 use crate::syntax::compile;
 
-impl<'a> Gp<'a> {
+impl<'a, const K: u32> Gp<'a, K> {
     /// Fits in `memory`, with no heap: an array, which the model then owns, or a `&mut [T]`,
     /// which it borrows. [`capacity`](crate::capacity) or [`footprint`](Self::footprint) gives
     /// the length. Its contents beforehand do not matter.
@@ -38,7 +39,7 @@ impl<'a> Gp<'a> {
         mut memory: M,
         points: impl Inputs,
         targets: impl Inputs,
-    ) -> Result<Model<T, M>, Error> {
+    ) -> Result<Model<T, M, K>, Error> {
         let data = Data::new::<T>(points, targets)?;
         let (model, doubt) =
             self.solve(memory.as_mut(), &data, |mut solved| solved.judge(&data))?;
@@ -50,7 +51,7 @@ impl<'a> Gp<'a> {
         self,
         points: impl Inputs,
         targets: impl Inputs,
-    ) -> Result<FixedModel<T, LEN>, Error> {
+    ) -> Result<FixedModel<T, LEN, K>, Error> {
         self.fit_in([T::ZERO; LEN], points, targets)
     }
 
@@ -63,7 +64,7 @@ impl<'a> Gp<'a> {
         self,
         points: impl Inputs,
         targets: impl Inputs,
-    ) -> Result<Model<T, alloc::vec::Vec<T>>, Error> {
+    ) -> Result<Model<T, alloc::vec::Vec<T>, K>, Error> {
         self.fit_data(&Data::new::<T>(points, targets)?)
     }
 
@@ -71,7 +72,7 @@ impl<'a> Gp<'a> {
     fn fit_data<T: Real>(
         self,
         data: &Data<impl PointList, impl PointList>,
-    ) -> Result<Model<T, alloc::vec::Vec<T>>, Error> {
+    ) -> Result<Model<T, alloc::vec::Vec<T>, K>, Error> {
         let mut memory = self.allocate(data)?;
         let (model, doubt) = self.solve(&mut memory, data, |mut solved| solved.judge(data))?;
         let model = model.with_memory(memory);
@@ -86,7 +87,7 @@ impl<'a> Gp<'a> {
         self,
         mut memory: &mut [T],
         data: &Data<impl PointList, impl PointList>,
-        finish: impl FnOnce(Solved<'_, T>) -> Result<R, Error>,
+        finish: impl FnOnce(Solved<'_, T, K>) -> Result<R, Error>,
     ) -> Result<R, Error> {
         let (rows, available) = (data.rows(), memory.len());
         let compiled = self.check::<T>(data.inputs)?;
@@ -122,8 +123,8 @@ impl<'a> Gp<'a> {
         let work = &mut scratch[skipped..];
 
         let axes = Axes { points: &data.points, standardize: self.standardize };
-        compile(self.kernel, data.inputs, &axes, code)?;
-        let program = Program { code, shape: compiled.shape };
+        compile::<T, K>(self.kernel, data.inputs, &axes, code)?;
+        let program = Program::<T, K> { code, shape: compiled.shape };
         let points = program.embed_all(selection.points(&data.points), tiles, query);
         let blur = program.blur(selection.points(&data.points), points);
         if T::PRECISION == Precision::F64 || !blur.any.is_finite() {
@@ -157,7 +158,7 @@ impl<'a> Gp<'a> {
     /// Returns the jitter that Cholesky took, and the largest residual that CG left.
     fn run_solver<T: Real>(
         self,
-        system: &System<'_, T>,
+        system: &System<'_, T, K>,
         to: &mut Solution<'_, T>,
         work: &mut [T],
     ) -> Result<(T, T), Error> {
@@ -209,8 +210,8 @@ impl<'a> Gp<'a> {
 }
 
 /// A model just fitted, with what went into it and its scratch.
-pub(super) struct Solved<'a, T> {
-    pub model: Model<T, &'a [T]>,
+pub(super) struct Solved<'a, T, const K: u32 = ALL_KERNELS> {
+    pub model: Model<T, &'a [T], K>,
     risk: Risk<'a, T>,
     pub selection: Selection<'a>,
     pub centred: Centred<'a, T>,
@@ -220,13 +221,13 @@ pub(super) struct Solved<'a, T> {
 }
 
 /// A model with no memory yet, and any doubt about its accuracy.
-pub(super) type Judged<T> = (Model<T, ()>, Option<Doubt<T>>);
+pub(super) type Judged<T, const K: u32 = ALL_KERNELS> = (Model<T, (), K>, Option<Doubt<T>>);
 
-impl<T: Real> Solved<'_, T> {
+impl<T: Real, const K: u32> Solved<'_, T, K> {
     pub fn judge(
         &mut self,
         data: &Data<impl PointList, impl PointList>,
-    ) -> Result<Judged<T>, Error> {
+    ) -> Result<Judged<T, K>, Error> {
         let doubt =
             self.risk.assess(self.model.posterior(), &data.points, self.query, self.work)?;
         Ok((self.model.clone().with_memory(()), doubt))

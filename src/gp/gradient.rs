@@ -6,7 +6,7 @@ use super::{Error, Model, Prediction};
 use crate::kernel::{Column, Line, Point, Shape, TILE, padded};
 use crate::num::{Real, take, total};
 
-impl<T: Real, M: AsRef<[T]>> Model<T, M> {
+impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
     /// The mean at one point. Its derivative by each input goes into `gradient`, in O(n).
     ///
     /// ```
@@ -65,7 +65,7 @@ impl<T: Real, M: AsRef<[T]>> Model<T, M> {
     }
 }
 
-impl<T: Real> Posterior<'_, T> {
+impl<T: Real, const K: u32> Posterior<'_, T, K> {
     fn gradient_scratch_len(self, with_variance: bool) -> usize {
         let (shape, points) = (self.program.shape, self.points.len);
         let variance = if with_variance { self.scratch_len() + TILE * shape.features } else { 0 };

@@ -15,7 +15,7 @@ use crate::syntax::compile;
 /// About a third of a second-level cache.
 const CACHED_BYTES: usize = 384 << 10;
 
-impl Gp<'_> {
+impl<const K: u32> Gp<'_, K> {
     /// Writes the covariance of observations at n points into `out`, an n × n matrix: the
     /// kernel, with the noise on the diagonal. It is exactly symmetric.
     ///
@@ -65,7 +65,7 @@ impl Gp<'_> {
         let compiled = self.check::<T>(inputs)?;
         points.check(inputs)?;
         let mut code = zeros(compiled.len)?;
-        compile(self.kernel, inputs, &Axes { points, standardize: self.standardize }, &mut code)?;
+        compile::<T, K>(self.kernel, inputs, &Axes { points, standardize: self.standardize }, &mut code)?;
         Ok((code, compiled.shape))
     }
 }

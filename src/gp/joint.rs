@@ -19,7 +19,7 @@ pub enum Belief {
     Posterior,
 }
 
-impl<T: Real, M: AsRef<[T]>> Model<T, M> {
+impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
     /// Writes the joint covariance of the function at m points into `out`, an m × m matrix.
     ///
     /// ```
@@ -136,7 +136,7 @@ struct Joint<'s, T> {
     spare: &'s mut [T],
 }
 
-impl<T: Real> Posterior<'_, T> {
+impl<T: Real, const K: u32> Posterior<'_, T, K> {
     fn joint_scratch_len(self, count: usize) -> usize {
         let embedded = padded(count).saturating_mul(self.program.shape.features + 1);
         let solving =

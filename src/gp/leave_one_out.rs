@@ -7,7 +7,7 @@ use super::{Error, Gp, Mean, Prediction, Solver};
 use crate::kernel::{Inputs, Point, padded};
 use crate::num::{Real, take, total};
 
-impl Gp<'_> {
+impl<const K: u32> Gp<'_, K> {
     /// What a fit to all the other rows would predict for each row and target, row by row, at the
     /// cost of two fits. A linear mean is refitted without the row; [`Mean::Average`] stays the
     /// average of all. `f32` is refused wherever [`fit_in`](Self::fit_in) would be.
@@ -74,7 +74,7 @@ impl Gp<'_> {
     }
 }
 
-impl<T: Real> Solved<'_, T> {
+impl<T: Real, const K: u32> Solved<'_, T, K> {
     fn leave_out(
         mut self,
         data: &Data<impl PointList, impl PointList>,

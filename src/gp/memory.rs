@@ -55,7 +55,7 @@ pub struct Footprint {
     pub memory: usize,
 }
 
-impl Gp<'_> {
+impl<const K: u32> Gp<'_, K> {
     /// The memory that a fit to this many points takes, with so many inputs and targets each.
     /// It also checks that the kernel suits that many inputs.
     pub fn footprint(
@@ -127,7 +127,7 @@ pub(super) struct Sizes {
 }
 
 impl Sizes {
-    pub fn new(gp: Gp<'_>, points: usize, outputs: usize, program: Compiled) -> Self {
+    pub fn new<const K: u32>(gp: Gp<'_, K>, points: usize, outputs: usize, program: Compiled) -> Self {
         let Shape { inputs, features, .. } = program.shape;
         let (cg, has_trend) = (matches!(gp.solver, Solver::Cg(_)), gp.mean == Mean::Linear);
         Self { points, inputs, outputs, features, program: program.len, cg, has_trend }

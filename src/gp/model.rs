@@ -1,5 +1,6 @@
 //! A fitted model, as its users see it.
 
+use crate::kernel::ALL_KERNELS;
 use core::fmt;
 
 use super::posterior::Posterior;
@@ -22,7 +23,7 @@ use crate::num::{Real, SCRATCH_LIMIT, Simd, with_scratch};
 /// within a quarter of [`sd_obs`](Prediction::sd_obs) of the `f64` model's, or within 1e-3 of the
 /// targets' sd, whichever is larger. A fit that cannot keep this promise is refused.
 #[derive(Clone)]
-pub struct Model<T, M> {
+pub struct Model<T, M, const K: u32 = ALL_KERNELS> {
     pub(crate) memory: M,
     pub(crate) layout: Layout,
     pub(crate) summary: Summary<T>,
@@ -42,7 +43,7 @@ pub struct Model<T, M> {
 /// assert!((model.mean(2048)? - 1.64).abs() < 0.01);
 /// # Ok::<(), Error>(())
 /// ```
-pub type FixedModel<T, const LEN: usize> = Model<T, [T; LEN]>;
+pub type FixedModel<T, const LEN: usize, const K: u32 = ALL_KERNELS> = Model<T, [T; LEN], K>;
 
 /// What a model knows apart from its arrays.
 #[derive(Clone, Copy, Debug, Default)]
@@ -90,7 +91,7 @@ impl<T: Real> Prediction<T> {
     }
 }
 
-impl<T: Real, M> Model<T, M> {
+impl<T: Real, M, const K: u32> Model<T, M, K> {
     /// How many points it keeps: the rows that it was fitted to, less any merged repeats.
     pub fn points(&self) -> usize {
         self.layout.points
@@ -135,12 +136,17 @@ impl<T: Real, M> Model<T, M> {
         Self { simd, ..self }
     }
 
-    pub(super) fn with_memory<N>(self, memory: N) -> Model<T, N> {
+    /// The same model, as the type that links [every kernel](crate::ALL_KERNELS).
+    pub fn with_all_kernels(self) -> Model<T, M> {
+        Model { memory: self.memory, layout: self.layout, summary: self.summary, simd: self.simd }
+    }
+
+    pub(super) fn with_memory<N>(self, memory: N) -> Model<T, N, K> {
         Model { memory, layout: self.layout, summary: self.summary, simd: self.simd }
     }
 }
 
-impl<T: Real, M: AsRef<[T]>> Model<T, M> {
+impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
     /// The mean at one point, in O(n).
     pub fn mean(&self, point: impl Point) -> Result<T, Error> {
         borrow_scratch(self.layout.shape.features, |query| {
@@ -218,7 +224,7 @@ impl<T: Real, M: AsRef<[T]>> Model<T, M> {
     }
 
     /// The model of one target alone, which shares this one's memory.
-    pub fn target(&self, index: usize) -> Result<Model<T, &[T]>, Error> {
+    pub fn target(&self, index: usize) -> Result<Model<T, &[T], K>, Error> {
         let (count, mut model) = (self.targets(), self.borrowed());
         if index >= count {
             return Err(Error::Index { of: "target", count });
@@ -250,7 +256,7 @@ impl<T: Real, M: AsRef<[T]>> Model<T, M> {
     /// assert!((cycle.mean(2)? + 1.0).abs() < 1e-3);
     /// # Ok::<(), picogp::Error>(())
     /// ```
-    pub fn term(&self, index: usize) -> Result<Model<T, &[T]>, Error> {
+    pub fn term(&self, index: usize) -> Result<Model<T, &[T], K>, Error> {
         if self.solver() != Solver::Cholesky {
             return Err(Error::NeedsFactor);
         }
@@ -263,13 +269,13 @@ impl<T: Real, M: AsRef<[T]>> Model<T, M> {
         Ok(model)
     }
 
-    pub(crate) fn borrowed(&self) -> Model<T, &[T]> {
+    pub(crate) fn borrowed(&self) -> Model<T, &[T], K> {
         let Self { memory, layout, summary, simd } = self;
         Model { memory: memory.as_ref(), layout: layout.clone(), summary: *summary, simd: *simd }
     }
 
     #[inline(always)]
-    pub(crate) fn posterior(&self) -> Posterior<'_, T> {
+    pub(crate) fn posterior(&self) -> Posterior<'_, T, K> {
         let Layout { points, outputs, shape, priors, features, weights, solver, program } =
             self.layout.clone();
         let memory = self.memory.as_ref();
@@ -295,7 +301,7 @@ pub fn borrow_scratch<T: Real, R>(
     with_scratch(needed, job)
 }
 
-impl<T: Real, M> fmt::Debug for Model<T, M> {
+impl<T: Real, M, const K: u32> fmt::Debug for Model<T, M, K> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut model = f.debug_struct("Model");
         model.field("points", &self.points()).field("inputs", &self.inputs());

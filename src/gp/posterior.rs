@@ -1,5 +1,6 @@
 //! The arithmetic of prediction, on a model borrowed from RAM or flash.
 
+use crate::kernel::ALL_KERNELS;
 use super::memory::variance_scratch_len;
 use super::prior::{Prior, Priors};
 use super::{Error, Prediction, Solver, Summary};
@@ -9,14 +10,14 @@ use crate::num::{Real, Simd, for_each_chunk, threads_for};
 
 /// K + noise, which is never stored.
 #[derive(Clone, Copy)]
-pub struct Matrix<'a, T> {
+pub struct Matrix<'a, T, const K: u32 = ALL_KERNELS> {
     pub simd: Simd,
-    pub program: Program<'a, T>,
+    pub program: Program<'a, T, K>,
     pub points: Points<'a, T>,
     pub noise: &'a [T],
 }
 
-impl<T: Real> Matrix<'_, T> {
+impl<T: Real, const K: u32> Matrix<'_, T, K> {
     /// Solves for `x` by conjugate gradients, and returns the residual, which it tries to get below `aim`.
     pub fn solve<'s>(
         self,
@@ -37,9 +38,9 @@ impl<T: Real> Matrix<'_, T> {
 }
 
 /// `out[j] = Σᵢ weights[i]·k(sourceᵢ, targetⱼ)`.
-pub fn kernel_sums<T: Real>(
+pub fn kernel_sums<T: Real, const K: u32>(
     simd: Simd,
-    program: Program<'_, T>,
+    program: Program<'_, T, K>,
     (sources, weights): (Points<'_, T>, &[T]),
     targets: Points<'_, T>,
     out: &mut [T],
@@ -55,10 +56,10 @@ pub fn kernel_sums<T: Real>(
 
 /// A model's parts.
 #[derive(Clone, Copy)]
-pub struct Posterior<'a, T> {
+pub struct Posterior<'a, T, const K: u32 = ALL_KERNELS> {
     pub simd: Simd,
     pub summary: &'a Summary<T>,
-    pub program: Program<'a, T>,
+    pub program: Program<'a, T, K>,
     pub points: Points<'a, T>,
     pub outputs: usize,
     /// For each target, a record and a padded vector.
@@ -77,7 +78,7 @@ pub struct Explained<'s, T> {
     pub partner: &'s [T],
 }
 
-impl<'a, T: Real> Posterior<'a, T> {
+impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
     pub fn factor(self) -> Factor<'a, T> {
         Factor { packed: self.solver_data, order: self.points.len }
     }

@@ -1,5 +1,6 @@
 //! What to fit, and how.
 
+use crate::kernel::ALL_KERNELS;
 use super::{Error, Noises};
 use crate::kernel::MAX_INPUTS;
 use crate::linalg::Cg;
@@ -19,7 +20,7 @@ use crate::syntax::{Compiled, Expr, Kernel, compile};
 /// ```
 #[derive(Clone, Copy)]
 #[must_use]
-pub struct Gp<'a> {
+pub struct Gp<'a, const K: u32 = ALL_KERNELS> {
     pub(crate) kernel: Expr<'a>,
     pub(crate) noise: Option<Noise<'a>>,
     pub(crate) mean: Mean,
@@ -31,10 +32,10 @@ pub struct Gp<'a> {
     pub(crate) simd: Simd,
 }
 
-impl<'a> Gp<'a> {
+impl<'a, const K: u32> Gp<'a, K> {
     /// With no noise but the kernel's `white` terms, the targets' average as the prior mean, and
     /// the Cholesky solver.
-    pub fn new<const NODES: usize>(kernel: &'a Kernel<NODES>) -> Self {
+    pub fn new<const NODES: usize>(kernel: &'a Kernel<NODES, K>) -> Self {
         Self {
             kernel: kernel.root(),
             noise: None,
@@ -104,6 +105,12 @@ impl<'a> Gp<'a> {
         Self { simd, ..self }
     }
 
+    /// The same settings, as the type that links [every kernel](crate::ALL_KERNELS).
+    pub fn with_all_kernels(self) -> Gp<'a> {
+        let Self { kernel, noise, mean, solver, jitter, standardize, merge_repeats, own_scales, simd } = self;
+        Gp { kernel, noise, mean, solver, jitter, standardize, merge_repeats, own_scales, simd }
+    }
+
     /// Checks the settings for this many inputs, and compiles the kernel only to learn its size.
     pub(crate) fn check<T: Real>(self, inputs: usize) -> Result<Compiled, Error> {
         if !(1..=MAX_INPUTS).contains(&inputs) {
@@ -113,7 +120,7 @@ impl<'a> Gp<'a> {
             return Err(Error::CgTolerance);
         }
         self.mean.check::<T>()?;
-        Ok(compile::<T>(self.kernel, inputs, &(), &mut [])?)
+        Ok(compile::<T, K>(self.kernel, inputs, &(), &mut [])?)
     }
 
     pub(super) fn merges<T: Real>(self, noises: Noises<'_, T>) -> bool {

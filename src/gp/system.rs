@@ -1,5 +1,6 @@
 //! (K + noise)·α = y, solved by factorising, with jitter where it must be.
 
+use crate::kernel::ALL_KERNELS;
 use super::Error;
 use super::prior::Priors;
 use crate::kernel::{Panel, PointError, Points, Program, padded};
@@ -16,7 +17,7 @@ pub struct Signal<T> {
 }
 
 impl<T: Real> Signal<T> {
-    pub fn new(program: Program<'_, T>, points: Points<'_, T>) -> Result<Self, Error> {
+    pub fn new<const K: u32>(program: Program<'_, T, K>, points: Points<'_, T>) -> Result<Self, Error> {
         let mut signal = Self { average: T::ZERO, largest: T::ZERO, peak: 0 };
         let distinct = if program.is_stationary() { points.len.min(1) } else { points.len };
         let share = T::ONE / T::from_count(distinct);
@@ -35,9 +36,9 @@ impl<T: Real> Signal<T> {
 }
 
 /// The equations for every target.
-pub struct System<'a, T> {
+pub struct System<'a, T, const K: u32 = ALL_KERNELS> {
     pub simd: Simd,
-    pub program: Program<'a, T>,
+    pub program: Program<'a, T, K>,
     pub points: Points<'a, T>,
     pub signal: Signal<T>,
     /// Each point's noise variance.
@@ -56,7 +57,7 @@ pub struct Solution<'a, T> {
     pub energies: &'a mut [T],
 }
 
-impl<T: Real> System<'_, T> {
+impl<T: Real, const K: u32> System<'_, T, K> {
     /// Returns the least jitter that worked.
     pub fn solve(
         &self,

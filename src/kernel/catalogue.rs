@@ -17,12 +17,12 @@ macro_rules! catalogue {
             /// Every kernel.
             pub const ALL: &[Self] = &[$(Self::$kind),*];
 
-            /// The kernel with this number in a compiled program.
+            /// The kernel with this number in a compiled program, if it is in the set `K`.
             #[inline(always)]
-            pub(crate) fn from_code(code: usize) -> Option<Self> {
+            pub(crate) fn from_code<const K: u32>(code: usize) -> Option<Self> {
                 match code {
-                    $($code => Some(Self::$kind),)*
-                    $($case_code => Some(Self::$case),)*
+                    $($code if const { Self::$kind.is_in(K) } => Some(Self::$kind),)*
+                    $($case_code if const { Self::$case.is_in(K) } => Some(Self::$case),)*
                     _ => None,
                 }
             }
@@ -86,7 +86,28 @@ catalogue! { $
     ReluNngp = 11,
 }
 
+/// The set of everything that a model can need.
+///
+/// A [`Kernel`](crate::Kernel) or a [`Model`](crate::Model) has such a set as its last parameter,
+/// and a program links only what is in it. `kernel!` and `include_model!` infer a smaller one.
+pub const ALL_KERNELS: u32 = u32::MAX;
+
+/// Beside a bit for each kernel's code, a set has one for programs that are more than a sum of
+/// kernels, and one for conjugate gradients.
+pub const PRODUCTS: u32 = 1;
+pub const CG: u32 = 1 << 31;
+
 impl Kind {
+    pub(crate) const fn is_in(self, set: u32) -> bool {
+        set >> self as u32 & 1 == 1
+    }
+
+    /// Itself if it is in the set `K`, in a way that lets the optimiser drop all the others.
+    #[inline(always)]
+    pub(crate) fn linked<const K: u32>(self) -> Option<Self> {
+        Self::from_code::<K>(self as usize)
+    }
+
     /// Its name in kernel text.
     pub fn name(self) -> &'static str {
         with_formula!(self, F => F::NAME)

@@ -33,7 +33,7 @@ struct Slot<'a, T> {
 
 impl<T: Real> Slot<'_, T> {
     #[inline(always)]
-    fn fill(self, simd: Simd, step: &Step<'_, T>, kind: Kind, pairs: &impl Arrangement<T>) {
+    fn fill<const K: u32>(self, simd: Simd, step: &Step<'_, T, K>, kind: Kind, pairs: &impl Arrangement<T>) {
         if kind.is_network() {
             self.fill_from_network(simd, step, pairs)
         } else {
@@ -42,7 +42,7 @@ impl<T: Real> Slot<'_, T> {
     }
 
     #[inline(never)]
-    fn fill_from_network(self, simd: Simd, step: &Step<'_, T>, pairs: &impl Arrangement<T>) {
+    fn fill_from_network<const K: u32>(self, simd: Simd, step: &Step<'_, T, K>, pairs: &impl Arrangement<T>) {
         let (Self { mode, start, values }, width) = (self, simd.width::<T>());
         let strips = start / width..(start + values.len()) / width;
         Network::sweep(
@@ -111,7 +111,7 @@ impl<T: Real> Sink<T> for Weighted<'_, T> {
     }
 }
 
-impl<T: Real> Program<'_, T> {
+impl<T: Real, const K: u32> Program<'_, T, K> {
     /// k(x, x), from the features of x.
     pub fn variance(self, features: impl Iterator<Item = T> + Clone) -> T {
         let mut result = [T::ZERO];
@@ -192,7 +192,7 @@ impl<T: Real> Program<'_, T> {
     /// Sets `out` to one kernel step's values from `start` on, which begins a block.
     pub fn evaluate_step(
         simd: Simd,
-        step: &Step<'_, T>,
+        step: &Step<'_, T, K>,
         pairs: &impl Arrangement<T>,
         start: usize,
         out: &mut [T],
@@ -204,7 +204,7 @@ impl<T: Real> Program<'_, T> {
 
     /// Runs the steps with `result` as slot 0. `kernel` carries out one kernel step on its slot.
     #[inline(always)]
-    fn run(self, result: &mut [T], kernel: impl Fn(&Step<'_, T>, Kind, &mut [T])) {
+    fn run(self, result: &mut [T], kernel: impl Fn(&Step<'_, T, K>, Kind, &mut [T])) {
         let len = result.len();
         if self.shape.is_term {
             result.fill(T::ZERO);
@@ -238,7 +238,7 @@ pub(super) fn combine<V: Number>(mode: Mode, old: V, new: V) -> V {
     }
 }
 
-fn fold<T: Real>(step: &Step<'_, T>, slot: &mut [T], operands: &[T]) {
+fn fold<T: Real, const K: u32>(step: &Step<'_, T, K>, slot: &mut [T], operands: &[T]) {
     let power = step.constants.first().map_or(1, |power| power.to_count());
     for (value, &operand) in slot.iter_mut().zip(operands) {
         *value = combine(step.mode(), *value, powi(operand, power) * step.scale());
@@ -247,22 +247,22 @@ fn fold<T: Real>(step: &Step<'_, T>, slot: &mut [T], operands: &[T]) {
 
 /// Sends one step's values to `sink`, unless it is a network.
 #[inline(always)]
-fn sweep<T: Real>(
+fn sweep<T: Real, const K: u32>(
     simd: Simd,
-    step: &Step<'_, T>,
+    step: &Step<'_, T, K>,
     kind: Kind,
     pairs: &impl Arrangement<T>,
     mut sink: impl Sink<T>,
 ) {
     with_formula!(kind, F => if const { !F::IS_NETWORK } {
-        sweep_formula::<T, F>(simd, step, pairs, &mut sink);
+        sweep_formula::<T, F, K>(simd, step, pairs, &mut sink);
     });
 }
 
 #[inline(never)]
-fn sweep_formula<T: Real, F: Formula>(
+fn sweep_formula<T: Real, F: Formula, const K: u32>(
     simd: Simd,
-    step: &Step<'_, T>,
+    step: &Step<'_, T, K>,
     pairs: &impl Arrangement<T>,
     sink: &mut impl Sink<T>,
 ) {

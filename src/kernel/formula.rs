@@ -109,6 +109,10 @@ pub struct InputCounts {
     pub step: usize,
 }
 
+impl InputCounts {
+    pub const ANY: Self = Self { least: 1, step: 1 };
+}
+
 /// One kernel.
 ///
 /// Its derivatives come from running the same functions on dual numbers.
@@ -146,7 +150,7 @@ pub trait Formula {
 
     /// How many inputs it can see.
     fn input_counts(_arguments: &dyn Arguments<f32>) -> InputCounts {
-        InputCounts { least: 1, step: 1 }
+        InputCounts::ANY
     }
 
     /// Whether its first input is a count, which is never standardized.

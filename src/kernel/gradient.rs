@@ -24,7 +24,7 @@ impl Shape {
     }
 }
 
-impl<T: Real> Program<'_, T> {
+impl<T: Real, const K: u32> Program<'_, T, K> {
     /// Adds the gradient of Σ wᵢ·k(xᵢ, z) by z, which is `point` and has the features in `line`.
     pub fn add_gradient(
         self,
@@ -67,8 +67,8 @@ impl<T: Real> Program<'_, T> {
 }
 
 /// Writes a point's features and their slopes, when its scaled inputs have the slopes `moved`.
-fn embed_query<T: Real>(
-    step: &Step<'_, T>,
+fn embed_query<T: Real, const K: u32>(
+    step: &Step<'_, T, K>,
     point: &impl Point,
     moved: impl Fn(usize) -> T,
     duals: &mut [T],

@@ -12,7 +12,7 @@ impl Shape {
     }
 }
 
-impl<T: Real> Program<'_, T> {
+impl<T: Real, const K: u32> Program<'_, T, K> {
     /// Shows `visit` each kernel step, with its number among those and its own weight on each pair:
     /// the pair's weight times the derivative of the whole kernel by that step's value.
     ///
@@ -23,7 +23,7 @@ impl<T: Real> Program<'_, T> {
         (pairs, start): (&impl Arrangement<T>, usize),
         weights: &[T],
         tape: &mut [T],
-        mut visit: impl FnMut(usize, &Step<'_, T>, &[T]),
+        mut visit: impl FnMut(usize, &Step<'_, T, K>, &[T]),
     ) {
         let kernels = self.steps().filter(|step| step.kind().is_some()).enumerate();
         if self.shape.is_sum {

@@ -20,8 +20,8 @@ mod points;
 mod program;
 mod slopes;
 
-pub use catalogue::Kind;
-pub(crate) use catalogue::with_formula;
+pub use catalogue::{ALL_KERNELS, Kind};
+pub(crate) use catalogue::{CG, PRODUCTS, with_formula};
 pub use formula::{Argument, Takes};
 pub(crate) use formula::{Arguments, DIMS, Formula, InputCounts, LEADING, Units};
 pub(crate) use formulas::{ACTIVATION, NOISE};

@@ -35,7 +35,7 @@ impl<T: Real> Tiles<'_, T> {
     }
 }
 
-impl<T: Real> Step<'_, T> {
+impl<T: Real, const K: u32> Step<'_, T, K> {
     /// Its kernel's (is it stationary, are its inputs its features).
     fn traits(&self) -> (bool, bool) {
         let traits = |kind| with_formula!(kind, F => (F::STATIONARY, F::INPUTS_ARE_FEATURES));
@@ -49,7 +49,7 @@ impl<T: Real> Step<'_, T> {
     }
 }
 
-impl<T: Real> Program<'_, T> {
+impl<T: Real, const K: u32> Program<'_, T, K> {
     /// How far embedding blurs one point, and whether it is far enough out to [`move_origins`].
     #[inline]
     pub fn blur_at(self, point: &impl Point) -> (Blur<T>, bool) {
@@ -114,14 +114,14 @@ impl<T: Real> Column<T> {
 /// phase, whose features stay as they are. Other features take it with no rounding, unless it
 /// carries them further out than they have been.
 #[cold]
-pub fn move_origins<T: Real>(
+pub fn move_origins<T: Real, const K: u32>(
     mut code: &mut [T],
     shape: Shape,
     point: &impl Point,
     (tiles, len): (&mut Tiles<'_, T>, usize),
 ) -> Option<()> {
     let mut first_feature = 0;
-    while let Some(step) = (Program { code, shape }).steps().next() {
+    while let Some(step) = (Program::<T, K> { code, shape }).steps().next() {
         let ((stationary, shifts), (start, end)) = (step.traits(), step.extent());
         let features = first_feature..first_feature + step.features().len();
         first_feature = features.end;

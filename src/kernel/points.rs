@@ -144,7 +144,7 @@ pub fn check_point(inputs: usize, point: &impl Point) -> Result<(), PointError> 
     }
 }
 
-impl<T: Real> Program<'_, T> {
+impl<T: Real, const K: u32> Program<'_, T, K> {
     /// Works out the features of a point that has passed [`check_point`].
     #[inline(always)]
     pub fn embed(self, point: &impl Point, features: &mut [T]) {
@@ -219,6 +219,6 @@ impl<T: Real> Program<'_, T> {
 }
 
 #[inline(always)]
-fn scaled_inputs<T: Real>(step: &Step<'_, T>, point: &impl Point) -> impl Iterator<Item = T> {
+fn scaled_inputs<T: Real, const K: u32>(step: &Step<'_, T, K>, point: &impl Point) -> impl Iterator<Item = T> {
     step.columns().map(|column| column.read(point))
 }

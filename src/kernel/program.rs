@@ -3,6 +3,7 @@
 //! It is a list of steps, each a [`Header`], its constants and a [`Column`] for each input that it
 //! sees. A step works out a value and sets, adds to or multiplies a slot. The result is in slot 0.
 
+use crate::kernel::ALL_KERNELS;
 use core::ops::Range;
 
 use super::{Coordinate, Formula, Kind, LEADING, Network, Origin, Point, with_formula};
@@ -82,18 +83,18 @@ impl<T: Real> Column<T> {
 
 /// One step, read in place.
 #[derive(Clone, Copy)]
-pub struct Step<'a, T> {
+pub struct Step<'a, T, const K: u32 = ALL_KERNELS> {
     header: &'a [T; 8],
     pub constants: &'a [T],
     columns: &'a [[T; 4]],
     first_feature: usize,
 }
 
-impl<'a, T: Real> Step<'a, T> {
+impl<'a, T: Real, const K: u32> Step<'a, T, K> {
     /// Its kernel; `None` for a [fold](Header::kind).
     #[inline(always)]
     pub fn kind(&self) -> Option<Kind> {
-        Kind::from_code(self.header[0].to_word())
+        Kind::from_code::<K>(self.header[0].to_word())
     }
 
     #[inline(always)]
@@ -134,7 +135,7 @@ impl<'a, T: Real> Step<'a, T> {
     }
 
     #[inline(always)]
-    pub fn columns(&self) -> impl ExactSizeIterator<Item = Column<T>> + use<'a, T> {
+    pub fn columns(&self) -> impl ExactSizeIterator<Item = Column<T>> + use<'a, T, K> {
         self.columns.iter().map(Column::decode)
     }
 
@@ -146,16 +147,16 @@ impl<'a, T: Real> Step<'a, T> {
 }
 
 /// The steps not yet read.
-pub struct Steps<'a, T> {
+pub struct Steps<'a, T, const K: u32 = ALL_KERNELS> {
     code: &'a [T],
     first_feature: usize,
 }
 
-impl<'a, T: Real> Iterator for Steps<'a, T> {
-    type Item = Step<'a, T>;
+impl<'a, T: Real, const K: u32> Iterator for Steps<'a, T, K> {
+    type Item = Step<'a, T, K>;
 
     #[inline(always)]
-    fn next(&mut self) -> Option<Step<'a, T>> {
+    fn next(&mut self) -> Option<Step<'a, T, K>> {
         let (header @ [.., constants, inputs, _], rest) = self.code.split_first_chunk::<8>()?;
         let (constants, rest) = rest.split_at_checked(constants.to_word())?;
         let columns = rest.as_chunks().0.get(..inputs.to_word())?;
@@ -212,14 +213,14 @@ impl Shape {
 
 /// A compiled kernel.
 #[derive(Clone, Copy)]
-pub struct Program<'a, T> {
+pub struct Program<'a, T, const K: u32 = ALL_KERNELS> {
     pub code: &'a [T],
     pub shape: Shape,
 }
 
-impl<'a, T: Real> Program<'a, T> {
+impl<'a, T: Real, const K: u32> Program<'a, T, K> {
     #[inline(always)]
-    pub fn steps(self) -> Steps<'a, T> {
+    pub fn steps(self) -> Steps<'a, T, K> {
         Steps { code: self.code, first_feature: self.shape.first_feature }
     }
 

@@ -15,8 +15,8 @@ const STRIPS: usize = 2;
 
 /// Works out a point's features with their slopes. `input(i, x)` gives the `i`th scaled input, whose
 /// value is `x`, its slope.
-pub fn embed_slopes<T: Real>(
-    step: &Step<'_, T>,
+pub fn embed_slopes<T: Real, const K: u32>(
+    step: &Step<'_, T, K>,
     constants: &[Dual<T>],
     point: &impl Point,
     input: impl Fn(usize, T) -> Dual<T>,
@@ -41,7 +41,7 @@ pub struct Tangent<'a, T, A> {
     pub by_feature: bool,
 }
 
-impl<T: Real> Step<'_, T> {
+impl<T: Real, const K: u32> Step<'_, T, K> {
     pub fn is_separable(&self) -> bool {
         self.kind().is_some_and(|kind| with_formula!(kind, F => F::SEPARABLE))
     }

@@ -29,7 +29,7 @@ pub enum Refusal {
     Past(Error),
 }
 
-impl<T: Real> State<'_, T> {
+impl<T: Real, const K: u32> State<'_, T, K> {
     /// Checks that the learner would keep the promise with this sample, where a new reading has
     /// the variance `usual_noise`.
     pub fn check_accuracy(

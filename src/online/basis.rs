@@ -72,7 +72,7 @@ impl Basis {
     }
 
     /// Exactly how many it needs for this model.
-    pub fn memory_len<S, N>(self, model: &Model<S, N>) -> usize {
+    pub fn memory_len<S, N, const K: u32>(self, model: &Model<S, N, K>) -> usize {
         Plan::like(&model.layout, self.points, self.extra_len()).memory_len()
     }
 
@@ -81,11 +81,11 @@ impl Basis {
     ///
     /// The basis is chosen from the model's points by pivoted Cholesky, which needs a number of
     /// stack for each. It stops early if those chosen leave nothing but rounding.
-    pub fn start<T: Real, M: AsMut<[T]>, S: Real>(
+    pub fn start<T: Real, M: AsMut<[T]>, S: Real, const K: u32>(
         self,
-        model: &Model<S, impl AsRef<[S]>>,
+        model: &Model<S, impl AsRef<[S]>, K>,
         memory: M,
-    ) -> Result<Learner<T, M, Self>, Error> {
+    ) -> Result<Learner<T, M, Self, K>, Error> {
         let source = Source(model.posterior());
         self.start_with(&model.borrowed(), memory, source.len(), &|index, state| {
             source.load(index, state);
@@ -94,30 +94,30 @@ impl Basis {
     }
 
     /// [`start`](Self::start), with the basis chosen from `points` of your own.
-    pub fn start_at<T: Real, M: AsMut<[T]>, S: Real>(
+    pub fn start_at<T: Real, M: AsMut<[T]>, S: Real, const K: u32>(
         self,
-        model: &Model<S, impl AsRef<[S]>>,
+        model: &Model<S, impl AsRef<[S]>, K>,
         points: impl Inputs,
         memory: M,
-    ) -> Result<Learner<T, M, Self>, Error> {
+    ) -> Result<Learner<T, M, Self, K>, Error> {
         let points = points.into_iter();
         points.inputs()?;
         points.check(model.inputs())?;
         self.start_with(&model.borrowed(), memory, points.len(), &|index, state| {
             if let Some(point) = points.clone().nth(index) {
-                Program { code: state.code, shape: state.shape }.embed(&point, state.query);
+                Program::<T, K> { code: state.code, shape: state.shape }.embed(&point, state.query);
             }
             T::ZERO
         })
     }
 
-    fn start_with<T: Real, M: AsMut<[T]>, S: Real>(
+    fn start_with<T: Real, M: AsMut<[T]>, S: Real, const K: u32>(
         self,
-        model: &Model<S, &[S]>,
+        model: &Model<S, &[S], K>,
         memory: M,
         candidates: usize,
-        load: &Load<'_, T>,
-    ) -> Result<Learner<T, M, Self>, Error> {
+        load: &Load<'_, T, K>,
+    ) -> Result<Learner<T, M, Self, K>, Error> {
         if !self.is_valid() {
             return Err(Error::Forgetting);
         }
@@ -147,7 +147,7 @@ impl Basis {
     }
 
     /// Makes R that of the prior, and returns its diagonal.
-    fn reset_precision<T: Real>(self, state: &mut State<'_, T>) -> T {
+    fn reset_precision<T: Real, const K: u32>(self, state: &mut State<'_, T, K>) -> T {
         let diagonal = self.cycle::<T>(state.len).1.root();
         state.extra.fill(T::ZERO);
         diagonal_of(state.extra).for_each(|reciprocal| *reciprocal = T::ONE / diagonal);
@@ -155,7 +155,7 @@ impl Basis {
     }
 
     /// Keeps the mean, but holds it only as firmly as the prior, so that it is soon corrected.
-    fn loosen<T: Real>(self, state: &mut State<'_, T>) {
+    fn loosen<T: Real, const K: u32>(self, state: &mut State<'_, T, K>) {
         let precision = Factor { packed: state.extra, order: state.len };
         each_target(state.solved, state.capacity, state.len)
             .for_each(|solved| precision.solve_upper(state.simd, solved));
@@ -165,7 +165,7 @@ impl Basis {
     }
 
     /// Averages the squared surprises, with the same fading weights as the data.
-    fn track_scatter<T: Real>(self, state: &mut State<'_, T>, sample: &Sample<T>) {
+    fn track_scatter<T: Real, const K: u32>(self, state: &mut State<'_, T, K>, sample: &Sample<T>) {
         let targets = each_prior(state.priors, state.readings.len()).zip(&*state.readings);
         for ((prior, &[_, residual]), scatter) in targets.zip(&mut *state.scatters) {
             let square = residual * residual / (prior.scale * sample.variance_obs());
@@ -179,7 +179,7 @@ impl Basis {
 
     /// Scales down all information. Giving the prior its share back at once would cost O(M³), so
     /// the weights take turns.
-    fn fade<T: Real>(self, state: &mut State<'_, T>, step: u64) {
+    fn fade<T: Real, const K: u32>(self, state: &mut State<'_, T, K>, step: u64) {
         let (order, keep) = (state.len, T::from_f32(self.keep));
         let (shrink, grow) = (keep.root(), T::ONE / keep);
         let packed = head(state.extra, packed_len(order));
@@ -218,7 +218,7 @@ impl<T: Real> Sample<T> {
     }
 }
 
-fn add_information<T: Real>(state: &mut State<'_, T>, sample: &Sample<T>) {
+fn add_information<T: Real, const K: u32>(state: &mut State<'_, T, K>, sample: &Sample<T>) {
     let weight = T::ONE / sample.spread().root();
     let x = state.row.iter().map(|&feature| feature * weight);
     add_outer_product((state.extra, state.len), 0, x, state.rotations);
@@ -229,7 +229,7 @@ fn add_information<T: Real>(state: &mut State<'_, T>, sample: &Sample<T>) {
 }
 
 /// Moves the mean as [`add_information`] would, and leaves the precision alone.
-fn nudge<T: Real>(state: &mut State<'_, T>, sample: &Sample<T>) {
+fn nudge<T: Real, const K: u32>(state: &mut State<'_, T, K>, sample: &Sample<T>) {
     let solved = each_target(state.solved, state.capacity, state.len);
     for (solved, &[_, residual]) in solved.zip(&*state.readings) {
         let step = residual / sample.variance_obs();
@@ -257,13 +257,13 @@ impl Algorithm for Basis {
     }
 
     /// Leaves R⁻¹φ in place of the distances.
-    fn complete<T: Real>(state: &mut State<'_, T>, sample: &mut Sample<T>) {
+    fn complete<T: Real, const K: u32>(state: &mut State<'_, T, K>, sample: &mut Sample<T>) {
         let solved = head(state.distances, state.len);
         solved.iter_mut().zip(&*state.row).for_each(|(to, &feature)| *to = feature);
         sample.variance += Self::extra_variance(state.simd, state.extra, solved);
     }
 
-    fn strain<T: Real>(state: &State<'_, T>, sample: &Sample<T>) -> Strain<T> {
+    fn strain<T: Real, const K: u32>(state: &State<'_, T, K>, sample: &Sample<T>) -> Strain<T> {
         let uncertainty = if sample.is_lasting { sample.explained } else { sample.uncertainty() };
         // The weights move by at most this, and L's smallest pivot magnifies it.
         let moved = uncertainty.root() / (uncertainty + sample.spread());
@@ -271,9 +271,9 @@ impl Algorithm for Basis {
         Strain { growth: moved * steepest, firmness: T::MAX.root() }
     }
 
-    fn absorb<T: Real>(
+    fn absorb<T: Real, const K: u32>(
         self,
-        state: &mut State<'_, T>,
+        state: &mut State<'_, T, K>,
         sample: &Sample<T>,
         step: u64,
     ) -> Option<Effect> {
@@ -297,13 +297,13 @@ impl Algorithm for Basis {
         Some(Effect::Absorbed)
     }
 
-    fn restart<T: Real>(self, state: &mut State<'_, T>) {
+    fn restart<T: Real, const K: u32>(self, state: &mut State<'_, T, K>) {
         state.solved.fill(T::ZERO);
         self.loosen(state);
         state.solve_weights(true);
     }
 
-    fn may_restart<T: Real>(state: &State<'_, T>, error: Error) -> bool {
+    fn may_restart<T: Real, const K: u32>(state: &State<'_, T, K>, error: Error) -> bool {
         !matches!(error, Error::InputRange(_)) && state.solved.iter().any(|&entry| entry != T::ZERO)
     }
 }

@@ -8,10 +8,10 @@ use crate::gp::{Error, Model, Summary};
 use crate::linalg::{Factor, packed_len};
 use crate::num::{Real, Simd};
 
-impl<T: Real, M: AsRef<[T]>> Learner<T, M, Basis> {
+impl<T: Real, M: AsRef<[T]>, const K: u32> Learner<T, M, Basis, K> {
     /// An ordinary model with the same means and variances, made in O(M³). `memory` needs as much
     /// room as the learner's.
-    pub fn to_model<N: AsMut<[T]>>(&self, mut memory: N) -> Result<Model<T, N>, Error> {
+    pub fn to_model<N: AsMut<[T]>>(&self, mut memory: N) -> Result<Model<T, N, K>, Error> {
         let Model { layout, summary, simd, .. } = &self.model;
         let (numbers, end) = (memory.as_mut(), layout.program.end);
         Error::check_room(end + self.len, numbers.len())?;
@@ -52,7 +52,7 @@ impl<S: Real, M: AsRef<[S]>> Model<S, M> {
     pub fn compress<T: Real>(&self, points: usize) -> Result<Model<T, alloc::vec::Vec<T>>, Error> {
         let basis = Basis::new(points.min(self.points()));
         let memory = || crate::gp::zeros(basis.memory_len(self));
-        basis.start::<T, _, S>(self, memory()?)?.to_model(memory()?)
+        basis.start::<T, _, S, _>(self, memory()?)?.to_model(memory()?)
     }
 }
 

@@ -1,5 +1,6 @@
 //! The interface that both learners share.
 
+use crate::kernel::ALL_KERNELS;
 use core::fmt;
 
 use super::accuracy::{Refusal, Strain};
@@ -20,20 +21,20 @@ pub trait Algorithm: Copy + fmt::Debug {
     /// The function's variance beyond what L leaves, given L⁻¹k, which it may overwrite.
     fn extra_variance<T: Real>(simd: Simd, extra: &[T], solved: &mut [T]) -> T;
     /// Adds that to the sample's variance.
-    fn complete<T: Real>(state: &mut State<'_, T>, sample: &mut Sample<T>);
+    fn complete<T: Real, const K: u32>(state: &mut State<'_, T, K>, sample: &mut Sample<T>);
     /// What absorbing the sample would do to the conditioning.
-    fn strain<T: Real>(state: &State<'_, T>, sample: &Sample<T>) -> Strain<T>;
+    fn strain<T: Real, const K: u32>(state: &State<'_, T, K>, sample: &Sample<T>) -> Strain<T>;
     /// Learns from the sample as its `step`th change; or finds no room, and changes nothing.
-    fn absorb<T: Real>(
+    fn absorb<T: Real, const K: u32>(
         self,
-        state: &mut State<'_, T>,
+        state: &mut State<'_, T, K>,
         sample: &Sample<T>,
         step: u64,
     ) -> Option<Effect>;
     /// Forgets what it may.
-    fn restart<T: Real>(self, state: &mut State<'_, T>);
+    fn restart<T: Real, const K: u32>(self, state: &mut State<'_, T, K>);
     /// Whether a restart would forget anything, and so may cure this `error`.
-    fn may_restart<T: Real>(state: &State<'_, T>, error: Error) -> bool;
+    fn may_restart<T: Real, const K: u32>(state: &State<'_, T, K>, error: Error) -> bool;
 }
 
 /// A model that goes on learning, in precision `T` and memory `M`, by a [`Window`](super::Window)
@@ -42,8 +43,8 @@ pub trait Algorithm: Copy + fmt::Debug {
 /// No call allocates, and each costs O(n²) at most for n points. The kernel and the prior mean
 /// stay those of the model that it started from.
 #[derive(Clone)]
-pub struct Learner<T, M, A> {
-    pub(crate) model: Model<T, M>,
+pub struct Learner<T, M, A, const K: u32 = ALL_KERNELS> {
+    pub(crate) model: Model<T, M, K>,
     pub(crate) plan: Plan,
     pub(crate) method: A,
     pub(crate) watch: Watch,
@@ -51,7 +52,7 @@ pub struct Learner<T, M, A> {
     pub(crate) revision: u64,
 }
 
-impl<T: Real, M, A: Method> Learner<T, M, A> {
+impl<T: Real, M, A: Method, const K: u32> Learner<T, M, A, K> {
     /// How many points it holds, or has in its basis.
     pub fn points(&self) -> usize {
         self.len
@@ -78,7 +79,7 @@ impl<T: Real, M, A: Method> Learner<T, M, A> {
     }
 }
 
-impl<T: Real, M: AsRef<[T]>, A: Method> Learner<T, M, A> {
+impl<T: Real, M: AsRef<[T]>, A: Method, const K: u32> Learner<T, M, A, K> {
     /// The mean at one point, in O(n).
     pub fn mean(&self, point: impl Point) -> Result<T, Error> {
         self.model.mean(point)
@@ -126,7 +127,7 @@ impl<T: Real, M: AsRef<[T]>, A: Method> Learner<T, M, A> {
     }
 }
 
-impl<T: Real, M: AsMut<[T]>, A: Method> Learner<T, M, A> {
+impl<T: Real, M: AsMut<[T]>, A: Method, const K: u32> Learner<T, M, A, K> {
     /// Learns from one sample, with the model's noise. `targets` is a number, or an array of them.
     ///
     /// # Errors
@@ -161,7 +162,7 @@ impl<T: Real, M: AsMut<[T]>, A: Method> Learner<T, M, A> {
 
         let (method, usual_noise, step) = (self.method, self.model.summary.noise, self.revision);
         self.change(|state, watch| {
-            let program = crate::kernel::Program { code: state.code, shape: state.shape };
+            let program = crate::kernel::Program::<T, K> { code: state.code, shape: state.shape };
             program.embed(&point, state.query);
             let (blur, is_far) = program.blur_at(&point);
             let priors = each_prior(state.priors, targets.inputs()).zip(&mut *state.readings);
@@ -170,7 +171,7 @@ impl<T: Real, M: AsMut<[T]>, A: Method> Learner<T, M, A> {
             }
             let update = weigh(method, state, watch, ([noise, usual_noise], blur), step)?;
             if is_far {
-                move_origins(state.code, state.shape, &point, (&mut state.tiles, state.len));
+                move_origins::<T, K>(state.code, state.shape, &point, (&mut state.tiles, state.len));
             }
             Ok(update)
         })
@@ -184,7 +185,7 @@ impl<T: Real, M: AsMut<[T]>, A: Method> Learner<T, M, A> {
     pub fn skip_to(&mut self, point: impl Point) -> Result<(), Error> {
         check_point(self.inputs(), &point).map_err(|cause| (0, cause))?;
         self.change(|state, _| {
-            move_origins(state.code, state.shape, &point, (&mut state.tiles, state.len));
+            move_origins::<T, K>(state.code, state.shape, &point, (&mut state.tiles, state.len));
             Ok(())
         })
     }
@@ -193,7 +194,7 @@ impl<T: Real, M: AsMut<[T]>, A: Method> Learner<T, M, A> {
     #[inline(always)]
     pub(super) fn change<R>(
         &mut self,
-        job: impl FnOnce(&mut State<'_, T>, &mut Watch) -> Result<R, Error>,
+        job: impl FnOnce(&mut State<'_, T, K>, &mut Watch) -> Result<R, Error>,
     ) -> Result<R, Error> {
         let Model { memory, layout, simd, .. } = &mut self.model;
         let (memory, start) = (memory.as_mut(), layout.features.start);
@@ -213,9 +214,9 @@ impl<T: Real, M: AsMut<[T]>, A: Method> Learner<T, M, A> {
 }
 
 /// Takes an embedded sample through the gate and the accuracy check, and learns from it.
-fn weigh<T: Real, A: Algorithm>(
+fn weigh<T: Real, A: Algorithm, const K: u32>(
     method: A,
-    state: &mut State<'_, T>,
+    state: &mut State<'_, T, K>,
     watch: &mut Watch,
     ([noise, usual_noise], blur): ([T; 2], Blur<T>),
     step: u64,
@@ -246,7 +247,7 @@ fn weigh<T: Real, A: Algorithm>(
     Ok(Update { surprise, is_lasting_change: doubt || effect == Effect::Restarted, effect })
 }
 
-impl<T: Real, M, A: Method> fmt::Debug for Learner<T, M, A> {
+impl<T: Real, M, A: Method, const K: u32> fmt::Debug for Learner<T, M, A, K> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut learner = f.debug_struct("Learner");
         learner.field("method", &self.method).field("gate", &self.watch.gate);

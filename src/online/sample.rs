@@ -40,7 +40,7 @@ impl<T: Real> Sample<T> {
     }
 }
 
-impl<T: Real> State<'_, T> {
+impl<T: Real, const K: u32> State<'_, T, K> {
     /// Measures the query and its centred readings against the points.
     pub fn observe(&mut self, noise: T, blur: Blur<T>) -> Sample<T> {
         let signal = self.evaluate();

@@ -1,5 +1,6 @@
 //! Starting from a fitted model: reading its data back out of it, and choosing among its points.
 
+use crate::kernel::ALL_KERNELS;
 use super::Learner;
 use super::accuracy::Refusal;
 use super::gate::Watch;
@@ -14,19 +15,19 @@ use crate::num::{Real, to_alignment};
 const LEAST_PIVOT: f64 = 64.0;
 
 /// Writes a candidate's features into the query, and returns its noise variance.
-pub type Load<'f, T> = dyn Fn(usize, &mut State<'_, T>) -> T + 'f;
+pub type Load<'f, T, const K: u32 = ALL_KERNELS> = dyn Fn(usize, &mut State<'_, T, K>) -> T + 'f;
 
 /// A fitted model in any precision, seen as data.
 #[derive(Clone, Copy)]
-pub struct Source<'a, S>(pub Posterior<'a, S>);
+pub struct Source<'a, S, const K: u32 = ALL_KERNELS>(pub Posterior<'a, S, K>);
 
-impl<S: Real> Source<'_, S> {
+impl<S: Real, const K: u32> Source<'_, S, K> {
     pub fn len(self) -> usize {
         self.0.points.len
     }
 
     /// A [`Load`], which gives the usual noise.
-    pub fn load<T: Real>(self, index: usize, state: &mut State<'_, T>) -> T {
+    pub fn load<T: Real>(self, index: usize, state: &mut State<'_, T, K>) -> T {
         let features = self.0.points.features_of(index);
         state.query.iter_mut().zip(features).for_each(|(to, feature)| *to = feature.cast());
         self.0.summary.noise.cast()
@@ -36,7 +37,7 @@ impl<S: Real> Source<'_, S> {
     ///
     /// A model does not keep its data, but y = (K + noise)·α. A compressed one has no data that
     /// would give it exactly, so its mean and variance at each point stand in for a reading.
-    pub fn read<T: Real>(self, index: usize, state: &mut State<'_, T>) -> Result<T, Error> {
+    pub fn read<T: Real>(self, index: usize, state: &mut State<'_, T, K>) -> Result<T, Error> {
         let Posterior { simd, program, points, summary, solver_data, .. } = self.0;
         self.load(index, state);
         let room = if summary.is_compressed { padded(points.len) } else { 0 };
@@ -65,7 +66,7 @@ impl<S: Real> Source<'_, S> {
     }
 
     /// Writes the priors and the program.
-    fn convert<T: Real>(self, state: &mut State<'_, T>) {
+    fn convert<T: Real>(self, state: &mut State<'_, T, K>) {
         self.0.program.convert(state.code);
         let mut records = state.priors.as_chunks_mut::<4>().0.iter_mut();
         for prior in self.0.priors().iter() {
@@ -76,7 +77,7 @@ impl<S: Real> Source<'_, S> {
     }
 }
 
-impl<T: Real, M: AsMut<[T]>, A: super::Method> Learner<T, M, A> {
+impl<T: Real, M: AsMut<[T]>, A: super::Method, const K: u32> Learner<T, M, A, K> {
     /// A learner of no points, in zeroed memory, for a model with these parts.
     pub(crate) fn blank(
         method: A,
@@ -95,9 +96,9 @@ impl<T: Real, M: AsMut<[T]>, A: super::Method> Learner<T, M, A> {
     /// Takes the kernel and priors from a model, has `fill` add the points, and checks the result.
     pub(super) fn start<S: Real>(
         method: A,
-        model: &Model<S, &[S]>,
+        model: &Model<S, &[S], K>,
         memory: M,
-        fill: impl FnOnce(&mut State<'_, T>) -> Result<(), Error>,
+        fill: impl FnOnce(&mut State<'_, T, K>) -> Result<(), Error>,
     ) -> Result<Self, Error> {
         if method.points() == 0 {
             return Err(Error::NoPoints);
@@ -118,10 +119,10 @@ impl<T: Real, M: AsMut<[T]>, A: super::Method> Learner<T, M, A> {
     }
 }
 
-impl<T: Real> State<'_, T> {
+impl<T: Real, const K: u32> State<'_, T, K> {
     /// Adds points by pivoted Cholesky, until it is full or only rounding is left. `left` has a
     /// number for each candidate, which ends as −MAX for those that were chosen.
-    pub fn choose(&mut self, load: &Load<'_, T>, left: &mut [T]) -> Result<(), Error> {
+    pub fn choose(&mut self, load: &Load<'_, T, K>, left: &mut [T]) -> Result<(), Error> {
         let mut largest = T::ZERO;
         for (index, left) in left.iter_mut().enumerate() {
             load(index, self);

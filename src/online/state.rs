@@ -1,5 +1,6 @@
 //! A learner's memory, cut into its parts, and the operations on points that both methods share.
 
+use crate::kernel::ALL_KERNELS;
 use crate::gp::{Layout, Prior, Priors, prior_len};
 use crate::kernel::{Line, Points, Program, Shape, Tiles, padded};
 use crate::linalg::{Factor, Rotation, dot, packed_len};
@@ -127,12 +128,12 @@ impl Plan {
 
     /// The parts of `memory`, which starts at the first.
     #[inline(always)]
-    pub fn cut<'a, T: Real>(
+    pub fn cut<'a, T: Real, const K: u32>(
         &self,
         mut memory: &'a mut [T],
         (simd, shape): (Simd, Shape),
         len: usize,
-    ) -> Option<State<'a, T>> {
+    ) -> Option<State<'a, T, K>> {
         let mut lens = self.lens.iter();
         let mut next = || memory.split_off_mut(..*lens.next()?);
         Some(State {
@@ -177,7 +178,7 @@ pub struct Learned<'a, T> {
 }
 
 /// The parts of a learner with `len` points, and the sample that it is working on.
-pub struct State<'a, T> {
+pub struct State<'a, T, const K: u32 = ALL_KERNELS> {
     pub simd: Simd,
     pub shape: Shape,
     pub len: usize,
@@ -227,8 +228,8 @@ pub fn each_target<T>(
     core::iter::from_fn(move || all.split_off_mut(..stride)?.get_mut(..len))
 }
 
-impl<T: Real> State<'_, T> {
-    pub fn program(&self) -> Program<'_, T> {
+impl<T: Real, const K: u32> State<'_, T, K> {
+    pub fn program(&self) -> Program<'_, T, K> {
         Program { code: self.code, shape: self.shape }
     }
 
@@ -246,7 +247,7 @@ impl<T: Real> State<'_, T> {
 
     /// Writes the query's covariances into `row`, and returns its own variance.
     pub fn evaluate(&mut self) -> T {
-        let program = Program { code: self.code, shape: self.shape };
+        let program = Program::<T, K> { code: self.code, shape: self.shape };
         let points = Points::new(self.tiles.rows.as_flattened(), self.shape.features, self.len);
         let pairs = Line { points, query: self.query };
         program.evaluate(self.simd, pairs, head(self.row, padded(self.len)));

@@ -73,7 +73,7 @@ impl Window {
     }
 
     /// Exactly how many it needs for this model.
-    pub fn memory_len<S, N>(self, model: &Model<S, N>) -> usize {
+    pub fn memory_len<S, N, const K: u32>(self, model: &Model<S, N, K>) -> usize {
         Plan::like(&model.layout, self.points, 0).memory_len()
     }
 
@@ -81,14 +81,14 @@ impl Window {
     ///
     /// It holds the model's points in their order. Of too many, it takes the most informative,
     /// and needs a number of stack for each.
-    pub fn start<T: Real, M: AsMut<[T]>, S: Real>(
+    pub fn start<T: Real, M: AsMut<[T]>, S: Real, const K: u32>(
         self,
-        model: &Model<S, impl AsRef<[S]>>,
+        model: &Model<S, impl AsRef<[S]>, K>,
         memory: M,
-    ) -> Result<Learner<T, M, Self>, Error> {
+    ) -> Result<Learner<T, M, Self, K>, Error> {
         let source = Source(model.posterior());
         Learner::start(self, &model.borrowed(), memory, |state| {
-            let load = |index, state: &mut State<'_, T>| source.load(index, state);
+            let load = |index, state: &mut State<'_, T, K>| source.load(index, state);
             if source.len() <= self.points {
                 return self.fill(state, source, 0..source.len());
             }
@@ -102,10 +102,10 @@ impl Window {
         })
     }
 
-    fn fill<T: Real, S: Real>(
+    fn fill<T: Real, S: Real, const K: u32>(
         self,
-        state: &mut State<'_, T>,
-        source: Source<'_, S>,
+        state: &mut State<'_, T, K>,
+        source: Source<'_, S, K>,
         indices: impl Iterator<Item = usize>,
     ) -> Result<(), Error> {
         for index in indices {
@@ -119,7 +119,7 @@ impl Window {
     }
 
     /// Appends the query and its readings.
-    fn push<T: Real>(self, state: &mut State<'_, T>, record: Record<T>) -> Option<()> {
+    fn push<T: Real, const K: u32>(self, state: &mut State<'_, T, K>, record: Record<T>) -> Option<()> {
         let (last, reciprocal) = (state.len, state.append(record)?);
         let solved = each_target(state.solved, state.capacity, state.len);
         for (solved, &[centred, _]) in solved.zip(&*state.readings) {
@@ -131,7 +131,7 @@ impl Window {
     }
 
     /// Takes a point out of everything but the weights, and out of the query's L⁻¹k.
-    fn take_out<T: Real>(self, state: &mut State<'_, T>, index: usize) -> Option<()> {
+    fn take_out<T: Real, const K: u32>(self, state: &mut State<'_, T, K>, index: usize) -> Option<()> {
         self.eviction.track(state, index, -T::ONE);
         let len = state.len;
         delete_row((state.packed, len), index, state.rotations)?;
@@ -148,9 +148,9 @@ impl Window {
     }
 
     /// Makes the query and readings those of the point `index` after it has taken in the sample.
-    fn merge<T: Real>(
+    fn merge<T: Real, const K: u32>(
         self,
-        state: &mut State<'_, T>,
+        state: &mut State<'_, T, K>,
         sample: &Sample<T>,
         index: usize,
     ) -> Option<Record<T>> {
@@ -200,9 +200,9 @@ impl Algorithm for Window {
         T::ZERO
     }
 
-    fn complete<T: Real>(_: &mut State<'_, T>, _: &mut Sample<T>) {}
+    fn complete<T: Real, const K: u32>(_: &mut State<'_, T, K>, _: &mut Sample<T>) {}
 
-    fn strain<T: Real>(state: &State<'_, T>, sample: &Sample<T>) -> Strain<T> {
+    fn strain<T: Real, const K: u32>(state: &State<'_, T, K>, sample: &Sample<T>) -> Strain<T> {
         // The smallest pivot stands in for the smallest eigenvalue.
         let own = T::ONE / sample.variance_obs().root();
         let steepest = state.factor().reciprocal_diagonal().fold(own, T::at_least);
@@ -210,9 +210,9 @@ impl Algorithm for Window {
         Strain { growth: own * own * (T::ONE + leverage).root(), firmness: T::ONE / steepest }
     }
 
-    fn absorb<T: Real>(
+    fn absorb<T: Real, const K: u32>(
         self,
-        state: &mut State<'_, T>,
+        state: &mut State<'_, T, K>,
         sample: &Sample<T>,
         step: u64,
     ) -> Option<Effect> {
@@ -230,7 +230,7 @@ impl Algorithm for Window {
         Some(effect)
     }
 
-    fn restart<T: Real>(self, state: &mut State<'_, T>) {
+    fn restart<T: Real, const K: u32>(self, state: &mut State<'_, T, K>) {
         while let Some(index) = state.held().iter().rposition(|record| record[PINNED] == T::ZERO) {
             if self.take_out(state, index).is_none() {
                 break;
@@ -239,16 +239,16 @@ impl Algorithm for Window {
         state.solve_weights(false);
     }
 
-    fn may_restart<T: Real>(state: &State<'_, T>, error: Error) -> bool {
+    fn may_restart<T: Real, const K: u32>(state: &State<'_, T, K>, error: Error) -> bool {
         let pinned = state.held().iter().filter(|record| record[PINNED] != T::ZERO).count();
         // A leap of the origin would blur any point that stayed.
         if let Error::InputRange(_) = error { pinned == 0 } else { pinned < state.len }
     }
 }
 
-impl<T: Real, M: AsRef<[T]>> Learner<T, M, Window> {
+impl<T: Real, M: AsRef<[T]>, const K: u32> Learner<T, M, Window, K> {
     /// The posterior of the points that it holds, for gradients, samples or a model file.
-    pub fn model(&self) -> &Model<T, M> {
+    pub fn model(&self) -> &Model<T, M, K> {
         &self.model
     }
 
@@ -262,7 +262,7 @@ impl<T: Real, M: AsRef<[T]>> Learner<T, M, Window> {
     }
 }
 
-impl<T: Real, M: AsMut<[T]>> Learner<T, M, Window> {
+impl<T: Real, M: AsMut<[T]>, const K: u32> Learner<T, M, Window, K> {
     /// Forgets a point, pinned or not, in O(n²). With none left, it predicts the prior.
     pub fn remove(&mut self, index: usize) -> Result<(), Error> {
         let method = self.method;
@@ -285,7 +285,7 @@ impl<T: Real, M: AsMut<[T]>> Learner<T, M, Window> {
     }
 }
 
-fn record_at<'s, T>(state: &'s mut State<'_, T>, index: usize) -> Result<&'s mut Record<T>, Error> {
+fn record_at<'s, T, const K: u32>(state: &'s mut State<'_, T, K>, index: usize) -> Result<&'s mut Record<T>, Error> {
     head(state.records, state.len)
         .get_mut(index)
         .ok_or(Error::Index { of: "point", count: state.len })

@@ -1,5 +1,6 @@
 //! The tree of a kernel expression: flat storage, and borrowed views that read like a tree.
 
+use crate::kernel::ALL_KERNELS;
 use core::str::FromStr;
 
 use super::call::{Call, Given, Value};
@@ -20,7 +21,7 @@ use crate::kernel::{Argument, Arguments, DIMS, Function, Kind, NOISE};
 /// # Ok::<(), picogp::syntax::SyntaxError>(())
 /// ```
 #[derive(Clone)]
-pub struct Kernel<const NODES: usize = 64> {
+pub struct Kernel<const NODES: usize = 64, const K: u32 = ALL_KERNELS> {
     pub(super) nodes: heapless::Vec<Node, NODES>,
 }
 
@@ -41,7 +42,7 @@ impl<const NODES: usize> FromStr for Kernel<NODES> {
     }
 }
 
-impl<const NODES: usize> Kernel<NODES> {
+impl<const NODES: usize, const K: u32> Kernel<NODES, K> {
     /// The whole expression.
     pub fn root(&self) -> Expr<'_> {
         Expr(&self.nodes)
@@ -62,7 +63,7 @@ impl<const NODES: usize> Kernel<NODES> {
     pub fn min_inputs(&self) -> usize {
         let needs = |call: Call<'_>| match call.get(DIMS.name) {
             Some(Value::List(dims)) => dims.map(|dim| dim.value as usize + 1).max(),
-            _ => call.lists().map(|(_, list)| list.len()).chain([call.input_counts().least]).max(),
+            _ => call.lists().map(|(_, list)| list.len()).chain([call.input_counts::<K>().least]).max(),
         };
         self.root().calls().filter_map(needs).max().unwrap_or(1)
     }
@@ -94,7 +95,7 @@ impl<const NODES: usize> Kernel<NODES> {
 
     /// The same kernel, with the network's own kernel in place of each tangent kernel.
     #[must_use]
-    pub fn without_tangents(mut self) -> Self {
+    pub fn without_tangents(mut self) -> Kernel<NODES> {
         for node in &mut self.nodes {
             node.item = match node.item {
                 Item::Call(Kind::Ntk) => Item::Call(Kind::Nngp),
@@ -102,12 +103,12 @@ impl<const NODES: usize> Kernel<NODES> {
                 other => other,
             };
         }
-        self
+        Kernel { nodes: self.nodes }
     }
 }
 
-impl<const A: usize, const B: usize> PartialEq<Kernel<B>> for Kernel<A> {
-    fn eq(&self, other: &Kernel<B>) -> bool {
+impl<const A: usize, const B: usize, const K: u32> PartialEq<Kernel<B, K>> for Kernel<A, K> {
+    fn eq(&self, other: &Kernel<B, K>) -> bool {
         self.nodes.iter().map(Node::meaning).eq(other.nodes.iter().map(Node::meaning))
     }
 }

@@ -107,8 +107,9 @@ impl<'a> Call<'a> {
         if self.kind == Kind::Nngp && is_relu() { Kind::ReluNngp } else { self.kind }
     }
 
-    pub(super) fn input_counts(self) -> InputCounts {
-        with_formula!(self.kind, F => F::input_counts(&Given { call: self, inputs: 0 }))
+    pub(super) fn input_counts<const K: u32>(self) -> InputCounts {
+        let Some(kind) = self.formula().linked::<K>() else { return InputCounts::ANY };
+        with_formula!(kind, F => F::input_counts(&Given { call: self, inputs: 0 }))
     }
 
     /// Which inputs it sees, of so many.

@@ -31,18 +31,18 @@ impl<T: Real> Frame<T> for () {
 }
 
 /// Compiles into as much of `code` as there is, so that an empty slice measures the program.
-pub fn compile<T: Real>(
+pub fn compile<T: Real, const K: u32>(
     expr: Expr<'_>,
     inputs: usize,
     frame: &dyn Frame<T>,
     code: &mut [T],
 ) -> Result<Compiled, SyntaxError> {
     let shape = Shape::empty(inputs);
-    let mut compiler = Compiler { frame, code, len: 0, shape, scratch: 0, term: 0, finite: true };
+    let mut compiler = Compiler::<T, K> { frame, code, len: 0, shape, scratch: 0, term: 0, finite: true };
     let whole = Target { slot: 0, mode: Mode::Set, scale: T::ONE };
     for term in expr.summands() {
         if term.is_noise() {
-            term.calls().try_for_each(|call| inputs_seen(call, inputs).map(drop))?;
+            term.calls().try_for_each(|call| inputs_seen::<K>(call, inputs).map(drop))?;
             continue;
         }
         let mode = if compiler.term == 0 { Mode::Set } else { Mode::Add };
@@ -55,7 +55,7 @@ pub fn compile<T: Real>(
     Ok(Compiled { len: compiler.len, shape: compiler.shape, scratch: compiler.scratch })
 }
 
-struct Compiler<'a, T> {
+struct Compiler<'a, T, const K: u32> {
     frame: &'a dyn Frame<T>,
     code: &'a mut [T],
     len: usize,
@@ -86,7 +86,7 @@ impl<T: Real> Target<T> {
     }
 }
 
-impl<T: Real> Compiler<'_, T> {
+impl<T: Real, const K: u32> Compiler<'_, T, K> {
     fn expression(&mut self, expr: Expr<'_>, to: Target<T>) -> Result<(), SyntaxError> {
         let start = self.len;
         match expr.form() {
@@ -156,11 +156,11 @@ impl<T: Real> Compiler<'_, T> {
 
     #[inline(never)]
     fn call(&mut self, call: Call<'_>, to: Target<T>) -> Result<(), SyntaxError> {
-        let kind = call.formula();
-        let given = Given { call, inputs: inputs_seen(call, self.shape.inputs)? };
-        let ((constants, features), inputs) = (given.sizes(), given.inputs);
+        let Some(kind) = call.formula().linked::<K>() else { return Ok(()) };
+        let given = Given { call, inputs: inputs_seen::<K>(call, self.shape.inputs)? };
+        let ((constants, features), inputs) = (given.sizes::<K>(), given.inputs);
         if kind.is_network() {
-            let scratch = given.network_scratch().map_err(|cause| cause.at(call.expr().span()))?;
+            let scratch = given.network_scratch::<K>().map_err(|cause| cause.at(call.expr().span()))?;
             self.scratch = self.scratch.max(scratch);
         }
         self.header(Header { constants, inputs, features, ..to.header(Some(kind)) });
@@ -195,23 +195,26 @@ impl<T: Real> Compiler<'_, T> {
 
 impl Given<'_> {
     /// How many constants its step has, and how many features.
-    pub fn sizes(&self) -> (usize, usize) {
-        let leading = self.leading();
-        with_formula!(self.call.formula(), F => {
+    pub fn sizes<const K: u32>(&self) -> (usize, usize) {
+        let Some(kind) = self.call.formula().linked::<K>() else { return (0, 0) };
+        let leading = self.leading::<K>();
+        with_formula!(kind, F => {
             (F::constant_count(&leading, self.inputs), F::features(&leading, self.inputs))
         })
     }
 
-    fn leading(&self) -> heapless::Vec<f32, LEADING> {
+    fn leading<const K: u32>(&self) -> heapless::Vec<f32, LEADING> {
         let mut leading = heapless::Vec::new();
         let keep = &mut |constant| _ = leading.push(constant);
-        with_formula!(self.call.formula(), F => F::constants(self, keep));
+        if let Some(kind) = self.call.formula().linked::<K>() {
+ with_formula!(kind, F => F::constants(self, keep));
+}
         leading
     }
 
     /// The scratch that a network takes, having checked that it can run.
-    fn network_scratch(&self) -> Result<usize, Cause> {
-        let network = Network::decode(&self.leading());
+    fn network_scratch<const K: u32>(&self) -> Result<usize, Cause> {
+        let network = Network::decode(&self.leading::<K>());
         if network.activation == Activation::Custom && self.call.function().is_none() {
             return Err(Cause::NoActivation);
         }
@@ -227,7 +230,7 @@ fn overflow<T: Real>(span: Span) -> SyntaxError {
 }
 
 /// How many of the data's inputs a call sees, having checked its `dims` and lists against them.
-fn inputs_seen(call: Call<'_>, inputs: usize) -> Result<usize, SyntaxError> {
+fn inputs_seen<const K: u32>(call: Call<'_>, inputs: usize) -> Result<usize, SyntaxError> {
     let mut seen = inputs;
     if let Some(Value::List(dims)) = call.get(DIMS.name) {
         seen = dims.len();
@@ -237,7 +240,7 @@ fn inputs_seen(call: Call<'_>, inputs: usize) -> Result<usize, SyntaxError> {
             return Err(Cause::NoSuchInput { inputs: inputs as u32 }.at(node.span));
         }
     }
-    let InputCounts { least, step } = call.input_counts();
+    let InputCounts { least, step } = call.input_counts::<K>();
     if seen.checked_sub(least).is_none_or(|more| more.checked_rem(step).unwrap_or(more) > 0) {
         let [least, step, inputs] = [least, step, seen].map(|count| count as u32);
         return Err(Cause::InputCount { least, step, inputs }.at(call.expr().span()));

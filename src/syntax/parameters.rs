@@ -72,7 +72,7 @@ impl<'a> Expr<'a> {
     }
 }
 
-impl<const NODES: usize> Kernel<NODES> {
+impl<const NODES: usize, const K: u32> Kernel<NODES, K> {
     /// The numbers written in it that training may change, in the order that they print.
     pub fn parameters(&self) -> impl Iterator<Item = Parameter> {
         self.spots().map(|spot| spot.parameter)

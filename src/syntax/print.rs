@@ -5,13 +5,13 @@ use core::fmt::{self, Debug, Display, Formatter};
 use super::parse::has_short_name;
 use super::{Call, Expr, Form, Freedom, Kernel, Parameter, Value};
 
-impl<const NODES: usize> Display for Kernel<NODES> {
+impl<const NODES: usize, const K: u32> Display for Kernel<NODES, K> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.root())
     }
 }
 
-impl<const NODES: usize> Debug for Kernel<NODES> {
+impl<const NODES: usize, const K: u32> Debug for Kernel<NODES, K> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write!(f, "Kernel({self})")
     }

@@ -183,6 +183,6 @@ fn compile_on<'c, T: Real>(
     code: &'c mut [T],
 ) -> Result<Program<'c, T>, Error> {
     let axes = Axes { points: &data.points, standardize: gp.standardize };
-    let shape = compile(kernel, data.inputs, &axes, code)?.shape;
+    let shape = compile::<T, { crate::ALL_KERNELS }>(kernel, data.inputs, &axes, code)?.shape;
     Ok(Program { code, shape })
 }

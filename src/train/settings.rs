@@ -32,7 +32,8 @@ pub struct Training<'a> {
 
 impl<'a> Training<'a> {
     /// For the marginal likelihood, with 3 restarts, on at most 2,048 points.
-    pub fn new(gp: Gp<'a>) -> Self {
+    pub fn new<const K: u32>(gp: Gp<'a, K>) -> Self {
+        let gp = gp.with_all_kernels();
         let (objective, precision) = (Objective::Marginal, Precision::F64);
         Self { gp, objective, restarts: 3, seed: 0, max_points: 2048, precision }
     }
