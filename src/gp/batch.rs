@@ -150,7 +150,7 @@ pub(super) struct Embedded<T> {
 
 impl<T: Real> Embedded<T> {
     pub fn new(program: Program<'_, T>, points: impl PointList) -> Result<Self, Error> {
-        points.check(program.shape.inputs)?;
+        points.check_for(program)?;
         let (features, len) = (program.shape.features, points.len());
         let tiles_len = padded(len).saturating_mul(features);
         let mut memory = zeros(tiles_len.saturating_add(features + ALIGNMENT_SLACK))?;

@@ -1,7 +1,7 @@
 //! Checking and summarising the caller's data, before anything is written.
 
 use super::{Error, Gp, Noise};
-use crate::kernel::{Coordinate, Origin, Point, check_point};
+use crate::kernel::{Coordinate, Origin, Point, Program, check_point};
 use crate::num::Real;
 use crate::syntax::Frame;
 
@@ -21,6 +21,21 @@ pub trait PointList: ExactSizeIterator<Item: Point> + Clone {
         points.try_for_each(|(index, point)| {
             check_point(inputs, &point).map_err(|cause| Error::Point { index, cause })
         })
+    }
+
+    /// That, and that each suits the program.
+    fn check_for<T: Real, const K: u32>(&self, program: Program<'_, T, K>) -> Result<(), Error> {
+        self.check(program.shape.inputs)?;
+        self.check_counts(program)
+    }
+
+    /// The rest of [`check_for`](Self::check_for), for points that have passed [`check`](Self::check).
+    fn check_counts<T: Real, const K: u32>(&self, program: Program<'_, T, K>) -> Result<(), Error> {
+        let mut points = self.clone().enumerate();
+        match program.counts().next() {
+            Some(_) => points.try_for_each(|(index, point)| program.check(&point).map_err(|cause| Error::Point { index, cause })),
+            None => Ok(()),
+        }
     }
 
     /// The inputs in the first point.

@@ -125,6 +125,7 @@ impl<'a, const K: u32> Gp<'a, K> {
         let axes = Axes { points: &data.points, standardize: self.standardize };
         compile::<T, K>(self.kernel, data.inputs, &axes, code)?;
         let program = Program::<T, K> { code, shape: compiled.shape };
+        data.points.check_counts(program)?;
         let points = program.embed_all(selection.points(&data.points), tiles, query);
         let blur = program.blur(selection.points(&data.points), points);
         if T::PRECISION == Precision::F64 || !blur.any.is_finite() {

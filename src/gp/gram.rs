@@ -113,7 +113,7 @@ fn fill_rows<T: Real>(
                     let panel = &mut panel[..(end - start) * width];
                     program.evaluate(
                         simd,
-                        Panel { rows: columns.part(start..end), lanes: rows, first_lane },
+                        Panel { rows: columns.within(start..end), lanes: rows, first_lane },
                         panel,
                     );
                     Strips { rows: panel, stride: width, offset: 0 }

@@ -152,7 +152,7 @@ impl<T: Real, const K: u32> Posterior<'_, T, K> {
     ) -> Result<Joint<'s, T>, Error> {
         let (prior, count) = (self.only_prior()?, queries.len());
         Error::check_room(self.joint_scratch_len(count), spare.len())?;
-        queries.check(self.program.shape.inputs)?;
+        queries.check_for(self.program)?;
         let (features, order, stride) =
             (self.program.shape.features, self.points.len, padded(self.points.len));
         let [means, priors, lower] =

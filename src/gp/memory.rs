@@ -16,7 +16,7 @@ use crate::syntax::Compiled;
 ///
 /// `features` is the number of inputs for a kernel of one classic term. In general it is the sum
 /// over the terms of the inputs that each sees: twice that for `periodic`, 2 for `cosine`, and
-/// 1 + 2·depth more for `relu_nngp`; and it is never fewer than the inputs.
+/// 1 + 2·depth more for `relu_nngp`; and it is never fewer than the inputs. For other networks,
 /// [`Gp::footprint`] and `picogp check` give exact figures.
 ///
 /// ```
@@ -47,6 +47,8 @@ pub const fn program_bound(features: usize) -> usize {
 pub struct Footprint {
     /// The numbers kept for each point; see [`capacity`].
     pub features: usize,
+    /// The stack that a convolutional network takes for a pair of points, without the `std` feature.
+    pub scratch: usize,
     /// What the fitted model keeps.
     pub model: usize,
     /// What [`Gp::fit_in`] needs without the `std` feature: the model, and room to work.
@@ -64,10 +66,12 @@ impl<const K: u32> Gp<'_, K> {
         inputs: usize,
         targets: usize,
     ) -> Result<Footprint, Error> {
-        let sizes = Sizes::new(self, points, targets, self.check::<f64>(inputs)?);
+        let compiled = self.check::<f64>(inputs)?;
+ let sizes = Sizes::new(self, points, targets, compiled);
         let groups = if self.merge_repeats { Groups::memory_len(points) } else { 0 };
         Ok(Footprint {
             features: sizes.features,
+            scratch: compiled.scratch,
             model: sizes.model(),
             firmware: sizes.unaligned(PORTABLE_WIDTH, 1).saturating_add(groups),
             memory: sizes.memory(WIDEST, panels_for(points)).saturating_add(groups),

@@ -6,7 +6,7 @@ use core::fmt;
 use super::posterior::Posterior;
 use super::{Error, Layout, Solver};
 use crate::kernel::{Point, Points, Program};
-use crate::num::{Real, SCRATCH_LIMIT, Simd, with_scratch};
+use crate::num::{Slices, Real, SCRATCH_LIMIT, Simd, with_scratch};
 
 /// A fitted Gaussian process, in precision `T` and memory `M`: an array, a slice, a `Vec`, or a
 /// [model file](crate::file) in flash.
@@ -282,12 +282,12 @@ impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
         Posterior {
             simd: self.simd,
             summary: &self.summary,
-            program: Program { code: &memory[program], shape },
-            points: Points::new(&memory[features], shape.features, points),
+            program: Program { code: memory.part(program), shape },
+            points: Points::new(memory.part(features), shape.features, points),
             outputs,
-            records: &memory[priors],
-            weights: &memory[weights],
-            solver_data: &memory[solver],
+            records: memory.part(priors),
+            weights: memory.part(weights),
+            solver_data: memory.part(solver),
         }
     }
 }

@@ -4,9 +4,9 @@ use crate::kernel::ALL_KERNELS;
 use super::memory::variance_scratch_len;
 use super::prior::{Prior, Priors};
 use super::{Error, Prediction, Solver, Summary};
-use crate::kernel::{Line, Panel, Point, PointError, Points, Program, check_point, padded};
+use crate::kernel::{CG, Line, Panel, Point, PointError, Points, Program, padded};
 use crate::linalg::{Cg, Factor, NotConverged, dot};
-use crate::num::{Real, Simd, for_each_chunk, threads_for};
+use crate::num::{Slices, Real, Simd, for_each_chunk, threads_for};
 
 /// K + noise, which is never stored.
 #[derive(Clone, Copy)]
@@ -49,7 +49,7 @@ pub fn kernel_sums<T: Real, const K: u32>(
     let threads = threads_for(program.cost(sources.len, targets.len));
     for_each_chunk(threads, out, width, |strip, out| {
         let pairs = Panel { rows: sources, lanes: targets, first_lane: strip * width };
-        let sums = program.weighted_sums(simd, pairs, &weights[..sources.len]);
+        let sums = program.weighted_sums(simd, pairs, weights.part(..sources.len));
         out.iter_mut().zip(sums).for_each(|(out, sum)| *out = sum);
     });
 }
@@ -79,12 +79,18 @@ pub struct Explained<'s, T> {
 }
 
 impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
+    /// In a way that lets the optimiser drop CG from a model that does not link it.
+    #[inline(always)]
+    fn solver(self) -> Solver {
+        if K & CG == 0 { Solver::Cholesky } else { self.summary.solver }
+    }
+
     pub fn factor(self) -> Factor<'a, T> {
         Factor { packed: self.solver_data, order: self.points.len }
     }
 
     pub fn priors(self) -> Priors<'a, T> {
-        Priors { records: self.records, record_len: self.records.len() / self.outputs }
+        Priors { records: self.records, record_len: self.records.len() / self.outputs.max(1) }
     }
 
     /// Each target's prior and weights.
@@ -104,13 +110,12 @@ impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
 
     /// The scratch for [`predict`](Self::predict).
     pub fn scratch_len(self) -> usize {
-        let cg = matches!(self.summary.solver, Solver::Cg(_));
-        variance_scratch_len(self.points.len, cg) + self.program.shape.features
+        variance_scratch_len(self.points.len, matches!(self.solver(), Solver::Cg(_))) + self.program.shape.features
     }
 
     #[inline(always)]
     pub fn embed(self, point: &impl Point, query: &mut [T]) -> Result<(), Error> {
-        check_point(self.program.shape.inputs, point).map_err(|cause| (0, cause))?;
+        self.program.check(point).map_err(|cause| (0, cause))?;
         self.program.embed(point, query);
         Ok(())
     }
@@ -132,11 +137,11 @@ impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
         scratch: &mut [T],
         out: &mut [Prediction<T>],
     ) -> Result<(), Error> {
-        let (k, scratch) = scratch.split_at_mut(padded(self.points.len));
-        let (query, work) = scratch.split_at_mut(self.program.shape.features);
+        let (k, scratch) = scratch.cut(padded(self.points.len));
+        let (query, work) = scratch.cut(self.program.shape.features);
         self.embed(point, query)?;
         let k = self.covariances(query, k);
-        for (out, weights) in out.iter_mut().zip(self.weights.chunks(padded(k.len()))) {
+        for (out, weights) in out.iter_mut().zip(self.weights.chunks(padded(k.len()).max(1))) {
             out.mean = dot(self.simd, k, weights);
         }
         let prior_variance = finite(self.program.variance(query.iter().copied()))?;
@@ -150,20 +155,20 @@ impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
     /// The query's covariance with each training point, by way of `room` for whole tiles.
     pub fn covariances<'s>(self, query: &[T], room: &'s mut [T]) -> &'s mut [T] {
         self.program.evaluate(self.simd, Line { points: self.points, query }, room);
-        &mut room[..self.points.len]
+        room.part_mut(..self.points.len)
     }
 
     /// Solves for a query's covariances. Cholesky leaves L⁻¹k in `k`, and that is the partner.
     /// CG leaves `k` alone, and the partner is (K + noise)⁻¹k.
     pub fn explain<'s>(self, k: &'s mut [T], work: &'s mut [T]) -> Result<Explained<'s, T>, Error> {
         let Self { simd, program, points, solver_data, .. } = self;
-        match self.summary.solver {
+        match self.solver() {
             Solver::Cholesky => {
                 self.factor().solve_lower(simd, k);
                 Ok(Explained { variance: dot(simd, k, k), partner: k })
             }
             Solver::Cg(cg) => {
-                let (solution, work) = work.split_at_mut(points.len);
+                let (solution, work) = work.cut(points.len);
                 let matrix = Matrix { simd, program, points, noise: solver_data };
                 // The variance is off by up to the residual squared over the noise.
                 let aim = solver_data.iter().copied().fold(T::MAX, T::at_most) * T::from_f64(1e-3);
@@ -178,7 +183,7 @@ impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
     /// k ← (K + noise)⁻¹k. Returns kᵀ(K + noise)⁻¹k.
     pub fn solve(self, k: &mut [T], work: &mut [T]) -> Result<T, Error> {
         let variance = self.explain(k, work)?.variance;
-        match self.summary.solver {
+        match self.solver() {
             Solver::Cholesky => self.factor().solve_upper(self.simd, k),
             Solver::Cg(_) => k.copy_from_slice(&work[..k.len()]),
         }

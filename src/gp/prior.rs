@@ -68,7 +68,7 @@ pub struct Priors<'a, T> {
 impl<'a, T: Real> Priors<'a, T> {
     #[inline(always)]
     pub fn iter(self) -> impl ExactSizeIterator<Item = Prior<'a, T>> + Clone {
-        self.records.chunks_exact(self.record_len).map(Prior::read)
+        self.records.chunks_exact(self.record_len.max(1)).map(Prior::read)
     }
 
     /// The target whose units the kernel is in: the first that varies.

@@ -8,16 +8,17 @@ use crate::kernel::{Coordinate, Origin, Point};
 pub struct Probe<'a, I> {
     points: &'a I,
     inputs: usize,
+    is_count: &'a dyn Fn(usize) -> bool,
     index: u32,
 }
 
-/// The first `count` probes for points with this many inputs.
-pub fn probes<I: PointList>(
-    points: &I,
-    inputs: usize,
+/// The first `count` probes for points with this many inputs. One that `is_count` stays whole.
+pub fn probes<'a, I: PointList>(
+    points: &'a I,
+    (inputs, is_count): (usize, &'a dyn Fn(usize) -> bool),
     count: u32,
-) -> impl ExactSizeIterator<Item = Probe<'_, I>> + Clone {
-    (0..count).map(move |index| Probe { points, inputs, index })
+) -> impl ExactSizeIterator<Item = Probe<'a, I>> + Clone {
+    (0..count).map(move |index| Probe { points, inputs, is_count, index })
 }
 
 impl<I: PointList> Point for Probe<'_, I> {
@@ -40,6 +41,7 @@ impl<I: PointList> Point for Probe<'_, I> {
         let (range, own) = (high - low, unit(input as u32 + 3) - 0.5);
         let octave = (self.index / 8 * 3 + self.index % 8) % 24;
         let value = match self.index % 8 {
+            _ if (self.is_count)(input) => some_value(0),
             0 => some_value(0),
             1 | 2 => some_value(0) + (some_value(1) - some_value(0)) * (1.5 * unit(2) - 1.0),
             3..=5 => some_value(0) + range * own / f64::from(1 << octave),

@@ -97,6 +97,14 @@ pub const ALL_KERNELS: u32 = u32::MAX;
 pub const PRODUCTS: u32 = 1;
 pub const CG: u32 = 1 << 31;
 
+pub const fn has_network(set: u32) -> bool {
+    let (mut kinds, mut found) = (Kind::ALL, false);
+    while let [kind, rest @ ..] = kinds {
+        (found, kinds) = (found || kind.is_network() && kind.is_in(set), rest);
+    }
+    found
+}
+
 impl Kind {
     pub(crate) const fn is_in(self, set: u32) -> bool {
         set >> self as u32 & 1 == 1
@@ -119,7 +127,7 @@ impl Kind {
     }
 
     #[inline(always)]
-    pub(crate) fn is_network(self) -> bool {
+    pub(crate) const fn is_network(self) -> bool {
         with_formula!(self, F => F::IS_NETWORK)
     }
 

@@ -1,12 +1,11 @@
 //! The per-pair stage. Each step sweeps a whole run of pairs, so interpreting costs almost nothing.
 
+use super::catalogue::has_network;
 use super::networks::Network;
 use super::pairs::Arrangement;
 use super::program::Step;
-use super::{Formula, Kind, Mode, Program, with_formula};
-use crate::num::{
-    Lanes, Many, Number, Real, Simd, WIDEST, dispatch, powi, repeat, unroll, with_scratch,
-};
+use super::{Formula, Kind, Mode, PRODUCTS, Program, with_formula};
+use crate::num::{Slices, Lanes, Many, Number, Real, Simd, WIDEST, dispatch, powi, repeat, unroll, with_scratch,};
 
 /// A strip of sums. Lanes beyond the strip's width stay zero.
 pub type Sums<T> = [T; WIDEST];
@@ -33,7 +32,8 @@ struct Slot<'a, T> {
 
 impl<T: Real> Slot<'_, T> {
     #[inline(always)]
-    fn fill<const K: u32>(self, simd: Simd, step: &Step<'_, T, K>, kind: Kind, pairs: &impl Arrangement<T>) {
+    fn fill<const K: u32>(self, simd: Simd, step: &Step<'_, T, K>, pairs: &impl Arrangement<T>) {
+ let Some(kind) = step.kind() else { return };
         if kind.is_network() {
             self.fill_from_network(simd, step, pairs)
         } else {
@@ -50,7 +50,7 @@ impl<T: Real> Slot<'_, T> {
             step.constants,
             (&pairs.narrow(step.features()), strips),
             |at, new| {
-                for (old, &new) in values[at..].iter_mut().zip(new) {
+                for (old, &new) in values.part_mut(at..).iter_mut().zip(new) {
                     *old = combine(mode, *old, new * step.scale());
                 }
             },
@@ -115,17 +115,18 @@ impl<T: Real, const K: u32> Program<'_, T, K> {
     /// k(x, x), from the features of x.
     pub fn variance(self, features: impl Iterator<Item = T> + Clone) -> T {
         let mut result = [T::ZERO];
-        self.run(&mut result, |step, kind, slot| {
+        self.run(&mut result, |step, slot| {
+ let Some(kind) = step.kind() else { return };
             let own = features.clone().skip(step.features().start).take(step.features().len());
             let value = with_formula!(kind, F => F::variance(step.constants, own));
-            slot[0] = combine(step.mode(), slot[0], value * step.scale());
+            slot.iter_mut().for_each(|old| *old = combine(step.mode(), *old, value * step.scale()));
         });
         result[0]
     }
 
     /// Fills `out`, a whole number of strips, with the kernel on the first of `pairs`.
     pub fn evaluate(self, simd: Simd, pairs: impl Arrangement<T>, out: &mut [T]) {
-        let run = if self.shape.slots > 1 { self.run_len(simd) } else { out.len().max(1) };
+        let run = if self.slots() > 1 { self.run_len(simd) } else { out.len().max(1) };
         for (index, out) in out.chunks_mut(run).enumerate() {
             self.evaluate_run(simd, &pairs, index * run, out);
         }
@@ -136,7 +137,8 @@ impl<T: Real, const K: u32> Program<'_, T, K> {
     pub fn weighted_sums<A: Arrangement<T>>(self, simd: Simd, pairs: A, weights: &[T]) -> Sums<T> {
         let mut sums = [T::ZERO; WIDEST];
         // Firmware sums panels only in CG, which is not worth another copy of every formula.
-        if self.shape.is_sum && (cfg!(feature = "std") || !A::BOTH_MOVE) {
+        let is_sum = self.shape.is_sum || const { K & PRODUCTS == 0 && !has_network(K) };
+        if is_sum && (cfg!(feature = "std") || !A::BOTH_MOVE) {
             for step in self.steps() {
                 if let Some(kind) = step.kind() {
                     sweep(simd, &step, kind, &pairs, Weighted { weights, sums: &mut sums });
@@ -161,7 +163,7 @@ impl<T: Real, const K: u32> Program<'_, T, K> {
         let run = self.run_len(simd);
         with_scratch(run.min(len), |values| {
             for start in (0..len).step_by(run) {
-                let values = &mut values[..run.min(len - start)];
+                let values = values.part_mut(..run.min(len - start));
                 self.evaluate_run(simd, pairs, start, values);
                 dispatch!(simd, T, |zero| {
                     let sums = &mut zero.strips_mut(sums)[0];
@@ -176,16 +178,21 @@ impl<T: Real, const K: u32> Program<'_, T, K> {
         });
     }
 
+    #[inline(always)]
+    fn slots(self) -> usize {
+        if K & PRODUCTS == 0 { 1 } else { self.shape.slots }
+    }
+
     /// How many values to work on at once: whole blocks, few enough that all slots fit the stack.
     fn run_len(self, simd: Simd) -> usize {
-        let width = simd.width::<T>();
+        let width = simd.width::<T>().max(4);
         4 * width * if self.shape.slots <= 4 { width } else { 1 }
     }
 
     /// Fills `out` with the values from `start` on, which begins a block.
     fn evaluate_run(self, simd: Simd, pairs: &impl Arrangement<T>, start: usize, out: &mut [T]) {
-        self.run(out, |step, kind, slot| {
-            Slot { mode: step.mode(), start, values: slot }.fill(simd, step, kind, pairs);
+        self.run(out, |step, slot| {
+            Slot { mode: step.mode(), start, values: slot }.fill(simd, step, pairs);
         });
     }
 
@@ -197,32 +204,28 @@ impl<T: Real, const K: u32> Program<'_, T, K> {
         start: usize,
         out: &mut [T],
     ) {
-        if let Some(kind) = step.kind() {
-            Slot { mode: Mode::Set, start, values: out }.fill(simd, step, kind, pairs);
-        }
+Slot { mode: Mode::Set, start, values: out }.fill(simd, step, pairs);
     }
 
     /// Runs the steps with `result` as slot 0. `kernel` carries out one kernel step on its slot.
     #[inline(always)]
-    fn run(self, result: &mut [T], kernel: impl Fn(&Step<'_, T, K>, Kind, &mut [T])) {
+    fn run(self, result: &mut [T], kernel: impl Fn(&Step<'_, T, K>, &mut [T])) {
         let len = result.len();
         if self.shape.is_term {
             result.fill(T::ZERO);
         }
         let mut run_steps = |upper_slots: &mut [T]| {
             for step in self.steps() {
-                let (below, above) = upper_slots.split_at_mut(step.slot() * len);
-                let slot = match step.slot() {
-                    0 => &mut *result,
-                    slot => &mut below[(slot - 1) * len..],
-                };
+                let number = if K & PRODUCTS == 0 { 0 } else { step.slot() };
+                let (below, above) = upper_slots.cut(number * len);
+                let slot = if number == 0 { &mut *result } else { below.part_mut((number - 1) * len..) };
                 match step.kind() {
-                    Some(kind) => kernel(&step, kind, slot),
-                    None => fold(&step, slot, above),
+                    None if K & PRODUCTS != 0 => fold(&step, slot, above),
+                    _ => kernel(&step, slot),
                 }
             }
         };
-        match self.shape.slots {
+        match self.slots() {
             0 | 1 => run_steps(&mut []),
             slots => with_scratch((slots - 1) * len, run_steps),
         }

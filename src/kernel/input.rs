@@ -2,7 +2,7 @@
 
 use micromath::vector::{Component, Vector2d, Vector3d};
 
-use crate::num::Real;
+use crate::num::{Slices, Real};
 
 /// Where an input is measured from: `high + low`, which has twice the digits of one `T`.
 #[derive(Clone, Copy, Debug, Default)]
@@ -23,7 +23,7 @@ impl<T: Real> Origin<T> {
 ///
 /// A model of either precision takes any of these, and subtracts its origin *before* rounding.
 /// So give an `f32` model its timestamps as `f64` or integers, and it keeps their last digits.
-pub trait Coordinate: Copy {
+pub trait Coordinate: Copy + Default {
     /// `self − origin`, rounded only afterwards.
     #[doc(hidden)]
     fn offset_from<T: Real>(self, origin: Origin<T>) -> T;
@@ -107,7 +107,7 @@ macro_rules! points {
             #[inline(always)]
             fn input(&self, index: usize) -> C {
                 let $point = self;
-                $coordinates[index]
+                $coordinates.item(index, C::default())
             }
         }
     )*};

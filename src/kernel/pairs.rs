@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use super::networks::{Fan, Strided};
 use super::{Points, TILE, padded};
-use crate::num::{Lanes, Many, Number, PORTABLE_WIDTH, Real, Smooth, keep_rolled, repeat, unroll};
+use crate::num::{SMALL, Slices, Lanes, Many, Number, PORTABLE_WIDTH, Real, Smooth, keep_rolled, repeat, unroll};
 
 /// Some of the features of a block of pairs.
 pub trait Pairs<T: Real>: Copy {
@@ -81,12 +81,18 @@ pub trait Arrangement<T: Real>: Copy {
     fn weight<V: Lanes<Real = T>>(zero: V, weights: &[T], index: usize) -> V;
     /// One strip of this width. Past the last, it has no lanes.
     fn fan(&self, width: usize, index: usize) -> Fan<'_, T>;
-    /// The `N` strips from `index·N` on, where `N` is 2 or 4.
+    /// The `N` strips from `index·N` on, where `N` is 1, 2 or 4.
     fn block<V: Lanes<Real = T>, const N: usize>(
         self,
         zero: V,
         index: usize,
     ) -> impl Pairs<T, Block = Many<V, N>>;
+}
+
+/// One feature of a tile; see [`Slices`].
+#[inline(always)]
+fn row<T: Real>(tile: &[[T; TILE]], feature: usize) -> &[T; TILE] {
+    if SMALL && feature >= tile.len() { T::ZEROS } else { &tile[feature] }
 }
 
 /// One query against each of a list of points.
@@ -115,7 +121,7 @@ impl<T: Real> Arrangement<T> for Line<'_, T> {
 
     #[inline(always)]
     fn narrow(self, features: Range<usize>) -> Self {
-        let query = &self.query[features.clone()];
+        let query = self.query.part(features.clone());
         Self { points: self.points.narrow(features.start, query.len()), query }
     }
 
@@ -128,12 +134,10 @@ impl<T: Real> Arrangement<T> for Line<'_, T> {
     fn weight<V: Lanes<Real = T>>(zero: V, weights: &[T], index: usize) -> V {
         let strips = zero.strips(weights);
         // A block of the portable path never runs past a tile.
-        let padding = || &zero.strips(T::ZEROS)[0];
-        zero.load(if V::WIDTH == PORTABLE_WIDTH {
-            &strips[index]
-        } else {
-            strips.get(index).unwrap_or_else(padding)
-        })
+        if V::WIDTH == PORTABLE_WIDTH {
+            return zero.read(strips, index);
+        }
+        zero.load(strips.get(index).unwrap_or(&zero.strips(T::ZEROS)[0]))
     }
 
     #[inline(always)]
@@ -171,18 +175,18 @@ impl<T: Real, V: Lanes<Real = T>, const N: usize> Pairs<T> for LinePairs<'_, T, 
 
     #[inline(always)]
     fn slice(mut self, range: Range<usize>) -> Self {
-        unroll!(strip in ..N, max 4 => { self.tiles[strip] = &self.tiles[strip][range.clone()] });
-        Self { query: &self.query[range], ..self }
+        unroll!(strip in ..N, max 4 => { self.tiles[strip] = self.tiles[strip].part(range.clone()) });
+        Self { query: self.query.part(range), ..self }
     }
 
     #[inline(always)]
     fn get(self, feature: usize) -> (Self::Block, Self::Block) {
         let mut points = self.zero();
         unroll!(strip in ..N, max 4 => {
-            let row = self.zero.strips(&self.tiles[strip][feature]);
-            points.0[strip] = self.zero.load(&row[self.first_strip + strip % row.len()]);
+            let row = self.zero.strips(row(self.tiles[strip], feature));
+            points.0[strip] = self.zero.read(row, self.first_strip + strip % row.len());
         });
-        (points, points.splat(self.query[feature]))
+        (points, points.splat(self.query.item(feature, T::ZERO)))
     }
 }
 
@@ -259,16 +263,16 @@ impl<T: Real, V: Lanes<Real = T>, const N: usize> Pairs<T> for PanelPairs<'_, T,
 
     #[inline(always)]
     fn slice(self, range: Range<usize>) -> Self {
-        Self { rows: &self.rows[range.clone()], lanes: &self.lanes[range], ..self }
+        Self { rows: self.rows.part(range.clone()), lanes: self.lanes.part(range), ..self }
     }
 
     #[inline(always)]
     fn get(self, feature: usize) -> (Self::Block, Self::Block) {
         let mut rows = self.zero();
         unroll!(strip in ..N, max 4 => {
-            rows.0[strip] = self.zero.splat(self.rows[feature][self.first_row + strip]);
+            rows.0[strip] = self.zero.splat(row(self.rows, feature).item(self.first_row + strip, T::ZERO));
         });
-        let lanes = self.zero.load(&self.zero.strips(&self.lanes[feature])[self.strip]);
+        let lanes = self.zero.read(self.zero.strips(row(self.lanes, feature)), self.strip);
         (rows, Many(repeat::<_, N>(lanes)))
     }
 }

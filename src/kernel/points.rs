@@ -5,8 +5,9 @@ use core::ops::Range;
 
 use super::networks::{Fan, Strided};
 use super::program::Step;
-use super::{Coordinate, Formula, Point, Program, with_formula};
-use crate::num::{Precision, Real};
+use super::catalogue::has_network;
+use super::{Column, Coordinate, Formula, Point, Program, with_formula};
+use crate::num::{Slices, Precision, Real};
 
 /// Points are stored sixteen at a time, feature by feature, so that a SIMD load takes one feature
 /// of neighbouring points.
@@ -35,7 +36,7 @@ impl<'a, T: Real> Points<'a, T> {
 
     /// The points in a range that starts a tile.
     #[cfg(feature = "alloc")]
-    pub fn part(self, range: Range<usize>) -> Self {
+    pub fn within(self, range: Range<usize>) -> Self {
         Self { rows: &self.rows[range.start / TILE * self.stride..], len: range.len(), ..self }
     }
 
@@ -48,14 +49,14 @@ impl<'a, T: Real> Points<'a, T> {
     /// A row for each feature of the points `index·16..`.
     #[inline(always)]
     pub(super) fn tile(self, index: usize) -> &'a [[T; TILE]] {
-        &self.rows[index * self.stride..][..self.features]
+        self.rows.part(index * self.stride..).part(..self.features)
     }
 
     /// The features of one point, each followed by those of the rest of its tile. Past the last
     /// point they are the first's.
     pub(super) fn strided(self, index: usize) -> Strided<'a, T> {
         let index = if index < self.len { index } else { 0 };
-        Strided { numbers: &self.tile(index / TILE).as_flattened()[index % TILE..], stride: TILE }
+        Strided { numbers: self.tile(index / TILE).as_flattened().part(index % TILE..), stride: TILE }
     }
 
     /// The strip from point `first` on, against another point.
@@ -101,6 +102,13 @@ pub enum PointError {
         /// Which, from 0.
         input: usize,
     },
+    /// An input that counts a ragged sequence's steps is not a whole number in range.
+    Steps {
+        /// Which, from 0.
+        input: usize,
+        /// The steps that there is room for.
+        most: usize,
+    },
     /// The kernel's value there is too large for this precision.
     Overflow(Precision),
 }
@@ -112,6 +120,9 @@ impl fmt::Display for PointError {
                 write!(f, "expected {expected} inputs, found {found}")
             }
             Self::NotFinite { input } => write!(f, "input {input} is NaN or infinite"),
+            Self::Steps { input, most } => {
+                write!(f, "input {input} counts the steps in use, so it must be a whole number from 0 to {most}")
+            }
             Self::Overflow(precision) => write!(
                 f,
                 "the kernel overflows {precision}; standardize the inputs, \
@@ -145,12 +156,35 @@ pub fn check_point(inputs: usize, point: &impl Point) -> Result<(), PointError> 
 }
 
 impl<T: Real, const K: u32> Program<'_, T, K> {
-    /// Works out the features of a point that has passed [`check_point`].
+    /// Each input that counts a sequence's steps, and the most that it may be.
+    #[inline(always)]
+    pub fn counts(self) -> impl Iterator<Item = (Column<T>, usize)> {
+        // A sum has no network, and that spares the usual kernel a pass over its steps.
+        let code = if has_network(K) && !self.shape.is_sum { self.code } else { &[] };
+        Self { code, ..self }.steps().filter_map(|step| Some((step.columns().next()?, step.network()?.most_steps()?)))
+    }
+
+    pub fn is_count(self, input: usize) -> bool {
+        self.counts().any(|(column, _)| column.input == input)
+    }
+
+    /// [`check_point`], and that any count of steps is one.
+    #[inline(always)]
+    pub fn check(self, point: &impl Point) -> Result<(), PointError> {
+        check_point(self.shape.inputs, point)?;
+        self.counts().try_for_each(|(column, most)| {
+            let steps = column.read(point);
+            let is_count = steps == T::from_count(steps.to_count().min(most));
+            if is_count { Ok(()) } else { Err(PointError::Steps { input: column.input, most }) }
+        })
+    }
+
+    /// Works out the features of a point that has passed [`check`](Self::check).
     #[inline(always)]
     pub fn embed(self, point: &impl Point, features: &mut [T]) {
         for step in self.steps() {
             if let Some(kind) = step.kind() {
-                let (inputs, own) = (scaled_inputs(&step, point), &mut features[step.features()]);
+                let (inputs, own) = (scaled_inputs(&step, point), features.part_mut(step.features()));
                 with_formula!(kind, F => F::embed(step.constants, inputs, own));
             }
         }

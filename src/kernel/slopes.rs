@@ -8,10 +8,10 @@ use core::ops::Range;
 use super::networks::Network;
 use super::pairs::{Arrangement, Pairs};
 use super::{Formula, Point, Step, with_formula};
-use crate::num::{Dual, Lanes, Many, Number, Plain, Real, Simd, dispatch, repeat, unroll};
+use crate::num::{SMALL, Dual, Lanes, Many, Number, Plain, Real, Simd, dispatch, repeat, unroll};
 
 /// Dual numbers take twice the registers, so blocks are half the usual size.
-const STRIPS: usize = 2;
+const STRIPS: usize = if SMALL { 1 } else { 2 };
 
 /// Works out a point's features with their slopes. `input(i, x)` gives the `i`th scaled input, whose
 /// value is `x`, its slope.

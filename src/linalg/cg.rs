@@ -2,8 +2,8 @@
 
 use core::fmt;
 
-use super::{dot, norm};
-use crate::num::{Precision, Real, Simd, keep_rolled};
+use super::{copy, dot, norm};
+use crate::num::{Slices, Precision, Real, Simd, keep_rolled};
 
 /// When conjugate gradients stop. Residuals are relative to the right-hand side.
 ///
@@ -62,11 +62,11 @@ impl Cg {
         x: &mut [T],
         scratch: &'s mut [T],
     ) -> Result<&'s [T], NotConverged> {
-        let (residual, scratch) = scratch.split_at_mut(b.len());
-        let (direction, scratch) = scratch.split_at_mut(b.len());
-        let image = &mut scratch[..b.len()];
+        let (residual, scratch) = scratch.cut(b.len());
+        let (direction, scratch) = scratch.cut(b.len());
+        let image = scratch.part_mut(..b.len());
         x.fill(T::ZERO);
-        residual.copy_from_slice(b);
+        copy(b, residual);
 
         // Work at unit size, so that squares neither overflow nor vanish.
         let unit = b.iter().fold(T::ZERO, |most, value| most.at_least(value.abs()));
@@ -86,7 +86,7 @@ impl Cg {
 
         let (mut iterations, mut reached) = (0, T::ONE);
         loop {
-            direction.copy_from_slice(residual);
+            copy(residual, direction);
             let mut squared = dot(simd, residual, residual);
             while squared > aim * aim && iterations < self.max_iterations {
                 iterations += 1;

@@ -8,7 +8,7 @@ use core::ops::Range;
 
 use super::{Factor, Panels, Strips, packed_len, panel_len};
 use crate::num::{
-    Lanes, PORTABLE_WIDTH, Real, Simd, WIDEST, dispatch, for_each_chunk, repeat, threads_for,
+    Lanes, Real, Simd, WIDEST, dispatch, for_each_chunk, repeat, threads_for,
     unroll,
 };
 
@@ -130,7 +130,7 @@ fn subtract_squares<T: Real, V: Lanes<Real = T>, P: Lanes<Real = T>, const R: us
     let parts = V::WIDTH / P::WIDTH;
     let square = &mut zero.strips_mut(square)[..V::WIDTH * parts];
     unroll!(block in ..V::WIDTH / R, max 4 => {
-        let mut sums = repeat::<_, R>(repeat::<_, PORTABLE_WIDTH>(zero));
+        let mut sums = repeat::<_, R>(repeat::<_, 4>(zero));
         for strip in solved.chunks_exact(V::WIDTH) {
             unroll!(r in ..R, max 8 => {
                 let column = block * R + r;

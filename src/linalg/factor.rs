@@ -1,7 +1,7 @@
 //! A packed triangular factor, and solves with one right-hand side.
 
 use super::vector::dots;
-use crate::num::{Lanes, Real, Simd, dispatch, repeat, unroll};
+use crate::num::{Slices, Lanes, Real, Simd, dispatch, repeat, unroll};
 
 /// The numbers in a packed triangle of `order` rows, and so where row `order` starts.
 pub const fn packed_len(order: usize) -> usize {
@@ -21,7 +21,7 @@ impl<'a, T: Real> Factor<'a, T> {
     /// Row `i`, with its `i + 1` entries.
     #[inline(always)]
     pub fn row(self, i: usize) -> &'a [T] {
-        &self.packed[i * (i + 1) / 2..][..=i]
+        self.packed.part(i * (i + 1) / 2..).part(..i + 1)
     }
 
     /// `R` rows from `first`, repeating the last row where `packed` ends.
@@ -41,7 +41,7 @@ impl<'a, T: Real> Factor<'a, T> {
     pub(super) fn rows_from<const R: usize>(self, first: usize, left: usize) -> [&'a [T]; R] {
         let mut rows = self.rows::<R>(first);
         unroll!(r in ..R, max 8 => {
-            rows[r] = &rows[r][left..];
+            rows[r] = rows[r].part(left..);
         });
         rows
     }
@@ -69,7 +69,7 @@ impl<'a, T: Real> Factor<'a, T> {
     /// x ← A⁻¹x. Returns xᵀA⁻¹x.
     pub fn solve(self, simd: Simd, x: &mut [T]) -> T {
         self.solve_lower(simd, x);
-        let energy = super::dot(simd, &x[..self.order], x);
+        let energy = super::dot(simd, x.part(..self.order), x);
         self.solve_upper(simd, x);
         energy
     }
@@ -104,53 +104,53 @@ impl<'a, T: Real> Factor<'a, T> {
     #[inline(always)]
     fn forward<V: Lanes<Real = T>, const R: usize>(self, zero: V, first: usize, x: &mut [T]) {
         let rows = self.rows::<R>(first);
-        let (known, unknown) = x.split_at_mut(first);
-        let unknown = &mut unknown[..R];
+        let (known, unknown) = x.cut(first);
+        let Some(unknown) = unknown.first_chunk_mut::<R>() else { return };
         let mut values = dots(zero, rows, known);
         unroll!(r in ..R, max 8 => {
-            let corner = &rows[r][first..][..=r];
+            let Some(corner) = rows[r].part(first..).get(..=r) else { return };
             values[r] = unknown[r] - values[r];
             for k in 0..r {
                 values[r] -= corner[k] * values[k];
             }
             values[r] *= corner[r];
         });
-        unknown.copy_from_slice(&values);
+        *unknown = values;
     }
 
     /// Finds `R` unknowns from `first` on, and takes their share out of those before.
     #[inline(always)]
     fn backward<V: Lanes<Real = T>, const R: usize>(self, zero: V, first: usize, x: &mut [T]) {
         let mut rows = self.rows::<R>(first);
-        let (earlier, found) = x.split_at_mut(first);
-        let mut values = repeat::<_, R>(T::ZERO);
-        values.copy_from_slice(&found[..R]);
+        let (earlier, found) = x.cut(first);
+        let Some(found) = found.first_chunk_mut::<R>() else { return };
+        let mut values = *found;
         unroll!(back in ..R, max 8 => {
             let r = R - 1 - back;
-            let corner = &rows[r][first..][..=r];
+            let Some(corner) = rows[r].part(first..).get(..=r) else { return };
             values[r] *= corner[r];
             for k in 0..r {
                 values[k] -= corner[k] * values[r];
             }
         });
-        found[..R].copy_from_slice(&values);
+        *found = values;
 
         let mut row_strips: [&[V::Array]; R] = repeat(&[][..]);
         unroll!(r in ..R, max 8 => {
-            rows[r] = &rows[r][..first];
+            rows[r] = rows[r].part(..first);
             row_strips[r] = zero.strips(rows[r]);
         });
         let strips = zero.strips_mut(earlier);
         for k in 0..strips.len() {
             let mut strip = zero.load(&strips[k]);
             unroll!(r in ..R, max 8 => {
-                strip = strip.minus_product(zero.load(&row_strips[r][k]), zero.splat(values[r]));
+                strip = strip.minus_product(zero.read(row_strips[r], k), zero.splat(values[r]));
             });
             strip.store(&mut strips[k]);
         }
-        for k in strips.len() * V::WIDTH..first {
+        for k in strips.len() * V::WIDTH..earlier.len() {
             unroll!(r in ..R, max 8 => {
-                earlier[k] -= rows[r][k] * values[r];
+                earlier[k] -= rows[r].item(k, T::ZERO) * values[r];
             });
         }
     }

@@ -25,4 +25,4 @@ pub(crate) use rotate::{
 };
 pub(crate) use semidefinite::Semidefinite;
 pub(crate) use transpose::Strips;
-pub(crate) use vector::{dot, norm, sum_of_sizes};
+pub(crate) use vector::{copy, dot, norm, sum_of_sizes};

@@ -6,7 +6,7 @@
 use core::ops::Range;
 
 use super::Factor;
-use crate::num::Number;
+use crate::num::{SMALL, Number};
 use crate::num::{Lanes, Real, Simd, dispatch, repeat, unroll};
 
 /// The numbers in a panel for a factor of this order. Its strips are padded to whole squares.
@@ -101,7 +101,7 @@ fn solve_block<T: Real, V: Lanes<Real = T>, const R: usize>(
 }
 
 /// `start[r] − Σₖ rows[r][k]·solved[k]` for `R` strips at once, which stay in registers.
-/// The number of solved strips is even.
+/// They are taken two at a time, of which there is a whole number, unless strips are one wide.
 #[inline(always)]
 fn eliminate<T: Real, V: Lanes<Real = T>, const R: usize>(
     zero: V,
@@ -109,15 +109,16 @@ fn eliminate<T: Real, V: Lanes<Real = T>, const R: usize>(
     solved: &[V::Array],
     start: &[V::Array],
 ) -> [V; R] {
-    let solved = solved.as_chunks::<2>().0;
+    const STEP: usize = if SMALL { 1 } else { 2 };
+    let solved = solved.as_chunks::<STEP>().0;
     let mut strips = repeat::<_, R>(zero);
-    let mut twos: [&[[T; 2]]; R] = repeat(&[][..]);
+    let mut twos: [&[[T; STEP]]; R] = repeat(&[][..]);
     unroll!(r in ..R, max 8 => {
         strips[r] = zero.load(&start[r]);
         twos[r] = &rows[r].as_chunks().0[..solved.len()];
     });
     for step in 0..solved.len() {
-        unroll!(k in ..2, max 2 => {
+        unroll!(k in ..STEP, max 2 => {
             let known = zero.load(&solved[step][k]);
             unroll!(r in ..R, max 8 => {
                 strips[r] = strips[r].minus_product(known, zero.splat(twos[r][step][k]));

@@ -5,7 +5,7 @@
 
 use core::cell::Cell;
 
-use crate::num::{Real, repeat, unroll};
+use crate::num::{SMALL, Real, repeat, unroll};
 
 /// A rotation `[c, b, p]`, which takes (l, x) to (c·l + b·x, x − p·l).
 pub type Rotation<T> = [T; 3];
@@ -102,10 +102,11 @@ impl<'a, T: Real, const SHIFTS: bool> Sweep<'a, T, SHIFTS> {
         count: usize,
         mut next: impl FnMut() -> Option<(&'a [Cell<T>], T)>,
     ) -> Option<()> {
-        for _ in 0..count / BLOCK {
+        let blocks = if SMALL { 0 } else { count / BLOCK };
+        for _ in 0..blocks {
             self.rotate_rows::<BLOCK>([next()?, next()?, next()?, next()?])?;
         }
-        for _ in 0..count % BLOCK {
+        for _ in blocks * BLOCK..count {
             self.rotate_rows([next()?])?;
         }
         Some(())

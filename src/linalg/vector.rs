@@ -1,6 +1,6 @@
 //! Sums over vectors.
 
-use crate::num::{Lanes, Many, Number, Real, Simd, dispatch, repeat, unroll};
+use crate::num::{Slices, Lanes, Many, Number, Real, Simd, dispatch, repeat, unroll};
 
 /// The dot products of `x` with each of `rows`, which are at least as long.
 #[inline(always)]
@@ -12,14 +12,14 @@ pub(super) fn dots<T: Real, V: Lanes<Real = T>, const R: usize>(
     let heads = zero.strips(x);
     let mut row_heads: [&[V::Array]; R] = repeat(&[][..]);
     unroll!(r in ..R, max 8 => {
-        rows[r] = &rows[r][..x.len()];
+        rows[r] = rows[r].part(..x.len());
         row_heads[r] = zero.strips(rows[r]);
     });
     let mut strips = repeat::<_, R>(zero);
     for k in 0..heads.len() {
         let head = zero.load(&heads[k]);
         unroll!(r in ..R, max 8 => {
-            strips[r] = strips[r].plus_product(zero.load(&row_heads[r][k]), head);
+            strips[r] = strips[r].plus_product(zero.read(row_heads[r], k), head);
         });
     }
     let mut sums = repeat::<_, R>(T::ZERO);
@@ -28,7 +28,7 @@ pub(super) fn dots<T: Real, V: Lanes<Real = T>, const R: usize>(
     });
     for k in heads.len() * V::WIDTH..x.len() {
         unroll!(r in ..R, max 8 => {
-            sums[r] += rows[r][k] * x[k];
+            sums[r] += rows[r].item(k, T::ZERO) * x[k];
         });
     }
     sums
@@ -38,6 +38,12 @@ pub(super) fn dots<T: Real, V: Lanes<Real = T>, const R: usize>(
 pub fn dot<T: Real>(simd: Simd, a: &[T], b: &[T]) -> T {
     let len = a.len().min(b.len());
     dispatch!(simd, T, |zero| dots(zero, [&a[..len]], &b[..len])[0])
+}
+
+/// Copies as many numbers as both have.
+#[inline]
+pub fn copy<T: Copy>(from: &[T], to: &mut [T]) {
+    to.iter_mut().zip(from).for_each(|(to, &from)| *to = from);
 }
 
 /// ‖x‖₂.

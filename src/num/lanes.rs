@@ -2,7 +2,7 @@
 
 use core::ops::{Add, Div, Mul, Sub};
 
-use super::Real;
+use super::{Real, SMALL};
 
 /// One or more floats, operated on side by side.
 ///
@@ -62,6 +62,20 @@ pub trait Lanes: Plain {
     /// The unit that it is made of: one number, or 64 bytes of them.
     fn part(self) -> impl Part<Real = Self::Real>;
 
+    /// Reads one of some strips; see [`Slices`](super::Slices).
+    #[inline(always)]
+    fn read(self, strips: &[Self::Array], index: usize) -> Self {
+        if SMALL && index >= strips.len() { self } else { self.load(&strips[index]) }
+    }
+
+    /// Writes one.
+    #[inline(always)]
+    fn write(self, strips: &mut [Self::Array], index: usize) {
+        if !SMALL || index < strips.len() {
+            self.store(&mut strips[index]);
+        }
+    }
+
     /// [`WIDTH`](Self::WIDTH), where the type has no name.
     #[inline(always)]
     fn width(self) -> usize {
@@ -80,12 +94,12 @@ pub trait Spill: Number {
 impl<V: Lanes> Spill for V {
     #[inline(always)]
     fn restore(self, memory: &[V::Real], index: usize) -> V {
-        self.load(&self.strips(memory)[index])
+        self.read(self.strips(memory), index)
     }
 
     #[inline(always)]
     fn spill(self, memory: &mut [V::Real], index: usize) {
-        self.store(&mut self.strips_mut(memory)[index]);
+        self.write(self.strips_mut(memory), index);
     }
 }
 
@@ -135,7 +149,7 @@ pub fn repeat<V: Copy, const N: usize>(value: V) -> [V; N] {
 /// unroll it, which costs both flash and time. It emits no instruction.
 #[inline(always)]
 pub fn keep_rolled() {
-    if cfg!(target_arch = "arm") {
+    if cfg!(target_arch = "arm") && !SMALL {
         core::hint::black_box(());
     }
 }

@@ -6,6 +6,7 @@ mod lanes;
 mod real;
 mod scratch;
 mod simd;
+mod slices;
 mod sqrt;
 mod threads;
 #[cfg(feature = "std")]
@@ -15,7 +16,8 @@ pub(crate) use dual::{Dual, Scalar};
 pub(crate) use elementary::{Smooth, plus_relu_excess, powi, relu_correlation};
 pub(crate) use lanes::{Lanes, Many, Number, Part, Plain, Spill, keep_rolled, repeat, unroll};
 pub use real::{Precision, Real};
-pub(crate) use scratch::{ALIGNMENT_SLACK, SCRATCH_LIMIT, take, to_alignment, total, with_scratch};
+pub(crate) use scratch::{ALIGNMENT_SLACK, SCRATCH_LIMIT, to_alignment, total, with_scratch};
 pub use simd::Simd;
-pub(crate) use simd::{Level, PORTABLE_WIDTH, WIDEST, dispatch};
+pub(crate) use simd::{Level, PORTABLE_WIDTH, SMALL, WIDEST, dispatch};
+pub(crate) use slices::{Slices, take};
 pub(crate) use threads::{for_each_chunk, threads_for};

@@ -49,14 +49,6 @@ pub fn with_scratch<T: Pod, R>(len: usize, mut job: impl FnMut(&mut [T]) -> R) -
     }
 }
 
-/// Splits off the first `len` numbers.
-#[inline(always)]
-pub fn take<'a, T>(memory: &mut &'a mut [T], len: usize) -> &'a mut [T] {
-    let (first, rest) = core::mem::take(memory).split_at_mut(len);
-    *memory = rest;
-    first
-}
-
 /// The sum of some lengths, which saturates rather than wraps.
 pub const fn total(mut lens: &[usize]) -> usize {
     let mut sum: usize = 0;

@@ -4,8 +4,10 @@ use core::fmt;
 
 use super::Real;
 
+/// Whether this is firmware built for size. Its loops take one number at a time.
+pub const SMALL: bool = cfg!(small);
 /// The lanes in a strip on the portable path: sixteen sums then fit a Cortex-M's registers.
-pub const PORTABLE_WIDTH: usize = 4;
+pub const PORTABLE_WIDTH: usize = if SMALL { 1 } else { 4 };
 /// The most lanes in a strip that this build can choose.
 pub const WIDEST: usize = if cfg!(feature = "std") { 16 } else { PORTABLE_WIDTH };
 
@@ -56,7 +58,7 @@ impl Simd {
         Self::available().last().unwrap_or(Self::PORTABLE)
     }
 
-    /// The lanes in the strips that [`dispatch`] uses: 4, 8 or 16.
+    /// The lanes in the strips that [`dispatch`] uses: 1, 4, 8 or 16.
     #[inline(always)]
     pub(crate) fn width<T: Real>(self) -> usize {
         dispatch!(self, T, |zero| super::Lanes::width(zero))
@@ -86,8 +88,8 @@ macro_rules! dispatch {
     ($simd:expr, $T:ty, |$zero:ident $(, rows = $rows:ident)? $(, block = $block:ident)?| $body:expr) => {
         match $simd.0 {
             $crate::num::Level::Portable => {
-                $(const $rows: usize = 4;)?
-                $(const $block: usize = 2;)?
+                $(const $rows: usize = $crate::num::PORTABLE_WIDTH;)?
+                $(const $block: usize = $crate::num::PORTABLE_WIDTH.div_ceil(2);)?
                 let $zero = $crate::num::Many($crate::num::repeat::<_, { $crate::num::PORTABLE_WIDTH }>(<$T>::ZERO));
                 $body
             }

@@ -102,7 +102,7 @@ impl Basis {
     ) -> Result<Learner<T, M, Self, K>, Error> {
         let points = points.into_iter();
         points.inputs()?;
-        points.check(model.inputs())?;
+        points.check_for(model.posterior().program)?;
         self.start_with(&model.borrowed(), memory, points.len(), &|index, state| {
             if let Some(point) = points.clone().nth(index) {
                 Program::<T, K> { code: state.code, shape: state.shape }.embed(&point, state.query);

@@ -151,7 +151,6 @@ impl<T: Real, M: AsMut<[T]>, A: Method, const K: u32> Learner<T, M, A, K> {
         targets: impl Point,
         noise: T,
     ) -> Result<Update<T>, Error> {
-        check_point(self.inputs(), &point).map_err(|cause| (0, cause))?;
         Error::check_length("targets", self.targets(), targets.inputs())?;
         if !(0..targets.inputs()).all(|target| targets.input(target).is_finite()) {
             return Err(Error::Target(0));
@@ -163,6 +162,7 @@ impl<T: Real, M: AsMut<[T]>, A: Method, const K: u32> Learner<T, M, A, K> {
         let (method, usual_noise, step) = (self.method, self.model.summary.noise, self.revision);
         self.change(|state, watch| {
             let program = crate::kernel::Program::<T, K> { code: state.code, shape: state.shape };
+            program.check(&point).map_err(|cause| (0, cause))?;
             program.embed(&point, state.query);
             let (blur, is_far) = program.blur_at(&point);
             let priors = each_prior(state.priors, targets.inputs()).zip(&mut *state.readings);

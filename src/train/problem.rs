@@ -184,5 +184,6 @@ fn compile_on<'c, T: Real>(
 ) -> Result<Program<'c, T>, Error> {
     let axes = Axes { points: &data.points, standardize: gp.standardize };
     let shape = compile::<T, { crate::ALL_KERNELS }>(kernel, data.inputs, &axes, code)?.shape;
-    Ok(Program { code, shape })
+    let program = Program { code, shape };
+    data.points.check_counts(program).map(|()| program)
 }

@@ -129,7 +129,9 @@ impl Rule {
 fn prepare_smooth<S: Scalar>(curve: Curve, sd: S, site: &mut [S]) -> S {
     let itself = Gaussians { near: S::literal(0.0), far: S::literal(2.0) };
     let (size, per_size) = root_and_reciprocal(curve.moments((sd, sd), itself).values);
-    site.copy_from_slice(&[sd, per_size]);
+    if let [first, second] = site {
+(*first, *second) = (sd, per_size);
+}
     size
 }
 

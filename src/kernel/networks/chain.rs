@@ -7,7 +7,7 @@ use super::activation::{Rule, root_and_reciprocal};
 use super::layer::{Feed, Layer, Signal, Site};
 use super::network::Weights;
 use crate::kernel::pairs::Pairs;
-use crate::num::{Real, Scalar, keep_rolled, take, total};
+use crate::num::{Slices, Real, Scalar, keep_rolled, take, total};
 
 #[derive(Clone, Copy)]
 pub struct Chain {
@@ -48,9 +48,9 @@ impl Chain {
             if unit < idle {
                 gains.fill(zero);
             } else {
-                gains[gains.len() - 1] = before;
-                gains[0] = weights.bias;
-                gains[1..]
+                gains.set(gains.len().wrapping_sub(1), before);
+                gains.set(0, weights.bias);
+                gains.part_mut(1..)
                     .iter_mut()
                     .take(own_inputs)
                     .zip(&mut inputs)

@@ -14,7 +14,7 @@ use super::activation::{Rule, root_and_reciprocal};
 use super::layer::{Feed, Layer, Signal, Site};
 use super::network::Weights;
 use crate::kernel::pairs::Pairs;
-use crate::num::{Number, Real, Scalar, Spill, take};
+use crate::num::{Slices, Number, Real, Scalar, Spill, take};
 
 /// Pairs are rows first, then columns.
 #[derive(Clone, Copy)]
@@ -90,15 +90,15 @@ impl Convolution {
                 (take(&mut features, pixels * record_len), weights.gain / fan_in.root());
             for (pixel, record) in records.chunks_exact_mut(record_len).enumerate() {
                 let mut variance = weights.bias * weights.bias;
-                for row in window(pixel / width, filter[0], height) {
-                    for column in window(pixel % width, filter[1], width) {
-                        let gains = &below[source.at(row * width + column)..][..source.len];
+                for row in window(pixel / width.max(1), filter[0], height) {
+                    for column in window(pixel % width.max(1), filter[1], width) {
+                        let gains = below.part(source.at(row * width + column)..).part(..source.len);
                         variance = gains.iter().fold(variance, |sum, &gain| sum + gain * gain);
                     }
                 }
+                let [own_per_sd, own_gain, site @ ..] = record else { break };
                 let (sd, per_sd) = root_and_reciprocal(variance);
-                (record[0], record[1]) =
-                    (per_sd, gain * rule.prepare(weights.table, sd, &mut record[2..]));
+                (*own_per_sd, *own_gain) = (per_sd, gain * rule.prepare(weights.table, sd, site));
             }
             (below, source) = (records, Source { start: 1, stride: record_len, len: 1 });
         }
@@ -113,7 +113,7 @@ impl Convolution {
         scratch: &mut [T],
     ) -> P::Block {
         let [height, width] = if self.is_pooled { self.sides } else { [1, 1] };
-        let (across, mut total) = (2 * width - 1, pairs.zero());
+        let (across, mut total) = ((2 * width - 1).max(1), pairs.zero());
         // Shifts are numbered row by row. Opposite ones are summed first, so that swapping the
         // points changes no bit.
         for number in width - 1..height * across {

@@ -8,7 +8,7 @@
 
 use super::layer::{Gaussians, Signal, Site};
 use crate::kernel::pairs::Pairs;
-use crate::num::{Number, Real, Scalar};
+use crate::num::{Smooth, Number, Real, Scalar};
 
 /// An activation, as its user gives it.
 pub type Function = fn(f64) -> f64;
@@ -45,7 +45,7 @@ const RULE: [[f64; 2]; 25] = [
 pub fn tabulate<S: Scalar>(function: Function, emit: &mut dyn FnMut(S)) {
     let at_zero = function(0.0);
     let sample = |index: usize| {
-        let x = libm::exp2(index as f64 / PER_OCTAVE as f64) - 1.0;
+        let x = 1.0 / (index as f64 / PER_OCTAVE as f64).exp2_neg() - 1.0;
         [x, -x].map(|x| S::literal(function(x) - at_zero))
     };
     let holds = |&index: &usize| sample(index).iter().all(|value| value.real().is_finite());
@@ -93,7 +93,9 @@ pub fn prepare<S: Scalar>(table: &[S], sd: S, coefficients: &mut [S]) -> S {
             (hermite, before) = ((node * hermite - before) / next_root, hermite * next_root);
         }
     }
-    coefficients[0] = coefficients[0] + *at_zero;
+    if let Some(constant) = coefficients.first_mut() {
+*constant = *constant + *at_zero;
+}
     super::chain::normalize(coefficients)
 }
 

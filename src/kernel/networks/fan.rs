@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use crate::kernel::pairs::Pairs;
-use crate::num::{Lanes, Many, Real, repeat, unroll};
+use crate::num::{Slices, Lanes, Many, Real, repeat, unroll};
 
 /// One point against a strip of others.
 #[derive(Clone, Copy)]
@@ -84,8 +84,8 @@ impl<T: Real, V: Lanes<Real = T>, const N: usize> Pairs<T> for Fans<'_, T, V, N>
             (first * self.fans[0].strip.stride, second * self.fans[0].point.stride);
         unroll!(i in ..N, max 2 => {
             let Fan { strip, point, .. } = self.fans[i];
-            x.0[i] = zero.load(&zero.strips(&strip.numbers[first..first + V::WIDTH])[0]);
-            z.0[i] = zero.splat(point.numbers[second]);
+            x.0[i] = zero.read(zero.strips(strip.numbers.part(first..first + V::WIDTH)), 0);
+            z.0[i] = zero.splat(point.numbers.item(second, T::ZERO));
         });
         (x, z)
     }

@@ -108,6 +108,14 @@ impl Network {
         }
     }
 
+    /// The most steps that a point may use, if its first input counts them.
+    pub fn most_steps(self) -> Option<usize> {
+        match self.wiring {
+            Wiring::Chain(Chain { units, is_ragged: true, .. }) => Some(units),
+            _ => None,
+        }
+    }
+
     fn is_sharp(self) -> bool {
         self.has_tangent || !matches!(self.activation.rule(), Rule::Kinked)
     }

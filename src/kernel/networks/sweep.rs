@@ -9,9 +9,7 @@ use super::fan::Fans;
 use super::{Fan, Network};
 use crate::kernel::pairs::Arrangement;
 use crate::kernel::slopes::{Moving, Tangent};
-use crate::num::{
-    Dual, Lanes, Many, PORTABLE_WIDTH, Real, Simd, Spill, WIDEST, dispatch, with_scratch,
-};
+use crate::num::{Slices, Dual, Lanes, Many, PORTABLE_WIDTH, Real, Simd, Spill, WIDEST, dispatch, with_scratch,};
 
 /// A fan, and how its features and the network's constants move.
 #[derive(Clone, Copy)]
@@ -53,7 +51,7 @@ impl Network {
                 let mut fans = [0, count - 1].map(|later| pairs.fan(width, first + later));
                 fans[1].lanes *= count - 1;
                 let values = network.two_strips(simd, constants, fans, scratch);
-                take((first - strips.start) * width, &values[..count * width]);
+                take((first - strips.start) * width, values.part(..count * width));
             }
         });
     }

@@ -1,0 +1,63 @@
+//! Slicing that a [small](super::SMALL) build can prove never panics.
+//!
+//! The library's own sizes keep every index in range. A fast build leaves the bounds checks in,
+//! because the optimiser learns lengths from them. A small one clamps instead, and so links no panic.
+
+use core::slice::SliceIndex;
+
+use super::SMALL;
+
+pub trait Slices<T> {
+    /// `&self[range]`.
+    fn part(&self, range: impl SliceIndex<[T], Output = [T]>) -> &[T];
+    /// `&mut self[range]`.
+    fn part_mut(&mut self, range: impl SliceIndex<[T], Output = [T]>) -> &mut [T];
+    /// `self.split_at_mut(middle)`.
+    fn cut(&mut self, middle: usize) -> (&mut [T], &mut [T]);
+    /// `self[index]`, where `otherwise` is any value.
+    fn item(&self, index: usize, otherwise: T) -> T
+    where
+        T: Copy;
+    /// `self[index] = value`.
+    fn set(&mut self, index: usize, value: T);
+}
+
+impl<T> Slices<T> for [T] {
+    #[inline(always)]
+    fn part(&self, range: impl SliceIndex<[T], Output = [T]>) -> &[T] {
+        if SMALL { self.get(range).unwrap_or_default() } else { &self[range] }
+    }
+
+    #[inline(always)]
+    fn part_mut(&mut self, range: impl SliceIndex<[T], Output = [T]>) -> &mut [T] {
+        if SMALL { self.get_mut(range).unwrap_or_default() } else { &mut self[range] }
+    }
+
+    #[inline(always)]
+    fn cut(&mut self, middle: usize) -> (&mut [T], &mut [T]) {
+        self.split_at_mut(if SMALL { middle.min(self.len()) } else { middle })
+    }
+
+    #[inline(always)]
+    fn item(&self, index: usize, otherwise: T) -> T
+    where
+        T: Copy,
+    {
+        if SMALL && index >= self.len() { otherwise } else { self[index] }
+    }
+
+    #[inline(always)]
+    fn set(&mut self, index: usize, value: T) {
+        if !SMALL || index < self.len() {
+            self[index] = value;
+        }
+    }
+}
+
+/// Splits off the first `len` numbers.
+#[inline(always)]
+pub fn take<'a, T>(memory: &mut &'a mut [T], len: usize) -> &'a mut [T] {
+    let (first, rest) = core::mem::take(memory).cut(len);
+    *memory = rest;
+    first
+}
