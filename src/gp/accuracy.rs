@@ -85,7 +85,11 @@ impl<T: Real> Risk<'_, T> {
             if self.is_plainly_safe(posterior.points.len, target) {
                 continue;
             }
-            for probe in probes(points, (posterior.program.shape.inputs, &|input| posterior.program.is_count(input)), PROBES) {
+            for probe in probes(
+                points,
+                (posterior.program.shape.inputs, &|input| posterior.program.is_count(input)),
+                PROBES,
+            ) {
                 posterior.embed(&probe, query).map_err(|_| Error::InputRange(T::PRECISION))?;
                 let at = sizes_at(posterior, target.weights, query, work)?;
                 if let Err(error) = self.estimate(posterior, target, &at) {
@@ -192,7 +196,7 @@ impl<T: Real> Doubt<T> {
     ) -> Result<(), Error> {
         let count = if model.solver() == super::Solver::Cholesky { 8 * PROBES } else { PROBES };
         let is_count = |input| model.posterior().program.is_count(input);
- let probes = probes(points, (model.inputs(), &is_count), count);
+        let probes = probes(points, (model.inputs(), &is_count), count);
         let ours = model.predictions(probes.clone()).map_err(|_| self.error)?;
         let priors = exact.posterior().priors().iter().cycle();
         let agree = ours.iter().zip(exact.predictions(probes)?).zip(priors).all(

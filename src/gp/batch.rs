@@ -27,7 +27,7 @@ impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
     /// ```
     pub fn means(&self, points: impl Inputs) -> Result<Vec<T>, Error> {
         let model = self.borrowed().with_all_kernels();
- let (posterior, points) = (model.posterior(), points.into_iter());
+        let (posterior, points) = (model.posterior(), points.into_iter());
         let Posterior { simd, program, weights, outputs, .. } = posterior;
         let embedded = Embedded::new(program, points.clone())?;
         let queries = embedded.points();
@@ -51,7 +51,7 @@ impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
     /// The mean and variance of each target at each point, point by point: faster than one at a time.
     pub fn predictions(&self, points: impl Inputs) -> Result<Vec<Prediction<T>>, Error> {
         let model = self.borrowed().with_all_kernels();
- let (posterior, points) = (model.posterior(), points.into_iter());
+        let (posterior, points) = (model.posterior(), points.into_iter());
         let Posterior { program, outputs, .. } = posterior;
         let embedded = Embedded::new(program, points.clone())?;
         let queries = embedded.points();

@@ -33,7 +33,9 @@ pub trait PointList: ExactSizeIterator<Item: Point> + Clone {
     fn check_counts<T: Real, const K: u32>(&self, program: Program<'_, T, K>) -> Result<(), Error> {
         let mut points = self.clone().enumerate();
         match program.counts().next() {
-            Some(_) => points.try_for_each(|(index, point)| program.check(&point).map_err(|cause| Error::Point { index, cause })),
+            Some(_) => points.try_for_each(|(index, point)| {
+                program.check(&point).map_err(|cause| Error::Point { index, cause })
+            }),
             None => Ok(()),
         }
     }

@@ -1,6 +1,5 @@
 //! Fitting: embed the points, solve for the weights, and judge the result.
 
-use crate::kernel::ALL_KERNELS;
 use super::accuracy::{Doubt, Risk, check_blur};
 use super::data::{Axes, Data, Noises, PointList};
 use super::memory::Sizes;
@@ -9,6 +8,7 @@ use super::prior::{Priors, SCALE};
 use super::repeats::{Centred, Groups, Selection};
 use super::system::{Signal, Solution, System};
 use super::{Error, FixedModel, Gp, Model, Solver, Summary};
+use crate::kernel::ALL_KERNELS;
 use crate::kernel::{Inputs, Program, padded};
 use crate::linalg::{Factor, dot, norm};
 use crate::num::{Precision, Real, take, to_alignment};

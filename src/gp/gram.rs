@@ -65,7 +65,12 @@ impl<const K: u32> Gp<'_, K> {
         let compiled = self.check::<T>(inputs)?;
         points.check(inputs)?;
         let mut code = zeros(compiled.len)?;
-        compile::<T, K>(self.kernel, inputs, &Axes { points, standardize: self.standardize }, &mut code)?;
+        compile::<T, K>(
+            self.kernel,
+            inputs,
+            &Axes { points, standardize: self.standardize },
+            &mut code,
+        )?;
         Ok((code, compiled.shape))
     }
 }

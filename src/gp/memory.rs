@@ -16,8 +16,8 @@ use crate::syntax::Compiled;
 ///
 /// `features` is the number of inputs for a kernel of one classic term. In general it is the sum
 /// over the terms of the inputs that each sees: twice that for `periodic`, 2 for `cosine`, and
-/// 1 + 2·depth more for `relu_nngp`; and it is never fewer than the inputs. For other networks,
-/// [`Gp::footprint`] and `picogp check` give exact figures.
+/// 1 + 2·depth more for `relu_nngp`; and it is never fewer than the inputs.
+/// [`Gp::footprint`] and `picogp check` give exact figures, for the other networks too.
 ///
 /// ```
 /// let memory = [0.0f32; picogp::capacity(64, 4)];
@@ -67,7 +67,7 @@ impl<const K: u32> Gp<'_, K> {
         targets: usize,
     ) -> Result<Footprint, Error> {
         let compiled = self.check::<f64>(inputs)?;
- let sizes = Sizes::new(self, points, targets, compiled);
+        let sizes = Sizes::new(self, points, targets, compiled);
         let groups = if self.merge_repeats { Groups::memory_len(points) } else { 0 };
         Ok(Footprint {
             features: sizes.features,
@@ -131,7 +131,12 @@ pub(super) struct Sizes {
 }
 
 impl Sizes {
-    pub fn new<const K: u32>(gp: Gp<'_, K>, points: usize, outputs: usize, program: Compiled) -> Self {
+    pub fn new<const K: u32>(
+        gp: Gp<'_, K>,
+        points: usize,
+        outputs: usize,
+        program: Compiled,
+    ) -> Self {
         let Shape { inputs, features, .. } = program.shape;
         let (cg, has_trend) = (matches!(gp.solver, Solver::Cg(_)), gp.mean == Mean::Linear);
         Self { points, inputs, outputs, features, program: program.len, cg, has_trend }

@@ -6,7 +6,7 @@ use core::fmt;
 use super::posterior::Posterior;
 use super::{Error, Layout, Solver};
 use crate::kernel::{Point, Points, Program};
-use crate::num::{Slices, Real, SCRATCH_LIMIT, Simd, with_scratch};
+use crate::num::{Real, SCRATCH_LIMIT, Simd, Slices, with_scratch};
 
 /// A fitted Gaussian process, in precision `T` and memory `M`: an array, a slice, a `Vec`, or a
 /// [model file](crate::file) in flash.

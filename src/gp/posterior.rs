@@ -1,12 +1,12 @@
 //! The arithmetic of prediction, on a model borrowed from RAM or flash.
 
-use crate::kernel::ALL_KERNELS;
 use super::memory::variance_scratch_len;
 use super::prior::{Prior, Priors};
 use super::{Error, Prediction, Solver, Summary};
+use crate::kernel::ALL_KERNELS;
 use crate::kernel::{CG, Line, Panel, Point, PointError, Points, Program, padded};
 use crate::linalg::{Cg, Factor, NotConverged, dot};
-use crate::num::{Slices, Real, Simd, for_each_chunk, threads_for};
+use crate::num::{Real, Simd, Slices, for_each_chunk, threads_for};
 
 /// K + noise, which is never stored.
 #[derive(Clone, Copy)]
@@ -110,7 +110,8 @@ impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
 
     /// The scratch for [`predict`](Self::predict).
     pub fn scratch_len(self) -> usize {
-        variance_scratch_len(self.points.len, matches!(self.solver(), Solver::Cg(_))) + self.program.shape.features
+        variance_scratch_len(self.points.len, matches!(self.solver(), Solver::Cg(_)))
+            + self.program.shape.features
     }
 
     #[inline(always)]

@@ -1,7 +1,7 @@
 //! What to fit, and how.
 
-use crate::kernel::ALL_KERNELS;
 use super::{Error, Noises};
+use crate::kernel::ALL_KERNELS;
 use crate::kernel::MAX_INPUTS;
 use crate::linalg::Cg;
 use crate::num::{Real, Simd};
@@ -107,7 +107,17 @@ impl<'a, const K: u32> Gp<'a, K> {
 
     /// The same settings, as the type that links [every kernel](crate::ALL_KERNELS).
     pub fn with_all_kernels(self) -> Gp<'a> {
-        let Self { kernel, noise, mean, solver, jitter, standardize, merge_repeats, own_scales, simd } = self;
+        let Self {
+            kernel,
+            noise,
+            mean,
+            solver,
+            jitter,
+            standardize,
+            merge_repeats,
+            own_scales,
+            simd,
+        } = self;
         Gp { kernel, noise, mean, solver, jitter, standardize, merge_repeats, own_scales, simd }
     }
 

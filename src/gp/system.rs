@@ -1,8 +1,8 @@
 //! (K + noise)·α = y, solved by factorising, with jitter where it must be.
 
-use crate::kernel::ALL_KERNELS;
 use super::Error;
 use super::prior::Priors;
+use crate::kernel::ALL_KERNELS;
 use crate::kernel::{Panel, PointError, Points, Program, padded};
 use crate::linalg::{Factor, factorize, sum_of_sizes};
 use crate::num::{Precision, Real, Simd};
@@ -17,7 +17,10 @@ pub struct Signal<T> {
 }
 
 impl<T: Real> Signal<T> {
-    pub fn new<const K: u32>(program: Program<'_, T, K>, points: Points<'_, T>) -> Result<Self, Error> {
+    pub fn new<const K: u32>(
+        program: Program<'_, T, K>,
+        points: Points<'_, T>,
+    ) -> Result<Self, Error> {
         let mut signal = Self { average: T::ZERO, largest: T::ZERO, peak: 0 };
         let distinct = if program.is_stationary() { points.len.min(1) } else { points.len };
         let share = T::ONE / T::from_count(distinct);

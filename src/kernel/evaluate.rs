@@ -5,7 +5,9 @@ use super::networks::Network;
 use super::pairs::Arrangement;
 use super::program::Step;
 use super::{Formula, Kind, Mode, PRODUCTS, Program, with_formula};
-use crate::num::{Slices, Lanes, Many, Number, Real, Simd, WIDEST, dispatch, powi, repeat, unroll, with_scratch,};
+use crate::num::{
+    Lanes, Many, Number, Real, Simd, Slices, WIDEST, dispatch, powi, repeat, unroll, with_scratch,
+};
 
 /// A strip of sums. Lanes beyond the strip's width stay zero.
 pub type Sums<T> = [T; WIDEST];
@@ -33,7 +35,7 @@ struct Slot<'a, T> {
 impl<T: Real> Slot<'_, T> {
     #[inline(always)]
     fn fill<const K: u32>(self, simd: Simd, step: &Step<'_, T, K>, pairs: &impl Arrangement<T>) {
- let Some(kind) = step.kind() else { return };
+        let Some(kind) = step.kind() else { return };
         if kind.is_network() {
             self.fill_from_network(simd, step, pairs)
         } else {
@@ -42,7 +44,12 @@ impl<T: Real> Slot<'_, T> {
     }
 
     #[inline(never)]
-    fn fill_from_network<const K: u32>(self, simd: Simd, step: &Step<'_, T, K>, pairs: &impl Arrangement<T>) {
+    fn fill_from_network<const K: u32>(
+        self,
+        simd: Simd,
+        step: &Step<'_, T, K>,
+        pairs: &impl Arrangement<T>,
+    ) {
         let (Self { mode, start, values }, width) = (self, simd.width::<T>());
         let strips = start / width..(start + values.len()) / width;
         Network::sweep(
@@ -116,7 +123,7 @@ impl<T: Real, const K: u32> Program<'_, T, K> {
     pub fn variance(self, features: impl Iterator<Item = T> + Clone) -> T {
         let mut result = [T::ZERO];
         self.run(&mut result, |step, slot| {
- let Some(kind) = step.kind() else { return };
+            let Some(kind) = step.kind() else { return };
             let own = features.clone().skip(step.features().start).take(step.features().len());
             let value = with_formula!(kind, F => F::variance(step.constants, own));
             slot.iter_mut().for_each(|old| *old = combine(step.mode(), *old, value * step.scale()));
@@ -162,7 +169,7 @@ impl<T: Real, const K: u32> Program<'_, T, K> {
         let len = pairs.len(simd.width::<T>());
         let run = self.run_len(simd);
         with_scratch(run.min(len), |values| {
-            for start in (0..len).step_by(run) {
+            for start in (0..len).step_by(run.max(1)) {
                 let values = values.part_mut(..run.min(len - start));
                 self.evaluate_run(simd, pairs, start, values);
                 dispatch!(simd, T, |zero| {
@@ -204,7 +211,7 @@ impl<T: Real, const K: u32> Program<'_, T, K> {
         start: usize,
         out: &mut [T],
     ) {
-Slot { mode: Mode::Set, start, values: out }.fill(simd, step, pairs);
+        Slot { mode: Mode::Set, start, values: out }.fill(simd, step, pairs);
     }
 
     /// Runs the steps with `result` as slot 0. `kernel` carries out one kernel step on its slot.
@@ -218,7 +225,8 @@ Slot { mode: Mode::Set, start, values: out }.fill(simd, step, pairs);
             for step in self.steps() {
                 let number = if K & PRODUCTS == 0 { 0 } else { step.slot() };
                 let (below, above) = upper_slots.cut(number * len);
-                let slot = if number == 0 { &mut *result } else { below.part_mut((number - 1) * len..) };
+                let slot =
+                    if number == 0 { &mut *result } else { below.part_mut((number - 1) * len..) };
                 match step.kind() {
                     None if K & PRODUCTS != 0 => fold(&step, slot, above),
                     _ => kernel(&step, slot),

@@ -2,7 +2,7 @@
 
 use micromath::vector::{Component, Vector2d, Vector3d};
 
-use crate::num::{Slices, Real};
+use crate::num::{Real, Slices};
 
 /// Where an input is measured from: `high + low`, which has twice the digits of one `T`.
 #[derive(Clone, Copy, Debug, Default)]

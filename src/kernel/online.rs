@@ -2,7 +2,7 @@
 
 use super::program::Step;
 use super::{Blur, Column, Formula, Header, Origin, Point, Program, Shape, TILE, with_formula};
-use crate::num::Real;
+use crate::num::{Real, shift_down};
 
 /// How far a point may be from an origin, in scaled units, before the origin moves towards it.
 const LEASH: f64 = 16.0;
@@ -27,7 +27,7 @@ impl<T: Real> Tiles<'_, T> {
         for row in 0..rows.len() {
             let next = rows.get(row + self.features).map_or(T::ZERO, |next| next[0]);
             let (old, kept) = (rows[row], if row < self.features { index % TILE } else { 0 });
-            rows[row][..TILE - 1].copy_from_slice(&old[1..]);
+            shift_down(&mut rows[row]);
             rows[row][TILE - 1] = next;
             rows[row].iter_mut().zip(old).take(kept).for_each(|(to, old)| *to = old);
         }

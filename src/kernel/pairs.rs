@@ -4,7 +4,9 @@ use core::ops::Range;
 
 use super::networks::{Fan, Strided};
 use super::{Points, TILE, padded};
-use crate::num::{SMALL, Slices, Lanes, Many, Number, PORTABLE_WIDTH, Real, Smooth, keep_rolled, repeat, unroll};
+use crate::num::{
+    Lanes, Many, Number, PORTABLE_WIDTH, Real, SMALL, Slices, Smooth, keep_rolled, repeat, unroll,
+};
 
 /// Some of the features of a block of pairs.
 pub trait Pairs<T: Real>: Copy {
@@ -39,7 +41,7 @@ pub trait Pairs<T: Real>: Copy {
     }
 
     /// Σ x·z.
-    #[inline(always)]
+    #[cfg_attr(not(small), inline(always))]
     fn dot(self) -> Self::Block {
         let mut sum = self.zero();
         for feature in 0..self.features() {
@@ -51,7 +53,7 @@ pub trait Pairs<T: Real>: Copy {
     }
 
     /// Σ (x − z)². Expanding the square would be faster, but cancels away from the origin.
-    #[inline(always)]
+    #[cfg_attr(not(small), inline(always))]
     fn squared_distance(self) -> Self::Block {
         if self.features() == 0 {
             return self.zero();
@@ -119,7 +121,7 @@ impl<T: Real> Arrangement<T> for Line<'_, T> {
         padded(self.points.len)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(small), inline(always))]
     fn narrow(self, features: Range<usize>) -> Self {
         let query = self.query.part(features.clone());
         Self { points: self.points.narrow(features.start, query.len()), query }
@@ -140,7 +142,7 @@ impl<T: Real> Arrangement<T> for Line<'_, T> {
         zero.load(strips.get(index).unwrap_or(&zero.strips(T::ZEROS)[0]))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(small), inline(always))]
     fn block<V: Lanes<Real = T>, const N: usize>(
         self,
         zero: V,
@@ -216,7 +218,7 @@ impl<'a, T: Real> Arrangement<T> for Panel<'a, T> {
         self.rows.len * width
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(small), inline(always))]
     fn narrow(self, features: Range<usize>) -> Self {
         let narrow = |points: Points<'a, T>| points.narrow(features.start, features.len());
         Self { rows: narrow(self.rows), lanes: narrow(self.lanes), ..self }
@@ -232,7 +234,7 @@ impl<'a, T: Real> Arrangement<T> for Panel<'a, T> {
         zero.splat(*weights.get(index).unwrap_or(&T::ZEROS[0]))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(small), inline(always))]
     fn block<V: Lanes<Real = T>, const N: usize>(
         self,
         zero: V,

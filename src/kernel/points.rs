@@ -3,11 +3,11 @@
 use core::fmt;
 use core::ops::Range;
 
+use super::catalogue::has_network;
 use super::networks::{Fan, Strided};
 use super::program::Step;
-use super::catalogue::has_network;
 use super::{Column, Coordinate, Formula, Point, Program, with_formula};
-use crate::num::{Slices, Precision, Real};
+use crate::num::{Precision, Real, Slices};
 
 /// Points are stored sixteen at a time, feature by feature, so that a SIMD load takes one feature
 /// of neighbouring points.
@@ -41,13 +41,13 @@ impl<'a, T: Real> Points<'a, T> {
     }
 
     /// Only so many features, from `first` on, of each point.
-    #[inline(always)]
+    #[cfg_attr(not(small), inline(always))]
     pub(super) fn narrow(self, first: usize, features: usize) -> Self {
         Self { rows: self.rows.get(first..).unwrap_or_default(), features, ..self }
     }
 
     /// A row for each feature of the points `index·16..`.
-    #[inline(always)]
+    #[cfg_attr(not(small), inline(always))]
     pub(super) fn tile(self, index: usize) -> &'a [[T; TILE]] {
         self.rows.part(index * self.stride..).part(..self.features)
     }
@@ -56,7 +56,10 @@ impl<'a, T: Real> Points<'a, T> {
     /// point they are the first's.
     pub(super) fn strided(self, index: usize) -> Strided<'a, T> {
         let index = if index < self.len { index } else { 0 };
-        Strided { numbers: self.tile(index / TILE).as_flattened().part(index % TILE..), stride: TILE }
+        Strided {
+            numbers: self.tile(index / TILE).as_flattened().part(index % TILE..),
+            stride: TILE,
+        }
     }
 
     /// The strip from point `first` on, against another point.
@@ -121,7 +124,10 @@ impl fmt::Display for PointError {
             }
             Self::NotFinite { input } => write!(f, "input {input} is NaN or infinite"),
             Self::Steps { input, most } => {
-                write!(f, "input {input} counts the steps in use, so it must be a whole number from 0 to {most}")
+                write!(
+                    f,
+                    "input {input} counts the steps in use, so it must be a whole number from 0 to {most}"
+                )
             }
             Self::Overflow(precision) => write!(
                 f,
@@ -161,7 +167,9 @@ impl<T: Real, const K: u32> Program<'_, T, K> {
     pub fn counts(self) -> impl Iterator<Item = (Column<T>, usize)> {
         // A sum has no network, and that spares the usual kernel a pass over its steps.
         let code = if has_network(K) && !self.shape.is_sum { self.code } else { &[] };
-        Self { code, ..self }.steps().filter_map(|step| Some((step.columns().next()?, step.network()?.most_steps()?)))
+        Self { code, ..self }
+            .steps()
+            .filter_map(|step| Some((step.columns().next()?, step.network()?.most_steps()?)))
     }
 
     pub fn is_count(self, input: usize) -> bool {
@@ -169,7 +177,7 @@ impl<T: Real, const K: u32> Program<'_, T, K> {
     }
 
     /// [`check_point`], and that any count of steps is one.
-    #[inline(always)]
+    #[cfg_attr(not(small), inline(always))]
     pub fn check(self, point: &impl Point) -> Result<(), PointError> {
         check_point(self.shape.inputs, point)?;
         self.counts().try_for_each(|(column, most)| {
@@ -180,11 +188,12 @@ impl<T: Real, const K: u32> Program<'_, T, K> {
     }
 
     /// Works out the features of a point that has passed [`check`](Self::check).
-    #[inline(always)]
+    #[cfg_attr(not(small), inline(always))]
     pub fn embed(self, point: &impl Point, features: &mut [T]) {
         for step in self.steps() {
             if let Some(kind) = step.kind() {
-                let (inputs, own) = (scaled_inputs(&step, point), features.part_mut(step.features()));
+                let (inputs, own) =
+                    (scaled_inputs(&step, point), features.part_mut(step.features()));
                 with_formula!(kind, F => F::embed(step.constants, inputs, own));
             }
         }
@@ -253,6 +262,9 @@ impl<T: Real, const K: u32> Program<'_, T, K> {
 }
 
 #[inline(always)]
-fn scaled_inputs<T: Real, const K: u32>(step: &Step<'_, T, K>, point: &impl Point) -> impl Iterator<Item = T> {
+fn scaled_inputs<T: Real, const K: u32>(
+    step: &Step<'_, T, K>,
+    point: &impl Point,
+) -> impl Iterator<Item = T> {
     step.columns().map(|column| column.read(point))
 }

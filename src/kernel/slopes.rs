@@ -8,7 +8,7 @@ use core::ops::Range;
 use super::networks::Network;
 use super::pairs::{Arrangement, Pairs};
 use super::{Formula, Point, Step, with_formula};
-use crate::num::{SMALL, Dual, Lanes, Many, Number, Plain, Real, Simd, dispatch, repeat, unroll};
+use crate::num::{Dual, Lanes, Many, Number, Plain, Real, SMALL, Simd, dispatch, repeat, unroll};
 
 /// Dual numbers take twice the registers, so blocks are half the usual size.
 const STRIPS: usize = if SMALL { 1 } else { 2 };

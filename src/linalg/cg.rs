@@ -3,7 +3,7 @@
 use core::fmt;
 
 use super::{copy, dot, norm};
-use crate::num::{Slices, Precision, Real, Simd, keep_rolled};
+use crate::num::{Precision, Real, Simd, Slices, keep_rolled};
 
 /// When conjugate gradients stop. Residuals are relative to the right-hand side.
 ///

@@ -8,8 +8,7 @@ use core::ops::Range;
 
 use super::{Factor, Panels, Strips, packed_len, panel_len};
 use crate::num::{
-    Lanes, Real, Simd, WIDEST, dispatch, for_each_chunk, repeat, threads_for,
-    unroll,
+    Lanes, Real, Simd, WIDEST, dispatch, for_each_chunk, repeat, threads_for, unroll,
 };
 
 /// A matrix was not positive definite, as far as the precision can tell.

@@ -1,7 +1,7 @@
 //! A packed triangular factor, and solves with one right-hand side.
 
 use super::vector::dots;
-use crate::num::{Slices, Lanes, Real, Simd, dispatch, repeat, unroll};
+use crate::num::{Lanes, Real, Simd, Slices, dispatch, repeat, unroll};
 
 /// The numbers in a packed triangle of `order` rows, and so where row `order` starts.
 pub const fn packed_len(order: usize) -> usize {

@@ -6,8 +6,8 @@
 use core::ops::Range;
 
 use super::Factor;
-use crate::num::{SMALL, Number};
 use crate::num::{Lanes, Real, Simd, dispatch, repeat, unroll};
+use crate::num::{Number, SMALL};
 
 /// The numbers in a panel for a factor of this order. Its strips are padded to whole squares.
 pub const fn panel_len(order: usize, width: usize) -> usize {

@@ -5,7 +5,7 @@
 
 use core::cell::Cell;
 
-use crate::num::{SMALL, Real, repeat, unroll};
+use crate::num::{Real, SMALL, repeat, unroll};
 
 /// A rotation `[c, b, p]`, which takes (l, x) to (c·l + b·x, x − p·l).
 pub type Rotation<T> = [T; 3];

@@ -1,6 +1,6 @@
 //! Sums over vectors.
 
-use crate::num::{Slices, Lanes, Many, Number, Real, Simd, dispatch, repeat, unroll};
+use crate::num::{Lanes, Many, Number, Real, Simd, Slices, dispatch, repeat, unroll};
 
 /// The dot products of `x` with each of `rows`, which are at least as long.
 #[inline(always)]

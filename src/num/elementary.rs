@@ -3,7 +3,7 @@
 use core::f64::consts::{LOG2_E, SQRT_2};
 use core::hint::black_box;
 
-use super::{Number, Plain, Real, keep_rolled, unroll};
+use super::{Number, Plain, Real, SMALL, keep_rolled, unroll};
 
 /// A [`Number`] with the functions that need more than arithmetic.
 pub trait Smooth: Number {
@@ -34,17 +34,17 @@ impl<V: Plain> Smooth for V {
         self * horner(self * self, V::Real::POLYNOMIALS.atan)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(small), inline(always))]
     fn log2_1p(self) -> V {
         log2_1p(self)
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(small), inline(always))]
 fn horner<V: Number>(x: V, coefficients: &[V::Real]) -> V {
     let [lower @ .., highest] = coefficients else { return x };
     let mut value = x.splat(*highest);
-    if lower.len() <= 4 {
+    if lower.len() <= 4 && !SMALL {
         unroll!(back in ..4, max 4 => {
             if let Some(i) = lower.len().checked_sub(back + 1) {
                 value = x.splat(lower[i]).plus_product(value, x);
@@ -67,7 +67,7 @@ fn exp2_neg<V: Plain>(t: V) -> V {
 }
 
 /// 2^−t as the nearest whole power plus the product of the other two.
-#[inline(always)]
+#[cfg_attr(not(small), inline(always))]
 fn exp2_neg_parts<V: Plain>(t: V) -> (V, V, V) {
     let rounder = t.constant(V::Real::ROUNDER);
     let rounded = rounder + t;
@@ -76,7 +76,7 @@ fn exp2_neg_parts<V: Plain>(t: V) -> (V, V, V) {
     (power, power * fraction, horner(fraction, V::Real::POLYNOMIALS.exp2))
 }
 
-#[inline(always)]
+#[cfg_attr(not(small), inline(always))]
 fn log2_1p<V: Plain>(u: V) -> V {
     let (one, two) = (u.constant(1.0), u.constant(2.0));
     let u = u.at_most(u.constant(V::Real::MAX.to_f64() / 16.0));
@@ -101,7 +101,7 @@ pub fn relu_correlation<V: Number>(c: V) -> V {
 }
 
 /// Adds what [`relu_correlation`] has beyond max(c, 0), given |c| and its gap to 1.
-#[inline(always)]
+#[cfg_attr(not(small), inline(always))]
 pub fn plus_relu_excess<V: Number>(sum: V, size: V, gap: V) -> V {
     let (mut root, coefficients) = (gap.root(), V::Real::POLYNOMIALS.relu);
     if coefficients.len() > 5 {

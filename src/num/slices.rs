@@ -61,3 +61,14 @@ pub fn take<'a, T>(memory: &mut &'a mut [T], len: usize) -> &'a mut [T] {
     *memory = rest;
     first
 }
+
+/// Copies each item over the one before. A small build does without `memmove`, which takes 1.5 KB.
+#[inline(always)]
+pub fn shift_down<T: Copy>(items: &mut [T]) {
+    for next in 1..items.len() {
+        items[next - 1] = items[next];
+        if SMALL {
+            core::hint::black_box(());
+        }
+    }
+}

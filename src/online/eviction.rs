@@ -24,7 +24,11 @@ impl Eviction {
     pub(crate) const ALL: [Self; 3] = [Self::Balanced, Self::Oldest, Self::LeastInformative];
 
     /// `None` if it is full of pinned points.
-    pub(super) fn place<T: Real, const K: u32>(self, state: &State<'_, T, K>, sample: &Sample<T>) -> Option<Effect> {
+    pub(super) fn place<T: Real, const K: u32>(
+        self,
+        state: &State<'_, T, K>,
+        sample: &Sample<T>,
+    ) -> Option<Effect> {
         let (held, is_full) = (state.held(), state.len == state.capacity);
         let is_near = |distance: T| {
             // Distances are squares, and the usual gap is the median.
@@ -51,7 +55,11 @@ impl Eviction {
     }
 
     /// The record of a sample that is to be a point. Its distances narrow the others' gaps.
-    pub(super) fn enrol<T: Real, const K: u32>(self, state: &mut State<'_, T, K>, sample: &Sample<T>) -> Record<T> {
+    pub(super) fn enrol<T: Real, const K: u32>(
+        self,
+        state: &mut State<'_, T, K>,
+        sample: &Sample<T>,
+    ) -> Record<T> {
         let mut gap = T::MAX;
         if self == Self::Balanced {
             let points = head(state.records, state.len).iter_mut().zip(&*state.distances);
@@ -68,7 +76,12 @@ impl Eviction {
     }
 
     /// Keeps the diagonal of (K + noise)⁻¹, for a point just added (`sign` 1) or about to go (−1).
-    pub(super) fn track<T: Real, const K: u32>(self, state: &mut State<'_, T, K>, index: usize, sign: T) {
+    pub(super) fn track<T: Real, const K: u32>(
+        self,
+        state: &mut State<'_, T, K>,
+        index: usize,
+        sign: T,
+    ) {
         if let Some(own) = self.inverse_column(state, index) {
             let share = sign / own;
             for (record, &entry) in head(state.records, state.len).iter_mut().zip(&*state.distances)
@@ -88,7 +101,11 @@ impl Eviction {
 
     /// If the policy needs it, writes a column of (K + noise)⁻¹ over the distances, and returns
     /// its diagonal entry.
-    fn inverse_column<T: Real, const K: u32>(self, state: &mut State<'_, T, K>, index: usize) -> Option<T> {
+    fn inverse_column<T: Real, const K: u32>(
+        self,
+        state: &mut State<'_, T, K>,
+        index: usize,
+    ) -> Option<T> {
         let column = (self == Self::LeastInformative).then(|| head(state.distances, state.len))?;
         column.fill(T::ZERO);
         *column.get_mut(index)? = T::ONE;

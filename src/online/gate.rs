@@ -39,7 +39,11 @@ impl Watch {
     }
 
     /// Whether one more doubtful sample, beside the point `nearest`, shows a lasting change.
-    pub fn is_out_of_patience<T: Real, const K: u32>(self, state: &State<'_, T, K>, nearest: Option<usize>) -> bool {
+    pub fn is_out_of_patience<T: Real, const K: u32>(
+        self,
+        state: &State<'_, T, K>,
+        nearest: Option<usize>,
+    ) -> bool {
         let record = nearest.and_then(|index| state.records.get(index));
         let strikes = record.map_or(0, |record| record[STRIKES].to_count());
         self.gate != Gate::OFF && strikes.max(self.strikes.into()) >= self.gate.patience.into()

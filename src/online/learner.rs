@@ -171,7 +171,12 @@ impl<T: Real, M: AsMut<[T]>, A: Method, const K: u32> Learner<T, M, A, K> {
             }
             let update = weigh(method, state, watch, ([noise, usual_noise], blur), step)?;
             if is_far {
-                move_origins::<T, K>(state.code, state.shape, &point, (&mut state.tiles, state.len));
+                move_origins::<T, K>(
+                    state.code,
+                    state.shape,
+                    &point,
+                    (&mut state.tiles, state.len),
+                );
             }
             Ok(update)
         })

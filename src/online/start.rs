@@ -1,12 +1,12 @@
 //! Starting from a fitted model: reading its data back out of it, and choosing among its points.
 
-use crate::kernel::ALL_KERNELS;
 use super::Learner;
 use super::accuracy::Refusal;
 use super::gate::Watch;
 use super::learner::Algorithm;
 use super::state::{NOISE, Plan, SIGNAL, State, head};
 use crate::gp::{Error, Layout, Model, Posterior, Solver, Summary, borrow_scratch};
+use crate::kernel::ALL_KERNELS;
 use crate::kernel::{Blur, Cast, Column, padded};
 use crate::linalg::{Factor, dot};
 use crate::num::{Real, to_alignment};

@@ -1,7 +1,7 @@
 //! A learner's memory, cut into its parts, and the operations on points that both methods share.
 
-use crate::kernel::ALL_KERNELS;
 use crate::gp::{Layout, Prior, Priors, prior_len};
+use crate::kernel::ALL_KERNELS;
 use crate::kernel::{Line, Points, Program, Shape, Tiles, padded};
 use crate::linalg::{Factor, Rotation, dot, packed_len};
 use crate::num::{ALIGNMENT_SLACK, Real, Simd, total};

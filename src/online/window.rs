@@ -9,7 +9,7 @@ use super::{Effect, Eviction, Learner, Method};
 use crate::gp::{Error, Model, borrow_scratch};
 use crate::kernel::Blur;
 use crate::linalg::{delete_row, dot, follow_deletion, packed_len};
-use crate::num::{Real, Simd};
+use crate::num::{Real, Simd, shift_down};
 
 /// At its cap, a merged point yields only this share as much to its neighbours' pull.
 const YIELD: f64 = 1.0 / 16.0;
@@ -119,7 +119,11 @@ impl Window {
     }
 
     /// Appends the query and its readings.
-    fn push<T: Real, const K: u32>(self, state: &mut State<'_, T, K>, record: Record<T>) -> Option<()> {
+    fn push<T: Real, const K: u32>(
+        self,
+        state: &mut State<'_, T, K>,
+        record: Record<T>,
+    ) -> Option<()> {
         let (last, reciprocal) = (state.len, state.append(record)?);
         let solved = each_target(state.solved, state.capacity, state.len);
         for (solved, &[centred, _]) in solved.zip(&*state.readings) {
@@ -131,17 +135,18 @@ impl Window {
     }
 
     /// Takes a point out of everything but the weights, and out of the query's L⁻¹k.
-    fn take_out<T: Real, const K: u32>(self, state: &mut State<'_, T, K>, index: usize) -> Option<()> {
+    fn take_out<T: Real, const K: u32>(
+        self,
+        state: &mut State<'_, T, K>,
+        index: usize,
+    ) -> Option<()> {
         self.eviction.track(state, index, -T::ONE);
         let len = state.len;
         delete_row((state.packed, len), index, state.rotations)?;
         for solved in each_target(state.solved, state.capacity, len).chain([head(state.row, len)]) {
             follow_deletion(state.rotations, solved.get_mut(index..)?);
         }
-        let records = state.records.get_mut(index..len)?;
-        for next in 1..records.len() {
-            records[next - 1] = records[next];
-        }
+        shift_down(state.records.get_mut(index..len)?);
         state.tiles.remove(index, len);
         state.len -= 1;
         Some(())
@@ -285,7 +290,10 @@ impl<T: Real, M: AsMut<[T]>, const K: u32> Learner<T, M, Window, K> {
     }
 }
 
-fn record_at<'s, T, const K: u32>(state: &'s mut State<'_, T, K>, index: usize) -> Result<&'s mut Record<T>, Error> {
+fn record_at<'s, T, const K: u32>(
+    state: &'s mut State<'_, T, K>,
+    index: usize,
+) -> Result<&'s mut Record<T>, Error> {
     head(state.records, state.len)
         .get_mut(index)
         .ok_or(Error::Index { of: "point", count: state.len })

@@ -167,7 +167,8 @@ pub fn choose(typed: &str, choices: &'static [&'static str]) -> Result<usize, Ca
 }
 
 /// `rotate_left`, without its kilobyte of code and its buffer on the stack.
-fn rotate(nodes: &mut [Node], by: usize) {
+#[inline(never)]
+pub fn rotate(nodes: &mut [Node], by: usize) {
     nodes[..by].reverse();
     nodes[by..].reverse();
     nodes.reverse();

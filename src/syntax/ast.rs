@@ -63,7 +63,11 @@ impl<const NODES: usize, const K: u32> Kernel<NODES, K> {
     pub fn min_inputs(&self) -> usize {
         let needs = |call: Call<'_>| match call.get(DIMS.name) {
             Some(Value::List(dims)) => dims.map(|dim| dim.value as usize + 1).max(),
-            _ => call.lists().map(|(_, list)| list.len()).chain([call.input_counts::<K>().least]).max(),
+            _ => call
+                .lists()
+                .map(|(_, list)| list.len())
+                .chain([call.input_counts::<K>().least])
+                .max(),
         };
         self.root().calls().filter_map(needs).max().unwrap_or(1)
     }

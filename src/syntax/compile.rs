@@ -38,7 +38,8 @@ pub fn compile<T: Real, const K: u32>(
     code: &mut [T],
 ) -> Result<Compiled, SyntaxError> {
     let shape = Shape::empty(inputs);
-    let mut compiler = Compiler::<T, K> { frame, code, len: 0, shape, scratch: 0, term: 0, finite: true };
+    let mut compiler =
+        Compiler::<T, K> { frame, code, len: 0, shape, scratch: 0, term: 0, finite: true };
     let whole = Target { slot: 0, mode: Mode::Set, scale: T::ONE };
     for term in expr.summands() {
         if term.is_noise() {
@@ -160,7 +161,8 @@ impl<T: Real, const K: u32> Compiler<'_, T, K> {
         let given = Given { call, inputs: inputs_seen::<K>(call, self.shape.inputs)? };
         let ((constants, features), inputs) = (given.sizes::<K>(), given.inputs);
         if kind.is_network() {
-            let scratch = given.network_scratch::<K>().map_err(|cause| cause.at(call.expr().span()))?;
+            let scratch =
+                given.network_scratch::<K>().map_err(|cause| cause.at(call.expr().span()))?;
             self.scratch = self.scratch.max(scratch);
         }
         self.header(Header { constants, inputs, features, ..to.header(Some(kind)) });
@@ -207,8 +209,8 @@ impl Given<'_> {
         let mut leading = heapless::Vec::new();
         let keep = &mut |constant| _ = leading.push(constant);
         if let Some(kind) = self.call.formula().linked::<K>() {
- with_formula!(kind, F => F::constants(self, keep));
-}
+            with_formula!(kind, F => F::constants(self, keep));
+        }
         leading
     }
 

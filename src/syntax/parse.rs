@@ -2,7 +2,7 @@
 
 use heapless::VecView;
 
-use super::arguments::choose;
+use super::arguments::{choose, rotate};
 use super::ast::{Item, Node, Operands, Written};
 use super::suggest::nearest;
 use super::tokens::{Cursor, Token};
@@ -57,7 +57,8 @@ impl Parser<'_> {
         let span = self.cursor.since(mark.text);
         let node = Node { item, descendants: (self.nodes.len() - mark.node) as u32, span };
         let full = Cause::Full { nodes: self.nodes.capacity() }.at(span);
-        self.nodes.insert(mark.node, node).map_err(|_| full)?;
+        self.nodes.push(node).map_err(|_| full)?;
+        rotate(&mut self.nodes[mark.node..], node.descendants as usize);
         if matches!(item, Item::Product | Item::Power(_)) {
             let mut calls = Operands(&self.nodes[mark.node..]).flat_map(|expr| expr.calls());
             if let Some(white) = calls.find(|call| call.kind() == Kind::White) {

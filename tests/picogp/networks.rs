@@ -238,6 +238,23 @@ fn networks_train_save_and_open() {
 }
 
 #[test]
+fn a_count_of_steps_must_be_one() {
+    let kernel = kernel("rnn_nngp(ragged=true) + white(v=0.1)");
+    let (x, y) = (points(4, 12), vec![1.0, 2.0, 0.0, 1.0]);
+    let model = Gp::new(&kernel).fit::<f64>(&x, &y).unwrap();
+    let refusal =
+        |index| Some(Error::Point { index, cause: PointError::Steps { input: 0, most: 5 } });
+    for steps in [-1.0, 2.5, 6.0, 1e30] {
+        let mut x = x.clone();
+        x[2][0] = steps;
+        assert_eq!(model.predict(&x[2]).err(), refusal(0));
+        assert_eq!(model.means(&x).err(), refusal(2));
+        assert_eq!(Gp::new(&kernel).fit::<f64>(&x, &y).err(), refusal(2));
+        assert_eq!(Training::new(Gp::new(&kernel)).run::<f64, 64>(&x, &y).err(), refusal(2));
+    }
+}
+
+#[test]
 fn a_network_that_does_not_suit_the_data_is_refused() {
     let cause = |text: &str| match Gp::new(&Kernel::parse(text).unwrap()).footprint(1, 6, 1) {
         Err(Error::Kernel(error)) => error.cause,

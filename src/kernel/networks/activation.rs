@@ -101,7 +101,7 @@ impl Rule {
 
     /// Writes those features for a unit whose input has this sd, and returns the root mean square
     /// of its output. A kinked one's constant factor is left to the weights.
-    #[inline(always)]
+    #[cfg_attr(not(small), inline(always))]
     pub fn prepare<S: Scalar>(self, table: &[S], sd: S, site: &mut [S]) -> S {
         match self {
             Self::Kinked => sd,
@@ -110,7 +110,7 @@ impl Rule {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(small), inline(always))]
     pub fn activate<T: Real, P: Pairs<T>>(
         self,
         kink: P::Block,
@@ -130,13 +130,13 @@ fn prepare_smooth<S: Scalar>(curve: Curve, sd: S, site: &mut [S]) -> S {
     let itself = Gaussians { near: S::literal(0.0), far: S::literal(2.0) };
     let (size, per_size) = root_and_reciprocal(curve.moments((sd, sd), itself).values);
     if let [first, second] = site {
-(*first, *second) = (sd, per_size);
-}
+        (*first, *second) = (sd, per_size);
+    }
     size
 }
 
 /// √x and 1/√x, or 0 for that if x is too small to have one.
-#[inline(always)]
+#[cfg_attr(not(small), inline(always))]
 pub fn root_and_reciprocal<S: Scalar>(squared: S) -> (S, S) {
     let root = squared.root();
     let is_large = squared.real() >= Real::MIN_POSITIVE;

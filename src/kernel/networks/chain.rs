@@ -7,7 +7,7 @@ use super::activation::{Rule, root_and_reciprocal};
 use super::layer::{Feed, Layer, Signal, Site};
 use super::network::Weights;
 use crate::kernel::pairs::Pairs;
-use crate::num::{Slices, Real, Scalar, keep_rolled, take, total};
+use crate::num::{Real, Scalar, Slices, keep_rolled, take, total};
 
 #[derive(Clone, Copy)]
 pub struct Chain {
@@ -50,7 +50,8 @@ impl Chain {
             } else {
                 gains.set(gains.len().wrapping_sub(1), before);
                 gains.set(0, weights.bias);
-                gains.part_mut(1..)
+                gains
+                    .part_mut(1..)
                     .iter_mut()
                     .take(own_inputs)
                     .zip(&mut inputs)
@@ -105,7 +106,7 @@ fn feed_of<T: Real, P: Pairs<T>>(gains: P) -> Feed<P::Block> {
 }
 
 /// Scales a vector to unit length, unless it is too short to have a direction. Returns its length.
-#[inline(always)]
+#[cfg_attr(not(small), inline(always))]
 pub fn normalize<S: Scalar>(vector: &mut [S]) -> S {
     let squared = vector.iter().fold(S::literal(0.0), |sum, &value| sum + value * value);
     let (length, shrink) = root_and_reciprocal(squared);

@@ -14,7 +14,7 @@ use super::activation::{Rule, root_and_reciprocal};
 use super::layer::{Feed, Layer, Signal, Site};
 use super::network::Weights;
 use crate::kernel::pairs::Pairs;
-use crate::num::{Slices, Number, Real, Scalar, Spill, take};
+use crate::num::{Number, Real, Scalar, Slices, Spill, take};
 
 /// Pairs are rows first, then columns.
 #[derive(Clone, Copy)]
@@ -43,7 +43,7 @@ impl Source {
 }
 
 /// The places within half a filter of `middle`, among so many.
-#[inline(always)]
+#[cfg_attr(not(small), inline(always))]
 fn window(middle: usize, filter: usize, len: usize) -> Range<usize> {
     middle.saturating_sub(filter / 2)..len.min(middle + filter / 2 + 1)
 }
@@ -92,7 +92,8 @@ impl Convolution {
                 let mut variance = weights.bias * weights.bias;
                 for row in window(pixel / width.max(1), filter[0], height) {
                     for column in window(pixel % width.max(1), filter[1], width) {
-                        let gains = below.part(source.at(row * width + column)..).part(..source.len);
+                        let gains =
+                            below.part(source.at(row * width + column)..).part(..source.len);
                         variance = gains.iter().fold(variance, |sum, &gain| sum + gain * gain);
                     }
                 }
@@ -104,7 +105,7 @@ impl Convolution {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(small), inline(always))]
     pub fn value<T: Real, P: Pairs<T, Block: Spill>>(
         self,
         layer: impl Layer<P::Block>,
@@ -148,7 +149,7 @@ impl Overlap {
     }
 
     /// Where one of its pixels is in a source, for each image.
-    #[inline(always)]
+    #[cfg_attr(not(small), inline(always))]
     fn places(self, source: Source, row: usize, column: usize) -> (usize, usize) {
         let at =
             |[top, left]: [usize; 2]| source.at((top + row) * self.net.sides[1] + left + column);
@@ -156,7 +157,7 @@ impl Overlap {
     }
 
     /// What its pixels add to the kernel.
-    #[inline(always)]
+    #[cfg_attr(not(small), inline(always))]
     fn value<T: Real, P: Pairs<T, Block: Spill>, L: Layer<P::Block>>(
         self,
         layer: L,
@@ -215,7 +216,7 @@ impl Overlap {
     }
 
     /// Adds the gains under the filter. Near an edge, one image may have a pixel that the other lacks.
-    #[inline(always)]
+    #[cfg_attr(not(small), inline(always))]
     fn with_patch<T: Real, P: Pairs<T>>(
         self,
         mut feed: Feed<P::Block>,
@@ -248,7 +249,7 @@ impl Overlap {
 }
 
 /// Stores the part of a signal that the layer reads.
-#[inline(always)]
+#[cfg_attr(not(small), inline(always))]
 fn spill<V: Spill, L: Layer<V>>(signal: Signal<V>, image: &mut [V::Real], pixel: usize) {
     if L::IS_SHARP {
         signal.lack.spill(image, 2 * pixel);
@@ -259,7 +260,7 @@ fn spill<V: Spill, L: Layer<V>>(signal: Signal<V>, image: &mut [V::Real], pixel:
 }
 
 /// The sum of some stored signals along a row or a column.
-#[inline(always)]
+#[cfg_attr(not(small), inline(always))]
 fn sum_of<V: Spill, L: Layer<V>>(
     zero: V,
     image: &[V::Real],

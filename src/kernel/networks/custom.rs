@@ -8,7 +8,7 @@
 
 use super::layer::{Gaussians, Signal, Site};
 use crate::kernel::pairs::Pairs;
-use crate::num::{Smooth, Number, Real, Scalar};
+use crate::num::{Number, Real, Scalar, Smooth};
 
 /// An activation, as its user gives it.
 pub type Function = fn(f64) -> f64;
@@ -94,8 +94,8 @@ pub fn prepare<S: Scalar>(table: &[S], sd: S, coefficients: &mut [S]) -> S {
         }
     }
     if let Some(constant) = coefficients.first_mut() {
-*constant = *constant + *at_zero;
-}
+        *constant = *constant + *at_zero;
+    }
     super::chain::normalize(coefficients)
 }
 

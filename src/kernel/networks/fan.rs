@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use crate::kernel::pairs::Pairs;
-use crate::num::{Slices, Lanes, Many, Real, repeat, unroll};
+use crate::num::{Lanes, Many, Real, Slices, repeat, unroll};
 
 /// One point against a strip of others.
 #[derive(Clone, Copy)]
@@ -77,7 +77,7 @@ impl<T: Real, V: Lanes<Real = T>, const N: usize> Pairs<T> for Fans<'_, T, V, N>
         self.across(feature, feature)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(small), inline(always))]
     fn across(self, first: usize, second: usize) -> (Self::Block, Self::Block) {
         let (mut x, mut z, zero) = (self.zero(), self.zero(), self.zero);
         let (first, second) =

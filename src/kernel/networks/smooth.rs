@@ -79,7 +79,7 @@ impl Mixture {
 }
 
 impl Curve {
-    #[inline(always)]
+    #[cfg_attr(not(small), inline(always))]
     pub fn moments<V: Smooth>(self, sds: (V, V), input: Gaussians<V>) -> Moments<V> {
         let Self::Steps(mixture, step) = self else { return sine(sds, input) };
         let zero = Moments { values: sds.0.constant(0.0), slopes: sds.0.constant(0.0) };
@@ -109,7 +109,7 @@ impl Curve {
 
 impl Step {
     /// For a step on u and one on v, whose noises have these variances.
-    #[inline(always)]
+    #[cfg_attr(not(small), inline(always))]
     fn moments<V: Smooth>(
         self,
         (s, t): (V::Real, V::Real),

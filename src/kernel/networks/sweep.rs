@@ -9,7 +9,9 @@ use super::fan::Fans;
 use super::{Fan, Network};
 use crate::kernel::pairs::Arrangement;
 use crate::kernel::slopes::{Moving, Tangent};
-use crate::num::{Slices, Dual, Lanes, Many, PORTABLE_WIDTH, Real, Simd, Spill, WIDEST, dispatch, with_scratch,};
+use crate::num::{
+    Dual, Lanes, Many, PORTABLE_WIDTH, Real, Simd, Slices, Spill, WIDEST, dispatch, with_scratch,
+};
 
 /// A fan, and how its features and the network's constants move.
 #[derive(Clone, Copy)]
