@@ -20,12 +20,15 @@
 //! ```
 
 mod container;
+mod description;
 mod error;
 mod learner;
 mod read;
+mod self_test;
 mod write;
 
 pub use container::{VERSION, precision_of};
+pub use description::Description;
 pub use error::FileError;
 pub(crate) use learner::Settings;
 pub use learner::{SAVE_OVERHEAD, SavedLearner};
@@ -53,6 +56,7 @@ pub struct TrainingData<'a> {
 const STANDARDIZED: u64 = 1;
 const HAS_TREND: u64 = 2;
 const COMPRESSED: u64 = 4;
+const MEAN_ONLY: u64 = 8;
 
 /// The name of a section. A reader skips an unknown one that starts in lower case, and refuses one
 /// that starts in upper case.
@@ -73,6 +77,7 @@ const WINDOW: Tag = *b"wind";
 const PROGRESS: Tag = *b"gate";
 const LEARNED: Tag = *b"lern";
 const LIKELIHOOD: Tag = *b"like";
+const VECTORS: Tag = *b"test";
 const KERNEL: Tag = *b"kern";
 const NAMES: Tag = *b"name";
 const LABEL_COLUMN: Tag = *b"lcol";
@@ -81,7 +86,7 @@ const NOTE: Tag = *b"note";
 const RAW_INPUTS: Tag = *b"xraw";
 const RAW_TARGETS: Tag = *b"yraw";
 
-const KNOWN: [Tag; 22] = [
+const KNOWN: [Tag; 23] = [
     SIZES,
     SCALARS,
     PRIORS,
@@ -97,6 +102,7 @@ const KNOWN: [Tag; 22] = [
     PROGRESS,
     LEARNED,
     LIKELIHOOD,
+    VECTORS,
     KERNEL,
     NAMES,
     SHARPNESS,

@@ -1,6 +1,6 @@
 //! Opening a model: validate once, then read in place.
 
-use core::ops::Range;
+use core::ops::{Deref, Range};
 
 use bytemuck::{Pod, try_cast_slice};
 
@@ -14,14 +14,19 @@ use crate::num::{Real, Simd};
 /// A validated model file, borrowing its bytes.
 #[derive(Clone, Debug)]
 pub struct ModelFile<'a, T: Real> {
-    model: Model<T, &'a [T]>,
-    sharpness: Option<T>,
-    kernel: Option<&'a str>,
-    names: Option<&'a str>,
-    label_column: Option<&'a str>,
-    units: Option<&'a str>,
-    note: Option<&'a str>,
-    data: Option<TrainingData<'a>>,
+    pub(super) model: Model<T, &'a [T]>,
+    pub(super) sharpness: Option<T>,
+    pub(super) description: Description<'a>,
+    pub(super) vectors: &'a [T],
+    pub(super) data: Option<TrainingData<'a>>,
+}
+
+impl<'a, T: Real> Deref for ModelFile<'a, T> {
+    type Target = Description<'a>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.description
+    }
 }
 
 impl<'a, T: Real> ModelFile<'a, T> {
@@ -47,16 +52,11 @@ impl<'a, T: Real> ModelFile<'a, T> {
             let found = data.insert(TrainingData { inputs: raw, targets });
             require(RAW_INPUTS, found.suits(&model))?;
         }
-        Ok(Self {
-            sharpness,
-            kernel: sections.text(KERNEL)?,
-            names: sections.list(NAMES, model.inputs() + model.targets())?,
-            label_column: sections.text(LABEL_COLUMN)?,
-            units: sections.list(UNITS, model.inputs())?,
-            note: sections.text(NOTE)?,
-            data,
-            model,
-        })
+        let vectors = if sections.has(VECTORS) { sections.items(VECTORS)? } else { &[] };
+        require(VECTORS, self_test::are_vectors(vectors, &model))?;
+
+        let description = Description::read(&sections, model.inputs(), model.targets())?;
+        Ok(Self { model, sharpness, description, vectors, data })
     }
 
     /// The model, whose arrays stay in the file.
@@ -65,39 +65,9 @@ impl<'a, T: Real> ModelFile<'a, T> {
     }
 
     /// The classifier, if the file holds one. Its [`model`](Self::model) then gives the scores,
-    /// and its [`target_names`](Self::target_names) are the classes' labels.
+    /// and its [`target_names`](Description::target_names) are the classes' labels.
     pub fn classifier(&self) -> Option<Classifier<T, &'a [T]>> {
         self.sharpness.map(|sharpness| Classifier { model: self.model(), sharpness })
-    }
-
-    /// The kernel's text.
-    pub fn kernel_text(&self) -> Option<&'a str> {
-        self.kernel
-    }
-
-    /// The inputs' names, in order; none if the file has no names.
-    pub fn input_names(&self) -> impl Iterator<Item = &'a str> + use<'a, T> {
-        self.names.unwrap_or_default().split_terminator('\0').take(self.model.inputs())
-    }
-
-    /// The targets' names, in order; none if the file has no names.
-    pub fn target_names(&self) -> impl Iterator<Item = &'a str> + use<'a, T> {
-        self.names.unwrap_or_default().split_terminator('\0').skip(self.model.inputs())
-    }
-
-    /// The name of the column that a classifier's labels came from.
-    pub fn label_column(&self) -> Option<&'a str> {
-        self.label_column
-    }
-
-    /// The inputs' units, in order and empty where unknown; none if the file has no units.
-    pub fn input_units(&self) -> impl Iterator<Item = &'a str> + use<'a, T> {
-        self.units.unwrap_or_default().split_terminator('\0')
-    }
-
-    /// The text that was saved with the model.
-    pub fn note(&self) -> Option<&'a str> {
-        self.note
     }
 
     /// The data that the model was fitted to.
@@ -146,13 +116,13 @@ impl<'a> Sections<'a> {
         self.items(tag)?.try_into().map_err(|_| FileError::Section(tag))
     }
 
-    fn text(&self, tag: Tag) -> Result<Option<&'a str>, FileError> {
+    pub(super) fn text(&self, tag: Tag) -> Result<Option<&'a str>, FileError> {
         let Ok(bytes) = self.items(tag) else { return Ok(None) };
         core::str::from_utf8(bytes).map(Some).map_err(|_| FileError::Section(tag))
     }
 
     /// A section of so many texts, each ended by a NUL.
-    fn list(&self, tag: Tag, count: usize) -> Result<Option<&'a str>, FileError> {
+    pub(super) fn list(&self, tag: Tag, count: usize) -> Result<Option<&'a str>, FileError> {
         let list = self.text(tag)?;
         let is_whole = |list: &str| {
             list.ends_with('\0') && list.bytes().filter(|&byte| byte == 0).count() == count
@@ -175,7 +145,7 @@ impl<'a> Sections<'a> {
         let [points, inputs, outputs, flags] = self.array::<u64, 4>(SIZES)?;
         let plausible =
             [points, outputs].iter().all(|count| (1..=self.file.len() as u64).contains(count));
-        let known_flags = flags & !(STANDARDIZED | HAS_TREND | COMPRESSED) == 0;
+        let known_flags = flags & !(STANDARDIZED | HAS_TREND | COMPRESSED | MEAN_ONLY) == 0;
         require(SIZES, plausible && (1..=MAX_INPUTS as u64).contains(&inputs) && known_flags)?;
         let [points, inputs, outputs] = [points, inputs, outputs].map(|count| count as usize);
 
@@ -200,8 +170,13 @@ impl<'a> Sections<'a> {
                 && padding.all(|&w| w == T::ZERO)
         })?;
 
-        let summary = self.summary(flags)?;
+        let mut summary = self.summary(flags)?;
         let solver = match summary.solver {
+            _ if flags & MEAN_ONLY != 0 => {
+                require(SIZES, !self.has(FACTOR) && !self.has(CG))?;
+                summary = summary.for_mean_only();
+                0..0
+            }
             Solver::Cholesky => self.floats::<T>(FACTOR, |packed| {
                 packed.len() == solver_len(points, false)
                     && Factor { packed, order: points }.reciprocal_diagonal().all(|d| d > T::ZERO)

@@ -19,6 +19,7 @@ pub struct Contents<'a, T, S = &'a str> {
     label_column: Option<&'a str>,
     units: Option<&'a [&'a str]>,
     note: Option<&'a str>,
+    vectors: &'a [T],
     data: Option<TrainingData<'a>>,
 }
 
@@ -33,6 +34,7 @@ impl<'a, T: Real> Contents<'a, T> {
             label_column: None,
             units: None,
             note: None,
+            vectors: &[],
             data: None,
         }
     }
@@ -51,9 +53,9 @@ impl<'a, T: Real, S: AsRef<str>> Contents<'a, T, S> {
 
     /// Adds the names of the columns.
     pub fn names<N: AsRef<str>>(self, inputs: &'a [N], targets: &'a [N]) -> Contents<'a, T, N> {
-        let Self { model, sharpness, kernel, label_column, units, note, data, .. } = self;
+        let Self { model, sharpness, kernel, label_column, units, note, vectors, data, .. } = self;
         let names = Some((inputs, targets));
-        Contents { model, sharpness, kernel, names, label_column, units, note, data }
+        Contents { model, sharpness, kernel, names, label_column, units, note, vectors, data }
     }
 
     /// Adds the name of the column that a classifier's labels came from.
@@ -69,6 +71,12 @@ impl<'a, T: Real, S: AsRef<str>> Contents<'a, T, S> {
     /// Adds any text, such as a report on the fit.
     pub fn note(self, note: &'a str) -> Self {
         Self { note: Some(note), ..self }
+    }
+
+    /// Adds vectors for [`ModelFile::self_test`], one after another. Each is a point's inputs, and
+    /// then for each target the mean, the sd, and how far either may be off.
+    pub fn test_vectors(self, vectors: &'a [T]) -> Self {
+        Self { vectors, ..self }
     }
 
     /// Adds the data that the model was fitted to.
@@ -96,6 +104,9 @@ impl<'a, T: Real, S: AsRef<str>> Contents<'a, T, S> {
         if self.data.is_some_and(|data| !data.suits(&self.model)) {
             return Err(FileError::TrainingData);
         }
+        if !self_test::are_vectors(self.vectors, &self.model) {
+            return Err(FileError::Section(VECTORS));
+        }
         let len = self.file_len();
         if len > buffer.len() {
             return Err(FileError::TooShort { needed: len as u64, available: buffer.len() });
@@ -118,6 +129,9 @@ impl<'a, T: Real, S: AsRef<str>> Contents<'a, T, S> {
         }
         if let Some(likelihood) = self.model.log_likelihood() {
             file.section(LIKELIHOOD, &[likelihood]);
+        }
+        if !self.vectors.is_empty() {
+            file.section(VECTORS, self.vectors);
         }
         if let Some(kernel) = self.kernel {
             file.section_with(KERNEL, |file| _ = write!(file, "{kernel}"));
@@ -152,7 +166,8 @@ pub(super) fn model_sections<'b, T: Real>(
     let has_trend = layout.priors.len() > prior_len(0, false) * layout.outputs;
     let flags = u64::from(summary.standardized) * STANDARDIZED
         + u64::from(has_trend) * HAS_TREND
-        + u64::from(summary.is_compressed) * COMPRESSED;
+        + u64::from(summary.is_compressed) * COMPRESSED
+        + u64::from(!model.has_variance()) * MEAN_ONLY;
     let [points, inputs, targets] =
         [layout.points, layout.shape.inputs, layout.outputs].map(|count| count as u64);
     file.section(SIZES, &[points, inputs, targets, flags]);
@@ -162,6 +177,7 @@ pub(super) fn model_sections<'b, T: Real>(
     file.section(FEATURES, &memory[layout.features.clone()]);
     file.section(WEIGHTS, &memory[layout.weights.clone()]);
     match summary.solver {
+        _ if !model.has_variance() => {}
         Solver::Cholesky => file.section(FACTOR, &memory[layout.solver.clone()]),
         Solver::Cg(cg) => {
             let tolerance = cg.tolerance.map_or(0, f64::to_bits);

@@ -83,6 +83,15 @@ pub enum Error {
     Forgetting,
     /// The call needs a whole model, not one [term](crate::Model::term).
     Term,
+    /// The call needs a variance, and the model is [mean-only](crate::Model::mean_only).
+    MeanOnly,
+    /// A self-test was asked of a file with no test vectors.
+    NoTestVectors,
+    /// The device's answer at a test vector is not the desktop's.
+    SelfTest {
+        /// Which, from 0.
+        vector: usize,
+    },
 }
 
 impl fmt::Display for Error {
@@ -128,6 +137,11 @@ impl fmt::Display for Error {
                 f.write_str("the window is full of pinned points; unpin or remove one")
             }
             Self::Forgetting => f.write_str("the forgetting factor must be above 0 and at most 1"),
+            Self::MeanOnly => {
+                f.write_str("the model is mean-only and has no variance; use the whole model")
+            }
+            Self::NoTestVectors => f.write_str("the file has no test vectors; export adds them"),
+            Self::SelfTest { vector } => write!(f, "the self-test failed at vector {vector}"),
             Self::Term => f.write_str("this needs the whole model, not one term"),
             Self::IllConditioned(precision) => write!(
                 f,

@@ -2,7 +2,7 @@
 
 use super::memory::variance_scratch_len;
 use super::prior::{Prior, Priors};
-use super::{Error, Prediction, Solver, Summary};
+use super::{Error, Model, Prediction, Solver, Summary};
 use crate::kernel::ALL_KERNELS;
 use crate::kernel::{CG, Line, Panel, Point, PointError, Points, Program, padded};
 use crate::linalg::{Cg, Factor, NotConverged, dot};
@@ -65,8 +65,30 @@ pub struct Posterior<'a, T, const K: u32 = ALL_KERNELS> {
     /// For each target, a record and a padded vector.
     pub records: &'a [T],
     pub weights: &'a [T],
-    /// The packed factor, or for CG each point's noise.
+    /// The packed factor, or for CG each point's noise. A mean-only model has nothing here.
     pub solver_data: &'a [T],
+}
+
+impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
+    /// The same means without the factor, which is most of a model's size. Asking it for a variance
+    /// is [`Error::MeanOnly`].
+    pub fn mean_only(&self) -> Model<T, &[T], K> {
+        let mut model = self.borrowed();
+        (model.layout.solver, model.summary) = (0..0, self.summary.for_mean_only());
+        model
+    }
+
+    /// False for a model that is [mean-only](Self::mean_only).
+    pub fn has_variance(&self) -> bool {
+        !self.layout.solver.is_empty()
+    }
+}
+
+impl<T> Summary<T> {
+    /// With no factor to read, every use of the solver's data goes through [`Posterior::explain`].
+    pub fn for_mean_only(self) -> Self {
+        Self { solver: Solver::Cg(Cg::default()), is_compressed: true, ..self }
+    }
 }
 
 /// What the training points say about one query, whose covariances with them are k.
@@ -110,7 +132,8 @@ impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
 
     /// The scratch for [`predict`](Self::predict).
     pub fn scratch_len(self) -> usize {
-        variance_scratch_len(self.points.len, matches!(self.solver(), Solver::Cg(_)))
+        let points = if self.solver_data.is_empty() { 0 } else { self.points.len };
+        variance_scratch_len(points, matches!(self.solver(), Solver::Cg(_)))
             + self.program.shape.features
     }
 
@@ -138,6 +161,9 @@ impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
         scratch: &mut [T],
         out: &mut [Prediction<T>],
     ) -> Result<(), Error> {
+        if self.solver_data.is_empty() {
+            return Err(Error::MeanOnly);
+        }
         let (k, scratch) = scratch.cut(padded(self.points.len));
         let (query, work) = scratch.cut(self.program.shape.features);
         self.embed(point, query)?;
@@ -164,6 +190,7 @@ impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
     pub fn explain<'s>(self, k: &'s mut [T], work: &'s mut [T]) -> Result<Explained<'s, T>, Error> {
         let Self { simd, program, points, solver_data, .. } = self;
         match self.solver() {
+            _ if solver_data.is_empty() => Err(Error::MeanOnly),
             Solver::Cholesky => {
                 self.factor().solve_lower(simd, k);
                 Ok(Explained { variance: dot(simd, k, k), partner: k })
