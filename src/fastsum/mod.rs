@@ -1,1 +1,7 @@
-//! Fast kernel sums with a known error, and large solves.
+//! Fast means with a known error, and solves too large to factorise.
+
+mod chebyshev;
+mod error;
+mod grid;
+
+pub use error::{Declined, FastError};

@@ -1,1 +1,3 @@
 //! Fast sums and large solves.
+
+mod grid;

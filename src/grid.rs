@@ -1,1 +1,0 @@
-//! A polynomial stand-in for a mean.
