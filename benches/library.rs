@@ -3,6 +3,7 @@
 #![allow(missing_docs, reason = "criterion's macros make public functions")]
 
 use criterion::{Criterion, criterion_group, criterion_main};
+use picogp::online::{Basis, Gate, Learner, Method, Window};
 use picogp::train::Training;
 use picogp::{Gp, Kernel, Real};
 
@@ -49,9 +50,33 @@ fn calls<T: Real>(criterion: &mut Criterion) {
     }
 }
 
+fn learners(criterion: &mut Criterion) {
+    fn learn(
+        criterion: &mut Criterion,
+        name: String,
+        mut learner: Learner<f32, Vec<f32>, impl Method>,
+    ) {
+        let mut samples = points(9999).into_iter().cycle();
+        learner.set_gate(Gate::OFF);
+        criterion.bench_function(&name, |b| {
+            b.iter(|| samples.next().map(|x| learner.learn(x, x[0].sin()).unwrap()))
+        });
+    }
+    let kernel = Kernel::parse(KERNELS[1].1).unwrap();
+    for count in [27, 611] {
+        let x = points(count);
+        let model =
+            Gp::new(&kernel).noise(0.1).fit::<f64>(&x, x.iter().map(|x| x[0].sin())).unwrap();
+        let (window, basis) = (Window::new(x.len()), Basis::new(x.len()).forget(0.9999));
+        let memory = || vec![0.0; basis.memory_len(&model)];
+        learn(criterion, format!("window/{count}"), window.start(&model, memory()).unwrap());
+        learn(criterion, format!("basis/{count}"), basis.start(&model, memory()).unwrap());
+    }
+}
+
 fn parse(criterion: &mut Criterion) {
     criterion.bench_function("parse", |b| b.iter(|| Kernel::parse(KERNELS[3].1).unwrap()));
 }
 
-criterion_group!(benches, parse, calls<f32>, calls<f64>);
+criterion_group!(benches, parse, learners, calls<f32>, calls<f64>);
 criterion_main!(benches);

@@ -28,8 +28,11 @@ fn learners_follow_drift_and_refuse_a_glitch() {
         assert!(report["coverage95"].as_f64() > Some(0.95), "{report}");
         let clean = desk.json(&format!("{line} --missing=-200"));
         assert!(clean["rmse"].as_f64().unwrap() < 0.12, "{clean}");
-        assert!(desk.json(&format!("{line} --no-gate"))["coverage95"].as_f64() < Some(0.95));
+        assert_eq!(desk.json(&format!("{line} --no-gate"))["implausible"], 0);
     }
+    let rmse =
+        |gate| desk.json(&format!("replay m.pgp log.csv --window 24{gate}"))["rmse"].as_f64();
+    assert!(rmse(" --no-gate") > rmse(""));
     assert!(desk.json("score m.pgp log.csv --missing=-200")["rmse"].as_f64() > Some(0.5));
 }
 
