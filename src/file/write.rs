@@ -25,9 +25,9 @@ pub struct Contents<'a, T, S = &'a str> {
 
 impl<'a, T: Real> Contents<'a, T> {
     /// Just what prediction needs.
-    pub fn new<M: AsRef<[T]>>(model: &'a Model<T, M>) -> Self {
+    pub fn new<M: AsRef<[T]>, const K: u32>(model: &'a Model<T, M, K>) -> Self {
         Self {
-            model: model.borrowed(),
+            model: model.borrowed().with_all_kernels(),
             sharpness: None,
             kernel: None,
             names: None,
@@ -40,14 +40,14 @@ impl<'a, T: Real> Contents<'a, T> {
     }
 
     /// Just what classification needs. The targets' [`names`](Self::names) are the classes' labels.
-    pub fn classifier<M: AsRef<[T]>>(classifier: &'a Classifier<T, M>) -> Self {
+    pub fn classifier<M: AsRef<[T]>, const K: u32>(classifier: &'a Classifier<T, M, K>) -> Self {
         Self { sharpness: Some(classifier.sharpness), ..Self::new(&classifier.model) }
     }
 }
 
 impl<'a, T: Real, S: AsRef<str>> Contents<'a, T, S> {
     /// Adds the text of the kernel that the model was fitted with.
-    pub fn kernel<const NODES: usize>(self, kernel: &'a Kernel<NODES>) -> Self {
+    pub fn kernel<const NODES: usize, const K: u32>(self, kernel: &'a Kernel<NODES, K>) -> Self {
         Self { kernel: Some(kernel.root()), ..self }
     }
 
