@@ -4,6 +4,7 @@ use super::container::{self, Writer};
 use super::read::{Sections, require};
 use super::*;
 use crate::gp::{Model, Solver};
+use crate::kernel::ALL_KERNELS;
 use crate::num::Real;
 use crate::online::{Basis, Eviction, Gate, Learner, Method, Plan, Watch, Window};
 
@@ -80,6 +81,9 @@ pub const SAVE_OVERHEAD: usize = 352;
 
 /// A validated [save](Learner::save) of a learner whose method is `A`, borrowing its bytes.
 ///
+/// It restores as a learner that links the [set of kernels](ALL_KERNELS) `K`, and a file that needs
+/// any other does not open.
+///
 /// ```
 /// use picogp::file::{Aligned, SavedLearner};
 /// use picogp::online::Window;
@@ -97,7 +101,7 @@ pub const SAVE_OVERHEAD: usize = 352;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct SavedLearner<'a, T: Real, A> {
+pub struct SavedLearner<'a, T: Real, A, const K: u32 = ALL_KERNELS> {
     model: Model<T, &'a [T]>,
     plan: Plan,
     method: A,
@@ -107,7 +111,7 @@ pub struct SavedLearner<'a, T: Real, A> {
     learned: &'a [T],
 }
 
-impl<'a, T: Real, A: Method> SavedLearner<'a, T, A> {
+impl<'a, T: Real, A: Method, const K: u32> SavedLearner<'a, T, A, K> {
     /// Checks all of the file at the start of `bytes`, which must be [`Aligned`]. A write that was
     /// cut short at any byte is an error.
     pub fn open(bytes: &'a [u8]) -> Result<Self, FileError> {
@@ -130,6 +134,8 @@ impl<'a, T: Real, A: Method> SavedLearner<'a, T, A> {
         let watch = watch().ok_or(FileError::Section(PROGRESS))?;
         require(PROGRESS, len.max(1) == model.points() as u64)?;
 
+        require(PROGRAM, included::kernels_of(&model) & !K == 0)?;
+
         let (learned, len) = (sections.items::<T>(LEARNED)?, len as usize);
         require(LEARNED, plan.is_sound(learned, len))?;
         Ok(Self { model, plan, method, watch, len, revision, learned })
@@ -146,7 +152,7 @@ impl<'a, T: Real, A: Method> SavedLearner<'a, T, A> {
     }
 
     /// Copies the learner into `memory`, where it goes on exactly as it would have.
-    pub fn restore<M: AsMut<[T]>>(&self, memory: M) -> Result<Learner<T, M, A>, FileError> {
+    pub fn restore<M: AsMut<[T]>>(&self, memory: M) -> Result<Learner<T, M, A, K>, FileError> {
         let Self {
             model: Model { layout: from, summary, .. },
             plan,

@@ -22,6 +22,7 @@
 mod container;
 mod description;
 mod error;
+mod included;
 mod learner;
 mod read;
 mod self_test;
@@ -30,6 +31,7 @@ mod write;
 pub use container::{VERSION, precision_of};
 pub use description::Description;
 pub use error::FileError;
+pub use included::Included;
 pub(crate) use learner::Settings;
 pub use learner::{SAVE_OVERHEAD, SavedLearner};
 pub use read::ModelFile;

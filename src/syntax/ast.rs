@@ -1,11 +1,11 @@
 //! The tree of a kernel expression: flat storage, and borrowed views that read like a tree.
 
-use crate::kernel::ALL_KERNELS;
 use core::str::FromStr;
 
 use super::call::{Call, Given, Value};
+use super::nodes::Nodes;
 use super::{Span, SyntaxError, parse};
-use crate::kernel::{Argument, Arguments, DIMS, Function, Kind, NOISE};
+use crate::kernel::{ALL_KERNELS, Argument, Arguments, DIMS, Function, Kind, NOISE};
 
 /// A parsed kernel expression, with room for `NODES` nodes and no heap.
 ///
@@ -22,7 +22,7 @@ use crate::kernel::{Argument, Arguments, DIMS, Function, Kind, NOISE};
 /// ```
 #[derive(Clone)]
 pub struct Kernel<const NODES: usize = 64, const K: u32 = ALL_KERNELS> {
-    pub(super) nodes: heapless::Vec<Node, NODES>,
+    pub(super) nodes: Nodes<[Node; NODES]>,
 }
 
 impl Kernel {
@@ -36,7 +36,7 @@ impl<const NODES: usize> FromStr for Kernel<NODES> {
     type Err = SyntaxError;
 
     fn from_str(text: &str) -> Result<Self, SyntaxError> {
-        let mut nodes = heapless::Vec::new();
+        let mut nodes = Nodes::new();
         parse::parse(text, &mut nodes)?;
         Ok(Self { nodes })
     }
@@ -46,6 +46,16 @@ impl<const NODES: usize, const K: u32> Kernel<NODES, K> {
     /// The whole expression.
     pub fn root(&self) -> Expr<'_> {
         Expr(&self.nodes)
+    }
+
+    /// The [set of kernels](ALL_KERNELS) that it links, for naming the type of a model.
+    pub const fn kernels(&self) -> u32 {
+        K
+    }
+
+    /// The same kernel, as a type that links every kernel and has room for `ROOM` nodes.
+    pub const fn widen<const ROOM: usize>(&self) -> Kernel<ROOM> {
+        Kernel { nodes: self.nodes.widen() }
     }
 
     /// The noise variance that its `white` terms add up to, if it has any.
@@ -87,7 +97,7 @@ impl<const NODES: usize, const K: u32> Kernel<NODES, K> {
     /// ```
     #[must_use]
     pub fn with_activation(mut self, function: fn(f64) -> f64) -> Self {
-        for node in &mut self.nodes {
+        for node in self.nodes.iter_mut() {
             if let Item::Argument(argument, written) = &mut node.item
                 && written.word(argument) == Some("custom")
             {
@@ -100,7 +110,7 @@ impl<const NODES: usize, const K: u32> Kernel<NODES, K> {
     /// The same kernel, with the network's own kernel in place of each tangent kernel.
     #[must_use]
     pub fn without_tangents(mut self) -> Kernel<NODES> {
-        for node in &mut self.nodes {
+        for node in self.nodes.iter_mut() {
             node.item = match node.item {
                 Item::Call(Kind::Ntk) => Item::Call(Kind::Nngp),
                 Item::Call(Kind::ConvNtk) => Item::Call(Kind::ConvNngp),
@@ -111,7 +121,9 @@ impl<const NODES: usize, const K: u32> Kernel<NODES, K> {
     }
 }
 
-impl<const A: usize, const B: usize, const K: u32> PartialEq<Kernel<B, K>> for Kernel<A, K> {
+impl<const A: usize, const B: usize, const J: u32, const K: u32> PartialEq<Kernel<B, K>>
+    for Kernel<A, J>
+{
     fn eq(&self, other: &Kernel<B, K>) -> bool {
         self.nodes.iter().map(Node::meaning).eq(other.nodes.iter().map(Node::meaning))
     }

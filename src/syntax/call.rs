@@ -137,7 +137,7 @@ impl<'a> Call<'a> {
 
 impl Written {
     /// A word's place among the choices.
-    fn place(self) -> Option<usize> {
+    pub(super) fn place(self) -> Option<usize> {
         match self {
             Self::Word(place) => Some(place),
             Self::Custom(_) => Some(Activation::Custom as usize),

@@ -17,6 +17,8 @@ mod ast;
 mod call;
 mod compile;
 mod error;
+mod literal;
+mod nodes;
 mod parameters;
 mod parse;
 mod print;

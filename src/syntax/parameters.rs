@@ -1,10 +1,9 @@
 //! A kernel's hyperparameters: listing them, changing them, and writing out the implicit ones.
 
-use heapless::VecView;
-
 use super::ast::{Item, Node, Written};
+use super::nodes::Nodes;
 use super::{
-    Argument, Call, Cause, Expr, Form, Freedom, Given, Kernel, Kind, Parameter, Span, SyntaxError,
+    Argument, Call, Expr, Form, Freedom, Given, Kernel, Kind, Parameter, Span, SyntaxError,
 };
 use crate::kernel::{DIMS, Formula, NOISE, with_formula};
 
@@ -138,7 +137,7 @@ impl<const NODES: usize, const K: u32> Kernel<NODES, K> {
         inputs: usize,
         add_noise: bool,
     ) -> Result<Self, SyntaxError> {
-        let mut kernel = Self { nodes: heapless::Vec::new() };
+        let mut kernel = Self { nodes: Nodes::new() };
         let mut speller = Speller { nodes: &mut kernel.nodes, inputs };
         let has_several = add_noise || expr.summands().nth(1).is_some();
         speller.parent_if(has_several, Item::Sum, |speller| {
@@ -156,25 +155,20 @@ impl<const NODES: usize, const K: u32> Kernel<NODES, K> {
 const UNWRITTEN: Span = Span { start: 0, end: 0 };
 
 struct Speller<'a> {
-    nodes: &'a mut VecView<Node>,
+    nodes: &'a mut Nodes,
     inputs: usize,
 }
 
 type Spelled = Result<(), SyntaxError>;
 
 impl Speller<'_> {
-    fn push(&mut self, node: Node) -> Spelled {
-        let full = Cause::Full { nodes: self.nodes.capacity() }.at(node.span);
-        self.nodes.push(node).map_err(|_| full)
-    }
-
     fn number(&mut self, value: f64) -> Spelled {
         self.parent(Item::Number(Parameter { value, freedom: Freedom::Free }), |_| Ok(()))
     }
 
     fn parent(&mut self, item: Item, children: impl FnOnce(&mut Self) -> Spelled) -> Spelled {
         let at = self.nodes.len();
-        self.push(Node { item, descendants: 0, span: UNWRITTEN })?;
+        self.nodes.push(Node { item, descendants: 0, span: UNWRITTEN })?;
         children(self)?;
         self.nodes[at].descendants = (self.nodes.len() - at - 1) as u32;
         Ok(())
@@ -206,7 +200,7 @@ impl Speller<'_> {
 
     fn expression(&mut self, expr: Expr<'_>) -> Spelled {
         match expr.form() {
-            Form::Constant(_) => self.push(expr.0[0]),
+            Form::Constant(_) => self.nodes.push(expr.0[0]),
             Form::Call(call) => self.parent(expr.0[0].item, |this| this.arguments(call)),
             _ => self.parent(expr.0[0].item, |this| {
                 expr.children().try_for_each(|child| this.expression(child))
@@ -222,7 +216,7 @@ impl Speller<'_> {
                 Some((Written::Ard, _)) => {
                     self.default(argument, Written::List, call.inputs(self.inputs).len())?
                 }
-                Some((_, child)) => child.0.iter().try_for_each(|&node| self.push(node))?,
+                Some((_, child)) => child.0.iter().try_for_each(|&node| self.nodes.push(node))?,
                 None if argument.is_real() && argument.default > 0.0 && is_used() => {
                     self.default(argument, Written::One, 1)?
                 }

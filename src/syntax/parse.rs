@@ -1,9 +1,8 @@
 //! Expressions, by recursive descent. `grammar/kernel.ebnf` has the rules.
 
-use heapless::VecView;
-
 use super::arguments::{choose, rotate};
 use super::ast::{Item, Node, Operands, Written};
+use super::nodes::Nodes;
 use super::suggest::nearest;
 use super::tokens::{Cursor, Token};
 use super::{Call, Cause, Expr, Given, Kind, Span, SyntaxError};
@@ -21,7 +20,7 @@ const _: () = assert!(3 * (MAX_NESTING + 1) < crate::kernel::MAX_SLOTS);
 
 pub(super) type Parsed<T = ()> = Result<T, SyntaxError>;
 
-pub(super) fn parse(text: &str, nodes: &mut VecView<Node>) -> Parsed {
+pub(super) fn parse(text: &str, nodes: &mut Nodes) -> Parsed {
     if text.len() > MAX_TEXT_LEN {
         return Err(Cause::TooLong.at(Span::default()));
     }
@@ -35,7 +34,7 @@ pub(super) fn parse(text: &str, nodes: &mut VecView<Node>) -> Parsed {
 
 pub(super) struct Parser<'a> {
     pub cursor: Cursor<'a>,
-    pub nodes: &'a mut VecView<Node>,
+    pub nodes: &'a mut Nodes,
     nesting: usize,
 }
 
@@ -56,8 +55,7 @@ impl Parser<'_> {
     pub fn finish(&mut self, mark: Mark, item: Item) -> Parsed {
         let span = self.cursor.since(mark.text);
         let node = Node { item, descendants: (self.nodes.len() - mark.node) as u32, span };
-        let full = Cause::Full { nodes: self.nodes.capacity() }.at(span);
-        self.nodes.push(node).map_err(|_| full)?;
+        self.nodes.push(node)?;
         rotate(&mut self.nodes[mark.node..], node.descendants as usize);
         if matches!(item, Item::Product | Item::Power(_)) {
             let mut calls = Operands(&self.nodes[mark.node..]).flat_map(|expr| expr.calls());

@@ -1,0 +1,193 @@
+//! A model that `include_model!` checked at compile time.
+
+use core::ops::{Deref, Range};
+
+use crate::classify::Classifier;
+use crate::gp::{Error, Layout, Model, Prediction, Solver, Summary, borrow_scratch};
+use crate::kernel::{CG, Coordinate, Mode, PRODUCTS, Shape};
+use crate::linalg::Cg;
+use crate::num::{Real, SCRATCH_LIMIT, Simd};
+
+/// What `picogp_macros::include_model!` makes of a file. It dereferences to a [`Model`] in flash,
+/// or to a [`Classifier`] if the file holds one, which links only the
+/// [set of kernels](crate::ALL_KERNELS) `K`.
+#[derive(Clone, Debug)]
+pub struct Included<T: Real, const K: u32, const IS_CLASSIFIER: bool = false> {
+    /// The sharpness is unused in a regression.
+    inner: Classifier<T, &'static [T], K>,
+    vectors: &'static [T],
+    names: [&'static [&'static str]; 2],
+}
+
+impl<T: Real, const K: u32> Deref for Included<T, K, false> {
+    type Target = Model<T, &'static [T], K>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.inner.model
+    }
+}
+
+impl<T: Real, const K: u32> Deref for Included<T, K, true> {
+    type Target = Classifier<T, &'static [T], K>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.inner
+    }
+}
+
+impl<T: Real, const K: u32, const IS_CLASSIFIER: bool> Included<T, K, IS_CLASSIFIER> {
+    /// The set `K`, for naming the type of a model or a learner.
+    pub const fn kernels(&self) -> u32 {
+        K
+    }
+
+    /// The inputs' names, in order; none if the file has no names.
+    pub const fn input_names(&self) -> &'static [&'static str] {
+        self.names[0]
+    }
+
+    /// The targets' names, or a classifier's labels, likewise.
+    pub const fn target_names(&self) -> &'static [&'static str] {
+        self.names[1]
+    }
+}
+
+impl<T: Real + Coordinate, const K: u32, const IS_CLASSIFIER: bool> Included<T, K, IS_CLASSIFIER> {
+    /// Checks the answers at the file's test vectors, as [`ModelFile`](super::ModelFile::self_test) does.
+    pub fn self_test(&self) -> Result<(), Error> {
+        borrow_scratch(self.inner.model.scratch_len(), |scratch| self.self_test_in(scratch))
+    }
+
+    /// [`self_test`](Self::self_test), with [`scratch_len`](Model::scratch_len) numbers of your own
+    /// in place of the stack.
+    pub fn self_test_in(&self, scratch: &mut [T]) -> Result<(), Error> {
+        check_vectors(&self.inner.model, self.vectors, scratch)
+    }
+}
+
+fn check_vectors<T: Real + Coordinate, const K: u32>(
+    model: &Model<T, &[T], K>,
+    vectors: &[T],
+    scratch: &mut [T],
+) -> Result<(), Error> {
+    Error::check_room(model.scratch_len(), scratch.len())?;
+    let (mut rest, mut vector) = (vectors, 0);
+    while let Some(point) = rest.split_off(..model.inputs()) {
+        for target in 0..model.targets() {
+            let (model, mut found) = (model.target(target)?, [Prediction::default()]);
+            let Some(&[mean, sd, tolerance]) = rest.split_off(..3) else { break };
+            let is_near = |found: T, expected: T| (found - expected).abs() <= tolerance;
+            let passes = if model.has_variance() {
+                model.predict_in(scratch, point, &mut found).is_ok()
+                    && is_near(found[0].mean, mean)
+                    && is_near(found[0].sd(), sd)
+            } else {
+                model.mean(point).is_ok_and(|found| is_near(found, mean))
+            };
+            if !passes {
+                return Err(Error::SelfTest { vector });
+            }
+        }
+        vector += 1;
+    }
+    if vector == 0 { Err(Error::NoTestVectors) } else { Ok(()) }
+}
+
+/// The least set that runs a model.
+pub(super) fn kernels_of<T: Real>(model: &Model<T, &[T]>) -> u32 {
+    let needs_cg = model.solver() != Solver::Cholesky && model.has_variance();
+    model.posterior().program.steps().fold(if needs_cg { CG } else { 0 }, |set, step| {
+        let is_summed = step.slot() == 0 && step.mode() != Mode::Multiply;
+        let kind = step.kind().map_or(PRODUCTS, |kind| 1 << kind as u32);
+        set | kind | if is_summed { 0 } else { PRODUCTS }
+    })
+}
+
+// The rest is for the macro alone. It trusts its input, and changes with any release.
+
+/// A model's counts, the lengths of its arrays, its flags, and CG's settings.
+type Words = ([usize; 8], [usize; 5], [bool; 4], Option<(u64, u32)>);
+
+/// The noise, the jitter, the likelihood and the sharpness come before the arrays, and the test
+/// vectors after them.
+const SCALARS: usize = 4;
+
+impl<T: Real, const K: u32, const IS_CLASSIFIER: bool> Included<T, K, IS_CLASSIFIER> {
+    #[doc(hidden)]
+    pub const fn __from_macro_unchecked(
+        memory: &'static [T],
+        words: Words,
+        names: [&'static [&'static str]; 2],
+    ) -> Self {
+        let (counts, lens, [is_sum, standardized, is_compressed, has_likelihood], cg) = words;
+        let [points, outputs, inputs, features, constants, steps, slots, scratch] = counts;
+        assert!(scratch <= SCRATCH_LIMIT, "this network's image needs picogp's `alloc` feature");
+        let shape = Shape { features, constants, steps, slots, is_sum, ..Shape::empty(inputs) };
+
+        let end = &mut { SCALARS };
+        let layout = Layout {
+            points,
+            outputs,
+            shape,
+            priors: next(end, lens[0]),
+            features: next(end, lens[1]),
+            weights: next(end, lens[2]),
+            solver: next(end, lens[3]),
+            program: next(end, lens[4]),
+        };
+        let solver = match cg {
+            None => Solver::Cholesky,
+            Some((bits, max_iterations)) => {
+                let tolerance = if bits == 0 { None } else { Some(f64::from_bits(bits)) };
+                Solver::Cg(Cg { tolerance, max_iterations })
+            }
+        };
+        let (noise, jitter, sharpness) = (memory[0], memory[1], memory[3]);
+        let log_likelihood = if has_likelihood { Some(memory[2]) } else { None };
+        let summary =
+            Summary { solver, noise, jitter, log_likelihood, standardized, is_compressed };
+        // A constant cannot ask the processor what it has.
+        let model = Model { memory, layout, summary, simd: Simd::PORTABLE };
+        Self { inner: Classifier { model, sharpness }, vectors: memory.split_at(*end).1, names }
+    }
+
+    /// A byte string compiles far faster than as many numbers.
+    #[doc(hidden)]
+    pub const fn __numbers<const BYTES: usize, const N: usize>(bytes: [u8; BYTES]) -> [T; N] {
+        bytemuck::must_cast(bytes)
+    }
+}
+
+const fn next(end: &mut usize, len: usize) -> Range<usize> {
+    *end += len;
+    *end - len..*end
+}
+
+#[cfg(feature = "alloc")]
+impl<T: Real> super::ModelFile<'_, T> {
+    /// The set that it needs, the bytes of its memory, and the rest.
+    #[doc(hidden)]
+    pub fn __for_macro(&self) -> (u32, alloc::vec::Vec<u8>, Words) {
+        let model = self.model();
+        let Layout { points, outputs, shape, .. } = model.layout;
+        let Shape { inputs, features, constants, steps, slots, is_sum, .. } = shape;
+        let Summary { solver, noise, jitter, log_likelihood, standardized, is_compressed } =
+            model.summary;
+
+        let sharpness = self.classifier().map_or(T::ZERO, |classifier| classifier.sharpness);
+        let scalars: [T; SCALARS] = [noise, jitter, log_likelihood.unwrap_or(T::ZERO), sharpness];
+        let (mut memory, parts) = (scalars.to_vec(), model.layout.parts());
+        parts.iter().for_each(|part| memory.extend(&model.memory[part.clone()]));
+        memory.extend(self.vectors);
+
+        let scratch = model.posterior().program.scratch_len();
+        let counts = [points, outputs, inputs, features, constants, steps, slots, scratch];
+        let flags = [is_sum, standardized, is_compressed, log_likelihood.is_some()];
+        let cg = match solver {
+            Solver::Cholesky => None,
+            Solver::Cg(cg) => Some((cg.tolerance.map_or(0, f64::to_bits), cg.max_iterations)),
+        };
+        let words = (counts, parts.map(|part| part.len()), flags, cg);
+        (kernels_of(&model), bytemuck::cast_slice(&memory).to_vec(), words)
+    }
+}
