@@ -1,6 +1,6 @@
 //! Prints a line per check, and keeps the score.
 
-use core::{cmp::max_by, fmt::Display};
+use core::fmt::Display;
 
 use board::{exit, println};
 
@@ -17,21 +17,17 @@ impl Report {
     }
 
     /// Checks that each value is within `tolerance` of the expected one.
-    pub fn close<const N: usize>(
+    pub fn close(
         &mut self,
         name: impl Display,
-        values: [Result<impl Into<f64>, picogp::Error>; N],
-        expected: [f64; N],
+        values: &[impl Into<f64> + Copy],
+        expected: &[f64],
         tolerance: f64,
     ) {
-        let mut worst = 0.0;
-        for (value, expected) in values.into_iter().zip(expected) {
-            match value {
-                // `f64::max` would drop a NaN; this order ranks it highest.
-                Ok(value) => worst = max_by(worst, (value.into() - expected).abs(), f64::total_cmp),
-                Err(error) => return self.check(name, false, error),
-            }
-        }
+        assert_eq!(values.len(), expected.len());
+        let errors = values.iter().zip(expected).map(|(&value, expected)| value.into() - expected);
+        // `f64::max` would drop a NaN; this order ranks it highest.
+        let worst = errors.map(f64::abs).max_by(f64::total_cmp).unwrap_or(f64::NAN);
         self.check(
             name,
             worst <= tolerance,

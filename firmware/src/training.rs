@@ -3,12 +3,14 @@
 use picogp::train::Training;
 use picogp::{Error, Gp, Kernel, capacity};
 
-use crate::reference::{INPUTS, QUERIES, TO_TRAIN, TRAINED_LIKELIHOOD, TRAINED_MEAN, X, Y};
+use crate::reference::{QUERIES, TO_TRAIN, TRAINED_LIKELIHOOD, TRAINED_MEAN, X, Y};
 use crate::report::Report;
+use crate::try_map;
 
 /// Two searches of one optimum stop at slightly different places.
 const TOLERANCE: f64 = 0.01;
 
+#[inline(never)]
 pub fn check(report: &mut Report) -> Result<(), Error> {
     let (x, y) = (X.map(|x| x.map(|input| input as f32)), Y.map(|y| y as f32));
     let kernel = Kernel::parse(TO_TRAIN)?;
@@ -18,19 +20,12 @@ pub fn check(report: &mut Report) -> Result<(), Error> {
     while trainer.step() {}
     let trained = trainer.finish()?;
     board::println!("     trained in 8 KB and {} steps: {}", trained.evaluations, trained.kernel);
-    report.close(
-        "f32 training, log likelihood",
-        [Ok(trained.objective)],
-        [TRAINED_LIKELIHOOD],
-        TOLERANCE,
-    );
+    let likelihood = [trained.objective];
+    report.close("f32 training, log likelihood", &likelihood, &TRAINED_LIKELIHOOD, TOLERANCE);
 
-    let model = trained.gp().fit_fixed::<f32, { capacity(X.len(), INPUTS) }>(x, y)?;
-    report.close(
-        "f32 training, mean",
-        QUERIES.map(|query| model.mean(query)),
-        TRAINED_MEAN,
-        TOLERANCE,
-    );
+    let mut memory = [0.0f32; capacity(X.len(), X[0].len())];
+    let model = trained.gp().fit_in(&mut memory[..], &x, &y)?;
+    let means = try_map(&QUERIES, |query| model.mean(query))?;
+    report.close("f32 training, mean", &means, &TRAINED_MEAN, TOLERANCE);
     Ok(())
 }

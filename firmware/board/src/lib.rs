@@ -1,15 +1,23 @@
-//! Start-up for QEMU's mps2-an386 and micro:bit. Output and the exit status reach the host by
-//! semihosting, and a panic or a fault ends the run with a failure.
+//! Start-up for the QEMU boards that `tools/bare-metal` runs. Output and the exit status reach the
+//! host by semihosting, and a panic or a fault ends the run with a failure.
 
 #![no_std]
 
-use cortex_m_rt::{ExceptionFrame, exception};
+#[cfg_attr(target_arch = "arm", path = "arm.rs")]
+#[cfg_attr(target_arch = "riscv32", path = "riscv.rs")]
+mod chip;
+
+use core::hint::black_box;
+
 pub use semihosting::{eprintln, println, process::exit};
 
-// The default handler would spin until the timeout.
-#[exception]
-unsafe fn HardFault(frame: &ExceptionFrame) -> ! {
-    panic!("hard fault at {:#010x}", frame.pc())
+/// Runs `work`, and returns its result with the instructions that it took, up to four million.
+#[inline(never)]
+pub fn count<R>(work: impl FnOnce() -> R) -> (R, u32) {
+    let start = chip::start_counter();
+    // Hiding the inputs and the result pins the work between the two readings.
+    let result = black_box(black_box(work)());
+    (result, chip::instructions_since(start))
 }
 
 const PAINT: u32 = 0xc5c5_c5c5;
@@ -21,10 +29,7 @@ pub fn measure_stack<R>(work: impl FnOnce() -> R) -> (R, [usize; 2]) {
     fn apart<R>(work: impl FnOnce() -> R) -> R {
         work()
     }
-    let top: usize;
-    // SAFETY: this only reads the stack pointer.
-    unsafe { core::arch::asm!("mov {}, sp", out(reg) top) };
-    let bottom = cortex_m_rt::heap_start();
+    let (top, bottom) = (chip::stack_pointer(), chip::heap_start().cast::<u32>());
     let free = (top - bottom.addr()) / 4;
     // SAFETY: with no heap and no interrupts, nothing lives between the statics and the stack.
     (0..free).for_each(|word| unsafe { bottom.add(word).write_volatile(PAINT) });
