@@ -47,7 +47,7 @@ impl<const NODES: usize, const K: u32> Kernel<NODES, K> {
                 ONE => Item::Argument(argument(kind, a), Written::One),
                 LIST => Item::Argument(argument(kind, a), Written::List),
                 ARD => Item::Argument(argument(kind, a), Written::Ard),
-                _ => Item::Argument(argument(kind, a), Written::Word(b as usize)),
+                WORD.. => Item::Argument(argument(kind, a), Written::Word(b as usize)),
             };
             let span = Span { start: start as u32, end: end as u32 };
             nodes.room[nodes.len] = Node { item, descendants: descendants as u32, span };
