@@ -1,1 +1,143 @@
-//! Making a model ready for a device.
+//! Making a model ready for a device: rounding it, shrinking it to a budget, and checking it.
+//!
+//! The check opens the bytes that will be shipped, and runs the code that a device runs against the
+//! `f64` model. `docs/export.md` has the details.
+//!
+//! ```
+//! use picogp::export::Export;
+//! use picogp::file::{Contents, ModelFile, TrainingData};
+//! use picogp::{Gp, Kernel};
+//!
+//! let inputs: &Vec<f64> = &(0..200).map(f64::from).collect();
+//! let targets: &Vec<f64> = &inputs.iter().map(|x| (x / 40.0).sin()).collect();
+//! let exact = Gp::new(&Kernel::parse("rbf(l=50) + white(v=0.01)")?).fit(inputs, targets)?;
+//!
+//! let contents = Contents::new(&exact).training_data(TrainingData { inputs, targets });
+//! let exported = Export::new(contents).flash(1024).run()?;
+//! assert!(exported.bytes().len() <= 1024 && exported.accuracy[0].lost_max < 0.01);
+//! ModelFile::<f32>::open(exported.bytes())?.self_test()?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod check;
+mod exported;
+mod float;
+mod integer;
+mod probes;
+mod products;
+mod quantize;
+mod refusal;
+mod shrink;
+mod source;
+mod table;
+
+use core::fmt;
+
+use check::Standard;
+pub use exported::{Accuracy, Exported, Form};
+pub use refusal::Refusal;
+
+use crate::Model;
+use crate::file::Contents;
+
+/// What a device computes in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arithmetic {
+    /// `f32`.
+    F32,
+    /// `f64`.
+    F64,
+    /// [Integers](crate::fixed), for the mean of a stationary kernel.
+    Fixed,
+}
+
+impl fmt::Display for Arithmetic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::F32 => "f32",
+            Self::F64 => "f64",
+            Self::Fixed => "fixed",
+        })
+    }
+}
+
+/// What to export, and for what device.
+#[must_use]
+pub struct Export<'a, S = &'a str> {
+    contents: Contents<'a, f64, S>,
+    fitted_in_f32: Option<Model<f32, &'a [f32]>>,
+    arithmetic: Arithmetic,
+    flash: usize,
+    ram: usize,
+    mean_only: bool,
+}
+
+impl<'a, S: AsRef<str>> Export<'a, S> {
+    /// In `f32`, whole, and with its variance unless it is a classifier, which needs none.
+    ///
+    /// The contents must have their [training data](Contents::training_data), which says where to
+    /// check. That is left out of the export, and their texts are kept.
+    pub fn new(contents: Contents<'a, f64, S>) -> Self {
+        Self {
+            mean_only: contents.sharpness.is_some(),
+            contents,
+            fitted_in_f32: None,
+            arithmetic: Arithmetic::F32,
+            flash: usize::MAX,
+            ram: usize::MAX,
+        }
+    }
+
+    /// Sets what the device computes in.
+    pub fn arithmetic(self, arithmetic: Arithmetic) -> Self {
+        Self { arithmetic, ..self }
+    }
+
+    /// Shrinks the model until its file is at most so many bytes.
+    pub fn flash(self, bytes: usize) -> Self {
+        Self { flash: bytes, ..self }
+    }
+
+    /// Shrinks the model until a prediction needs at most so many bytes of scratch.
+    pub fn ram(self, bytes: usize) -> Self {
+        Self { ram: bytes, ..self }
+    }
+
+    /// Drops the variance.
+    pub fn mean_only(self) -> Self {
+        Self { mean_only: true, ..self }
+    }
+
+    /// Gives the same process fitted in `f32`, to ship in place of the rounded `f64` model.
+    /// It is checked all the same.
+    pub fn fitted_in_f32(self, model: &'a Model<f32, impl AsRef<[f32]>>) -> Self {
+        Self { fitted_in_f32: Some(model.borrowed()), ..self }
+    }
+
+    /// Makes the file and checks it. The same contents and settings give the same bytes.
+    pub fn run(&self) -> Result<Exported, Refusal> {
+        self.contents.check()?;
+        let data = self.contents.data.ok_or(Refusal::NoTrainingData)?;
+        self.within_budget(&Standard::new(&self.contents.model, data)?)
+    }
+
+    fn keeps_variance(&self) -> bool {
+        !self.mean_only && self.arithmetic != Arithmetic::Fixed
+    }
+
+    /// The checked export of `model`, which is the exact one or stands in for it.
+    fn convert(
+        &self,
+        model: &Model<f64, &[f64]>,
+        form: Form,
+        standard: &Standard<'_>,
+    ) -> Result<Exported, Refusal> {
+        let fitted = self.fitted_in_f32.clone().filter(|_| form == Form::Whole);
+        let exported = match self.arithmetic {
+            Arithmetic::F32 => self.in_floats::<f32>(model, fitted, form, standard),
+            Arithmetic::F64 => self.in_floats::<f64>(model, None, form, standard),
+            Arithmetic::Fixed => self.in_integers(model, form, standard),
+        };
+        exported?.if_accurate()
+    }
+}

@@ -56,24 +56,39 @@ fn header(bytes: &[u8]) -> Result<Header, FileError> {
 }
 
 /// The precision that a model file says it is in, which is the one to open it in.
+/// One in fixed point is [`FileError::FixedPoint`].
 pub fn precision_of(bytes: &[u8]) -> Result<Precision, FileError> {
-    match header(bytes)?.float_size {
-        4 => Ok(Precision::F32),
-        8 => Ok(Precision::F64),
-        _ => Err(FileError::NotAModel),
+    header(bytes)?.precision()?.ok_or(FileError::FixedPoint)
+}
+
+impl Header {
+    /// `None` is fixed point.
+    fn precision(self) -> Result<Option<Precision>, FileError> {
+        match self.float_size {
+            0 => Ok(None),
+            4 => Ok(Some(Precision::F32)),
+            8 => Ok(Some(Precision::F64)),
+            _ => Err(FileError::NotAModel),
+        }
     }
 }
 
 /// The file at the start of `bytes`, if it is whole, aligned and in precision `T`.
 pub fn verify<T: Real>(bytes: &[u8]) -> Result<&[u8], FileError> {
-    let (header, precision) = (header(bytes)?, precision_of(bytes)?);
+    verify_as(bytes, Some(T::PRECISION))
+}
+
+/// The same for any precision, where `None` is fixed point.
+pub fn verify_as(bytes: &[u8], wanted: Option<Precision>) -> Result<&[u8], FileError> {
+    let header = header(bytes)?;
+    let precision = header.precision()?;
     let file = usize::try_from(header.len).ok().and_then(|len| bytes.get(..len));
     let file = file.ok_or(FileError::TooShort { needed: header.len, available: bytes.len() })?;
     let well_sized = file.len() >= size_of::<Header>() && file.len() % ALIGNMENT == 0;
     if !well_sized || checksum(file) != header.checksum {
         Err(FileError::Checksum)
-    } else if precision != T::PRECISION {
-        Err(FileError::Precision(precision))
+    } else if precision != wanted {
+        Err(precision.map_or(FileError::FixedPoint, FileError::Precision))
     } else if file.as_ptr().addr() % ALIGNMENT != 0 {
         Err(FileError::Misaligned)
     } else {
@@ -138,8 +153,18 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes the header of a file that fitted its buffer.
-    pub fn seal<T: Real>(mut self) {
-        let (float_size, len) = (size_of::<T>() as u16, self.len as u64);
+    pub fn seal<T: Real>(self) {
+        self.seal_as(Some(T::PRECISION));
+    }
+
+    /// The same for any precision, where `None` is fixed point.
+    pub fn seal_as(mut self, precision: Option<Precision>) {
+        let float_size = match precision {
+            None => 0,
+            Some(Precision::F32) => 4,
+            Some(Precision::F64) => 8,
+        };
+        let len = self.len as u64;
         let mut header = Header { magic: MAGIC, checksum: 0, version: VERSION, float_size, len };
         self.put(0, bytes_of(&header));
         header.checksum = checksum(&self.buffer[..self.len]);

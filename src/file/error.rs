@@ -15,6 +15,8 @@ pub enum FileError {
     Version(u16),
     /// It is in this precision, which is not the one asked for.
     Precision(Precision),
+    /// It is in fixed point, and opens as an [`IntegerFile`](super::IntegerFile).
+    FixedPoint,
     /// It is cut short, or the buffer to write it into is.
     TooShort {
         /// The bytes that it takes.
@@ -56,6 +58,7 @@ impl fmt::Display for FileError {
                 "the model is in format {found} and this picogp reads format {VERSION}; upgrade picogp"
             ),
             Self::Precision(found) => write!(f, "the model is in {found}; open it as that"),
+            Self::FixedPoint => f.write_str("the model is in fixed point; open it as that"),
             Self::TooShort { needed, available } => {
                 write!(f, "the model is cut short: it takes {needed} bytes and has {available}")
             }

@@ -23,6 +23,7 @@ mod container;
 mod description;
 mod error;
 mod included;
+mod integer;
 mod learner;
 mod read;
 mod self_test;
@@ -32,6 +33,7 @@ pub use container::{VERSION, precision_of};
 pub use description::Description;
 pub use error::FileError;
 pub use included::Included;
+pub use integer::IntegerFile;
 pub(crate) use learner::Settings;
 pub use learner::{SAVE_OVERHEAD, SavedLearner};
 pub use read::ModelFile;
@@ -74,6 +76,7 @@ const FACTOR: Tag = *b"CHOL";
 const CG: Tag = *b"CGRD";
 const NOISES: Tag = *b"NOIS";
 const SHARPNESS: Tag = *b"CLAS";
+const INTEGERS: Tag = *b"INTS";
 const BASIS: Tag = *b"BASE";
 const WINDOW: Tag = *b"wind";
 const PROGRESS: Tag = *b"gate";
@@ -88,7 +91,7 @@ const NOTE: Tag = *b"note";
 const RAW_INPUTS: Tag = *b"xraw";
 const RAW_TARGETS: Tag = *b"yraw";
 
-const KNOWN: [Tag; 23] = [
+const KNOWN: [Tag; 24] = [
     SIZES,
     SCALARS,
     PRIORS,
@@ -99,6 +102,7 @@ const KNOWN: [Tag; 23] = [
     FACTOR,
     CG,
     NOISES,
+    INTEGERS,
     BASIS,
     WINDOW,
     PROGRESS,

@@ -141,13 +141,18 @@ impl<'a> Sections<'a> {
         Ok(start..start + floats.len())
     }
 
-    pub(super) fn model<T: Real>(&self) -> Result<Model<T, &'a [T]>, FileError> {
+    /// The points, inputs and targets, and the flags.
+    pub(super) fn sizes(&self) -> Result<([usize; 3], u64), FileError> {
         let [points, inputs, outputs, flags] = self.array::<u64, 4>(SIZES)?;
         let plausible =
             [points, outputs].iter().all(|count| (1..=self.file.len() as u64).contains(count));
-        let known_flags = flags & !(STANDARDIZED | HAS_TREND | COMPRESSED | MEAN_ONLY) == 0;
-        require(SIZES, plausible && (1..=MAX_INPUTS as u64).contains(&inputs) && known_flags)?;
-        let [points, inputs, outputs] = [points, inputs, outputs].map(|count| count as usize);
+        require(SIZES, plausible && (1..=MAX_INPUTS as u64).contains(&inputs))?;
+        Ok(([points, inputs, outputs].map(|count| count as usize), flags))
+    }
+
+    pub(super) fn model<T: Real>(&self) -> Result<Model<T, &'a [T]>, FileError> {
+        let ([points, inputs, outputs], flags) = self.sizes()?;
+        require(SIZES, flags & !(STANDARDIZED | HAS_TREND | COMPRESSED | MEAN_ONLY) == 0)?;
 
         let record_len = prior_len(inputs, flags & HAS_TREND != 0);
         let priors = self.floats::<T>(PRIORS, |records| {

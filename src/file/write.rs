@@ -12,15 +12,15 @@ use crate::syntax::{Expr, Kernel};
 /// What to put in a model file. The same contents always give the same bytes.
 #[must_use]
 pub struct Contents<'a, T, S = &'a str> {
-    model: Model<T, &'a [T]>,
-    sharpness: Option<T>,
+    pub(crate) model: Model<T, &'a [T]>,
+    pub(crate) sharpness: Option<T>,
     kernel: Option<Expr<'a>>,
     names: Option<(&'a [S], &'a [S])>,
     label_column: Option<&'a str>,
     units: Option<&'a [&'a str]>,
     note: Option<&'a str>,
     vectors: &'a [T],
-    data: Option<TrainingData<'a>>,
+    pub(crate) data: Option<TrainingData<'a>>,
 }
 
 impl<'a, T: Real> Contents<'a, T> {
@@ -92,6 +92,16 @@ impl<'a, T: Real, S: AsRef<str>> Contents<'a, T, S> {
     /// Writes the file at the start of `buffer`, and returns its length.
     /// On an error the buffer is untouched.
     pub fn write(&self, buffer: &mut [u8]) -> Result<usize, FileError> {
+        self.check()?;
+        let len = self.file_len();
+        if len > buffer.len() {
+            return Err(FileError::TooShort { needed: len as u64, available: buffer.len() });
+        }
+        self.write_sections(buffer).seal::<T>();
+        Ok(len)
+    }
+
+    pub(crate) fn check(&self) -> Result<(), FileError> {
         if self.model.layout.shape.is_term {
             return Err(FileError::Term);
         }
@@ -107,12 +117,19 @@ impl<'a, T: Real, S: AsRef<str>> Contents<'a, T, S> {
         if !self_test::are_vectors(self.vectors, &self.model) {
             return Err(FileError::Section(VECTORS));
         }
-        let len = self.file_len();
-        if len > buffer.len() {
-            return Err(FileError::TooShort { needed: len as u64, available: buffer.len() });
-        }
-        self.write_sections(buffer).seal::<T>();
-        Ok(len)
+        Ok(())
+    }
+
+    /// The same texts about another model, with no data.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn with_model<'b, U: Real>(
+        &'b self,
+        model: Model<U, &'b [U]>,
+    ) -> Contents<'b, U, S> {
+        let Self { kernel, names, label_column, units, note, .. } = *self;
+        let sharpness = self.sharpness.map(crate::kernel::Cast::cast);
+        let (vectors, data) = (&[][..], None);
+        Contents { model, sharpness, kernel, names, label_column, units, note, vectors, data }
     }
 
     /// The file, in a new `Vec`.
@@ -133,26 +150,30 @@ impl<'a, T: Real, S: AsRef<str>> Contents<'a, T, S> {
         if !self.vectors.is_empty() {
             file.section(VECTORS, self.vectors);
         }
-        if let Some(kernel) = self.kernel {
-            file.section_with(KERNEL, |file| _ = write!(file, "{kernel}"));
-        }
-        if let Some((inputs, targets)) = self.names {
-            write_list(&mut file, NAMES, inputs.iter().chain(targets).map(S::as_ref));
-        }
-        if let Some(name) = self.label_column {
-            file.section(LABEL_COLUMN, name.as_bytes());
-        }
-        if let Some(units) = self.units {
-            write_list(&mut file, UNITS, units.iter().copied());
-        }
-        if let Some(note) = self.note {
-            file.section(NOTE, note.as_bytes());
-        }
+        self.write_texts(&mut file);
         if let Some(data) = self.data {
             file.section(RAW_INPUTS, data.inputs);
             file.section(RAW_TARGETS, data.targets);
         }
         file
+    }
+
+    pub(super) fn write_texts(&self, file: &mut Writer<'_>) {
+        if let Some(kernel) = self.kernel {
+            file.section_with(KERNEL, |file| _ = write!(file, "{kernel}"));
+        }
+        if let Some((inputs, targets)) = self.names {
+            write_list(file, NAMES, inputs.iter().chain(targets).map(S::as_ref));
+        }
+        if let Some(name) = self.label_column {
+            file.section(LABEL_COLUMN, name.as_bytes());
+        }
+        if let Some(units) = self.units {
+            write_list(file, UNITS, units.iter().copied());
+        }
+        if let Some(note) = self.note {
+            file.section(NOTE, note.as_bytes());
+        }
     }
 }
 

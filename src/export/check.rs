@@ -1,0 +1,130 @@
+//! Measuring a device's answers against `f64`.
+
+use alloc::vec;
+use alloc::vec::Vec;
+
+use super::probes::{probes, widened_box};
+use super::{Accuracy, Form};
+use crate::file::TrainingData;
+use crate::{Error, Model, Prediction, Solver};
+
+/// How many probes become a file's test vectors.
+pub const TEST_VECTORS: usize = 4;
+/// The most training rows that the loss is measured at.
+const MOST_ROWS: usize = 4096;
+
+/// A device's mean for one target, and its sd if it has one.
+pub type Answer = (f64, Option<f64>);
+
+/// Writes the device's answers at a point, with sds if they are wanted. `None` is a failure.
+pub type Device<'f> = dyn FnMut(&[f64], bool, &mut [Answer]) -> Option<()> + 'f;
+
+/// What the exact model says, which every candidate is held to.
+pub struct Standard<'a> {
+    pub data: TrainingData<'a>,
+    pub bounds: Vec<[f64; 2]>,
+    pub targets: usize,
+    probes: Vec<f64>,
+    /// These two are for each probe and target.
+    pub predictions: Vec<Prediction<f64>>,
+    pub tolerances: Vec<f64>,
+    /// One training row in so many measures the loss, and has its means here.
+    stride: usize,
+    row_means: Vec<f64>,
+}
+
+impl<'a> Standard<'a> {
+    pub fn new<M: AsRef<[f64]>>(
+        exact: &Model<f64, M>,
+        data: TrainingData<'a>,
+    ) -> Result<Self, Error> {
+        // A variance costs n², or with CG a whole solve.
+        let count = match exact.solver() {
+            Solver::Cholesky => ((1u64 << 35) / (exact.points() as u64).pow(2)).clamp(256, 4096),
+            Solver::Cg(_) => 64,
+        };
+        let (inputs, bounds) = (exact.inputs(), widened_box(data.inputs, exact.inputs()));
+        let probes = probes(data.inputs, &bounds, count as usize);
+        let predictions = exact.predictions(probes.chunks_exact(inputs))?;
+
+        let posterior = exact.posterior();
+        let signal = posterior.program.variance(posterior.points.features_of(0));
+        let tolerances = predictions.iter().zip(posterior.priors().iter().cycle());
+        let tolerances = tolerances
+            .map(|(exact, prior)| prior.tolerance(exact.variance_obs(), prior.scale * signal))
+            .collect();
+
+        let stride = (data.inputs.len() / inputs).div_ceil(MOST_ROWS);
+        let rows: Vec<f64> =
+            data.inputs.chunks(inputs).step_by(stride).flatten().copied().collect();
+        let (targets, row_means) = (exact.targets(), exact.means(rows.chunks_exact(inputs))?);
+        Ok(Self { data, bounds, targets, probes, predictions, tolerances, stride, row_means })
+    }
+
+    pub fn probes(&self) -> core::slice::ChunksExact<'_, f64> {
+        self.probes.chunks_exact(self.bounds.len())
+    }
+
+    /// What a model of this form predicts at the probes, in `f64`.
+    pub fn expected<M: AsRef<[f64]>>(
+        &self,
+        model: &Model<f64, M>,
+        form: Form,
+    ) -> Result<Vec<Prediction<f64>>, Error> {
+        if form == Form::Basis {
+            model.predictions(self.probes())
+        } else {
+            Ok(self.predictions.clone())
+        }
+    }
+
+    /// `None` if the device fails anywhere, or gives a NaN.
+    pub fn measure(
+        &self,
+        expected: &[Prediction<f64>],
+        device: &mut Device<'_>,
+    ) -> Option<Vec<Accuracy>> {
+        let (mut all, targets) = (vec![Accuracy::default(); self.targets], self.targets);
+        let mut answers = vec![(0.0, None); targets];
+        let standards = expected.chunks(targets).zip(self.tolerances.chunks(targets));
+        for (probe, (expected, tolerances)) in self.probes().zip(standards) {
+            // A mean alone is summed in another order.
+            for wants_sd in [false, true] {
+                device(probe, wants_sd, &mut answers)?;
+                for (target, (own, &(mean, sd))) in all.iter_mut().zip(&answers).enumerate() {
+                    let sd_error = sd.map_or(0.0, |sd| sd - expected[target].sd());
+                    for error in [mean - expected[target].mean, sd_error].map(f64::abs) {
+                        own.max_error = own.max_error.max(error.is_finite().then_some(error)?);
+                        own.share = own.share.max(error / tolerances[target]);
+                    }
+                }
+            }
+        }
+        self.measure_loss(device, &mut all).map(|()| all)
+    }
+
+    fn measure_loss(&self, device: &mut Device<'_>, all: &mut [Accuracy]) -> Option<()> {
+        let rows =
+            self.data.inputs.chunks(self.bounds.len()).zip(self.data.targets.chunks(all.len()));
+        let mut answers = vec![(0.0, None); all.len()];
+        for ((point, readings), means) in
+            rows.step_by(self.stride).zip(self.row_means.chunks(all.len()))
+        {
+            device(point, false, &mut answers)?;
+            for (target, (own, &(mean, _))) in all.iter_mut().zip(&answers).enumerate() {
+                let (exact, reading) = (means[target], readings[target]);
+                own.lost_max = own.lost_max.max((mean - exact).abs());
+                own.lost_rms = libm::hypot(own.lost_rms, mean - exact);
+                own.training_rmse = libm::hypot(own.training_rmse, mean - reading);
+                own.exact_training_rmse = libm::hypot(own.exact_training_rmse, exact - reading);
+            }
+        }
+        let root_count = libm::sqrt((self.row_means.len() / all.len()) as f64);
+        for own in all {
+            for norm in [&mut own.lost_rms, &mut own.training_rmse, &mut own.exact_training_rmse] {
+                *norm /= root_count;
+            }
+        }
+        Some(())
+    }
+}

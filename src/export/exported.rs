@@ -1,0 +1,133 @@
+//! The result of an export.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use super::{Arithmetic, Refusal};
+use crate::file::Description;
+use crate::fixed::Scale;
+
+/// The share of the promised error that probes may show. The rest is for the places between them,
+/// and for chips that round differently.
+const MARGIN: f64 = 0.7;
+
+/// What became of the model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Form {
+    /// It has all its points.
+    Whole,
+    /// It is [compressed](crate::Model::compress) to fewer.
+    Basis,
+}
+
+/// How one target's answers on the device compare, in its own units.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Accuracy {
+    /// The largest error of a mean or an sd at any probe, against the same form of model in `f64`.
+    pub max_error: f64,
+    /// The largest share of the [promised](crate::Model#accuracy) bound that such an error takes.
+    pub share: f64,
+    /// The root mean square distance from the exact model's mean, at the training rows.
+    pub lost_rms: f64,
+    /// The largest such distance.
+    pub lost_max: f64,
+    /// The root mean square distance from the training rows' targets.
+    pub training_rmse: f64,
+    /// The same for the exact model.
+    pub exact_training_rmse: f64,
+}
+
+/// A checked file, and what is known about it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Exported {
+    /// What the device computes in.
+    pub arithmetic: Arithmetic,
+    /// What became of the model.
+    pub form: Form,
+    /// The points that it keeps.
+    pub points: usize,
+    /// Whether it gives variances.
+    pub has_variance: bool,
+    /// The numbers of scratch that a prediction needs.
+    pub scratch: usize,
+    /// For each target.
+    pub accuracy: Vec<Accuracy>,
+    /// In fixed point, each input's scale and then each target's.
+    pub scales: Vec<Scale>,
+    pub(super) columns: Columns,
+    pub(super) file: File,
+}
+
+impl Exported {
+    /// The model file, on an 8-byte boundary.
+    pub fn bytes(&self) -> &[u8] {
+        self.file.bytes()
+    }
+
+    /// The bytes in its [`scratch`](Self::scratch).
+    pub fn ram(&self) -> usize {
+        self.scratch * self.arithmetic.number_size()
+    }
+
+    /// The largest [`Accuracy::share`].
+    pub fn share(&self) -> f64 {
+        self.accuracy.iter().fold(0.0, |most, own| own.share.max(most))
+    }
+
+    pub(super) fn is_accurate(&self) -> bool {
+        self.share() <= MARGIN
+    }
+
+    pub(super) fn if_accurate(self) -> Result<Self, Refusal> {
+        let (arithmetic, share) = (self.arithmetic, self.share());
+        if self.is_accurate() { Ok(self) } else { Err(Refusal::Inaccurate { arithmetic, share }) }
+    }
+}
+
+impl Arithmetic {
+    pub(super) fn number_size(self) -> usize {
+        if self == Self::F64 { 8 } else { 4 }
+    }
+
+    /// For numbers that it cannot hold at all.
+    pub(super) fn out_of_range(self) -> Refusal {
+        Refusal::Inaccurate { arithmetic: self, share: f64::INFINITY }
+    }
+}
+
+/// A model file on the heap.
+#[derive(Clone, Debug)]
+pub struct File(Vec<u64>);
+
+impl File {
+    pub fn new(bytes: &[u8]) -> Self {
+        Self(bytemuck::pod_collect_to_vec(bytes))
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        bytemuck::cast_slice(&self.0)
+    }
+}
+
+/// What source code says about a model's columns.
+#[derive(Clone, Debug)]
+pub struct Columns {
+    pub inputs: usize,
+    pub input_names: Vec<String>,
+    pub input_units: Vec<String>,
+    pub target_names: Vec<String>,
+}
+
+impl From<Description<'_>> for Columns {
+    fn from(file: Description<'_>) -> Self {
+        Self {
+            inputs: file.inputs(),
+            input_names: file.input_names().map(String::from).collect(),
+            input_units: file.input_units().map(String::from).collect(),
+            target_names: file.target_names().map(String::from).collect(),
+        }
+    }
+}

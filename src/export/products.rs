@@ -1,0 +1,77 @@
+//! A stationary kernel, multiplied out into a sum of products.
+
+use alloc::vec;
+use alloc::vec::Vec;
+
+use super::Refusal;
+use crate::kernel::{Formula, MAX_SLOTS, Mode, Program, Step, with_formula};
+
+const MOST_TERMS: usize = 64;
+const MOST_FACTORS: usize = 16;
+
+#[derive(Clone)]
+pub struct Term<'a> {
+    pub scale: f64,
+    /// None in a constant.
+    pub factors: Vec<Step<'a, f64>>,
+}
+
+impl Term<'_> {
+    pub fn features(&self) -> usize {
+        self.factors.iter().map(|step| step.features().len()).sum()
+    }
+}
+
+pub fn expand(program: Program<'_, f64>) -> Result<Vec<Term<'_>>, Refusal> {
+    let mut slots = vec![Vec::new(); MAX_SLOTS + 1];
+    for step in program.steps() {
+        let mut value = vec![Term { scale: step.scale(), factors: Vec::new() }];
+        match step.kind() {
+            None => {
+                for _ in 0..step.constants[0] as usize {
+                    value = multiply(&value, &slots[step.slot() + 1])?;
+                }
+            }
+            Some(kind) if !with_formula!(kind, F => F::STATIONARY) => {
+                return Err(Refusal::NotStationary(with_formula!(kind, F => F::NAME)));
+            }
+            Some(_) if step.columns().len() > 0 => value[0].factors.push(step),
+            Some(_) => {}
+        }
+        let slot = &mut slots[step.slot()];
+        *slot = match step.mode() {
+            Mode::Set => value,
+            Mode::Add => gather(slot.iter().cloned().chain(value))?,
+            Mode::Multiply => multiply(slot, &value)?,
+        };
+    }
+    Ok(slots.swap_remove(0))
+}
+
+fn multiply<'a>(left: &[Term<'a>], right: &[Term<'a>]) -> Result<Vec<Term<'a>>, Refusal> {
+    let pairs = left.iter().flat_map(|a| right.iter().map(move |b| (a, b)));
+    gather(pairs.map(|(a, b)| {
+        let mut factors = [&a.factors[..], &b.factors].concat();
+        factors.sort_by_key(|step| step.features().start);
+        Term { scale: a.scale * b.scale, factors }
+    }))
+}
+
+/// Adds up the terms that have the same factors.
+fn gather<'a>(terms: impl Iterator<Item = Term<'a>>) -> Result<Vec<Term<'a>>, Refusal> {
+    let mut sum: Vec<Term<'a>> = Vec::new();
+    for term in terms {
+        let factors = || term.factors.iter().map(Step::features);
+        match sum.iter_mut().find(|other| other.factors.iter().map(Step::features).eq(factors())) {
+            Some(same) => same.scale += term.scale,
+            None if term.factors.len() > MOST_FACTORS => {
+                return Err(Refusal::TooMany { of: "factors in a term", limit: MOST_FACTORS });
+            }
+            None => sum.push(term),
+        }
+        if sum.len() > MOST_TERMS {
+            return Err(Refusal::TooMany { of: "terms, once multiplied out", limit: MOST_TERMS });
+        }
+    }
+    Ok(sum)
+}

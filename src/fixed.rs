@@ -1,1 +1,0 @@
-//! The mean in integer arithmetic.
