@@ -4,7 +4,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use super::probes::{probes, widened_box};
-use super::{Accuracy, Form};
+use super::{Accuracy, Exported, Form};
 use crate::file::TrainingData;
 use crate::{Error, Model, Prediction, Solver};
 
@@ -76,6 +76,20 @@ impl<'a> Standard<'a> {
         } else {
             Ok(self.predictions.clone())
         }
+    }
+
+    /// Whether these means at the probes are within the promise.
+    pub fn is_met_by(&self, means: &[f32]) -> bool {
+        let errors =
+            means.iter().zip(&self.predictions).map(|(&mean, exact)| f64::from(mean) - exact.mean);
+        means.len() == self.tolerances.len()
+            && errors.zip(&self.tolerances).all(|(error, &tolerance)| error.abs() <= tolerance)
+    }
+
+    /// Whether what a shrunken model has lost is within the promise at its strictest.
+    pub fn is_kept_by(&self, exported: &Exported) -> bool {
+        let losses = exported.accuracy.iter().cycle();
+        self.tolerances.iter().zip(losses).all(|(&tolerance, own)| own.lost_max <= tolerance)
     }
 
     /// `None` if the device fails anywhere, or gives a NaN.

@@ -19,13 +19,16 @@ pub enum Form {
     Whole,
     /// It is [compressed](crate::Model::compress) to fewer.
     Basis,
+    /// Its mean is a [`Grid`](crate::grid::Grid), which answers only within the box of the promise.
+    Grid,
 }
 
 /// How one target's answers on the device compare, in its own units.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Accuracy {
-    /// The largest error of a mean or an sd at any probe, against the same form of model in `f64`.
+    /// The largest error of a mean or an sd at any probe, against the `f64` model, or
+    /// against the same basis in `f64`.
     pub max_error: f64,
     /// The largest share of the [promised](crate::Model#accuracy) bound that such an error takes.
     pub share: f64,

@@ -69,7 +69,7 @@ impl<S: AsRef<str>> Export<'_, S> {
 }
 
 /// The first probes, rounded to `T`, with what `model` predicts there.
-fn test_vectors<T: Real>(
+pub fn test_vectors<T: Real>(
     model: &Model<f64, &[f64]>,
     standard: &Standard<'_>,
 ) -> Result<Vec<T>, Error> {

@@ -22,11 +22,13 @@
 mod check;
 mod exported;
 mod float;
+mod grid;
 mod integer;
 mod probes;
 mod products;
 mod quantize;
 mod refusal;
+mod settings;
 mod shrink;
 mod source;
 mod table;
@@ -118,7 +120,22 @@ impl<'a, S: AsRef<str>> Export<'a, S> {
     pub fn run(&self) -> Result<Exported, Refusal> {
         self.contents.check()?;
         let data = self.contents.data.ok_or(Refusal::NoTrainingData)?;
-        self.within_budget(&Standard::new(&self.contents.model, data)?)
+        let standard = Standard::new(&self.contents.model, data)?;
+        if let Some(fitted) = &self.fitted_in_f32
+            && !standard.is_met_by(&fitted.means(standard.probes())?)
+        {
+            return Err(Refusal::Mismatch);
+        }
+        // A grid comes last, since it gives no answer far from the data.
+        match self.within_budget(&standard) {
+            Ok(exported) if exported.form == Form::Whole || standard.is_kept_by(&exported) => {
+                Ok(exported)
+            }
+            lossy @ (Ok(_) | Err(Refusal::Flash(_) | Refusal::Ram(_))) => {
+                self.as_grid(&standard).map_or(lossy, Ok)
+            }
+            refused => refused,
+        }
     }
 
     fn keeps_variance(&self) -> bool {

@@ -31,6 +31,8 @@ pub enum Refusal {
         /// The most.
         limit: usize,
     },
+    /// The model that was [fitted in `f32`](super::Export::fitted_in_f32) is not the `f64` one.
+    Mismatch,
     /// The contents have no training data.
     NoTrainingData,
     /// The prefix for C source is not an identifier that starts with a letter.
@@ -60,6 +62,7 @@ impl fmt::Display for Refusal {
                 write!(f, "fixed point is for stationary kernels, and `{kernel}` is not one")
             }
             Self::TooMany { of, limit } => write!(f, "fixed point allows at most {limit} {of}"),
+            Self::Mismatch => f.write_str("the same fit in f64 gives another model; fit in f64"),
             Self::NoTrainingData => f.write_str("the check needs the model's training data"),
             Self::Prefix => f.write_str(
                 "the name must start with a letter, and hold only ASCII letters, digits and `_`",

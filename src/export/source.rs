@@ -5,7 +5,7 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt::Write;
 
-use super::{Arithmetic, Exported, Refusal};
+use super::{Arithmetic, Exported, Form, Refusal};
 use crate::fixed::Scale;
 
 const HEADING: &str = "Written by `picogp export`. Export again to change it.";
@@ -36,18 +36,15 @@ impl Exported {
             );
             item(SCALES, code);
         }
-        let file = match self.arithmetic {
-            Arithmetic::Fixed => "picogp::file::IntegerFile".into(),
-            float => format!("picogp::file::ModelFile::<{float}>"),
-        };
-        let with_lifetime = match self.arithmetic {
-            Arithmetic::Fixed => format!("{file}<'static>"),
-            _ => file.replace("::<", "<'static, "),
+        let (file, parameters) = match (self.arithmetic, self.form) {
+            (Arithmetic::Fixed, _) => ("picogp::file::IntegerFile", String::new()),
+            (float, Form::Grid) => ("picogp::file::GridFile", format!(", {float}")),
+            (float, _) => ("picogp::file::ModelFile", format!(", {float}")),
         };
         item(
             "Checks the file, which stays in flash.",
             format!(
-                "fn open() -> core::result::Result<{with_lifetime}, picogp::file::FileError> {{\n    \
+                "fn open() -> core::result::Result<{file}<'static{parameters}>, picogp::file::FileError> {{\n    \
                  {file}::open(&BYTES.0)\n}}"
             ),
         );

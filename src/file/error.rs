@@ -17,6 +17,8 @@ pub enum FileError {
     Precision(Precision),
     /// It is in fixed point, and opens as an [`IntegerFile`](super::IntegerFile).
     FixedPoint,
+    /// It holds a grid, and opens as a [`GridFile`](super::GridFile).
+    Grid,
     /// It is cut short, or the buffer to write it into is.
     TooShort {
         /// The bytes that it takes.
@@ -59,6 +61,7 @@ impl fmt::Display for FileError {
             ),
             Self::Precision(found) => write!(f, "the model is in {found}; open it as that"),
             Self::FixedPoint => f.write_str("the model is in fixed point; open it as that"),
+            Self::Grid => f.write_str("the file holds a grid; open it as that"),
             Self::TooShort { needed, available } => {
                 write!(f, "the model is cut short: it takes {needed} bytes and has {available}")
             }

@@ -1,11 +1,9 @@
 //! The section that holds a [`Grid`], in place of a model.
 
 use super::container;
-use super::{FileError, Tag};
+use super::{FileError, GRID};
 use crate::grid::Grid;
 use crate::num::Real;
-
-const GRID: Tag = *b"GRID";
 
 impl<'a, T: Real> Grid<T, &'a [T]> {
     /// Checks the grid file at the start of `bytes`, which must be [`Aligned`](super::Aligned),

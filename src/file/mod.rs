@@ -22,6 +22,8 @@
 mod container;
 mod description;
 mod error;
+mod grid;
+mod grid_file;
 mod included;
 mod integer;
 mod learner;
@@ -32,6 +34,7 @@ mod write;
 pub use container::{VERSION, precision_of};
 pub use description::Description;
 pub use error::FileError;
+pub use grid_file::GridFile;
 pub use included::Included;
 pub use integer::IntegerFile;
 pub(crate) use learner::Settings;
@@ -77,6 +80,7 @@ const CG: Tag = *b"CGRD";
 const NOISES: Tag = *b"NOIS";
 const SHARPNESS: Tag = *b"CLAS";
 const INTEGERS: Tag = *b"INTS";
+const GRID: Tag = *b"GRID";
 const BASIS: Tag = *b"BASE";
 const WINDOW: Tag = *b"wind";
 const PROGRESS: Tag = *b"gate";
@@ -91,7 +95,7 @@ const NOTE: Tag = *b"note";
 const RAW_INPUTS: Tag = *b"xraw";
 const RAW_TARGETS: Tag = *b"yraw";
 
-const KNOWN: [Tag; 24] = [
+const KNOWN: [Tag; 25] = [
     SIZES,
     SCALARS,
     PRIORS,
@@ -103,6 +107,7 @@ const KNOWN: [Tag; 24] = [
     CG,
     NOISES,
     INTEGERS,
+    GRID,
     BASIS,
     WINDOW,
     PROGRESS,

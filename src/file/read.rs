@@ -37,6 +37,9 @@ impl<'a, T: Real> ModelFile<'a, T> {
         if sections.has(BASIS) {
             return Err(FileError::Basis);
         }
+        if sections.has(GRID) {
+            return Err(FileError::Grid);
+        }
         let model = sections.model()?;
 
         let mut sharpness = None;
@@ -53,7 +56,7 @@ impl<'a, T: Real> ModelFile<'a, T> {
             require(RAW_INPUTS, found.suits(&model))?;
         }
         let vectors = if sections.has(VECTORS) { sections.items(VECTORS)? } else { &[] };
-        require(VECTORS, self_test::are_vectors(vectors, &model))?;
+        require(VECTORS, self_test::are_vectors(vectors, model.inputs(), model.targets()))?;
 
         let description = Description::read(&sections, model.inputs(), model.targets())?;
         Ok(Self { model, sharpness, description, vectors, data })

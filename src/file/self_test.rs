@@ -1,25 +1,42 @@
 //! Test vectors: points with the answers that the desktop expects of the device.
 
-use super::ModelFile;
-use crate::gp::{Error, Model, Prediction, borrow_scratch};
+use super::{Description, ModelFile};
+use crate::gp::{Error, Prediction, borrow_scratch};
 use crate::kernel::Coordinate;
 use crate::num::Real;
 
 /// The numbers in one vector: the inputs, and for each target a mean, an sd and a tolerance.
-pub fn vector_len<T: Real, M>(model: &Model<T, M>) -> usize {
-    model.inputs() + 3 * model.targets()
+pub fn vector_len(inputs: usize, targets: usize) -> usize {
+    inputs + 3 * targets
 }
 
-/// Whether these are whole vectors for the model.
-pub fn are_vectors<T: Real, M>(numbers: &[T], model: &Model<T, M>) -> bool {
-    numbers.len().is_multiple_of(vector_len(model))
+/// Whether these are whole vectors.
+pub fn are_vectors<T: Real>(numbers: &[T], inputs: usize, targets: usize) -> bool {
+    numbers.len().is_multiple_of(vector_len(inputs, targets))
         && numbers.iter().all(|number| number.is_finite())
+}
+
+/// Asks whether each vector's point `passes`, given what is expected of each target.
+pub fn run<T>(
+    mut vectors: &[T],
+    file: &Description<'_>,
+    mut passes: impl FnMut(&[T], &[[T; 3]]) -> bool,
+) -> Result<(), Error> {
+    let mut vector = 0;
+    while let Some(point) = vectors.split_off(..file.inputs()) {
+        let expected = vectors.split_off(..3 * file.targets()).unwrap_or_default();
+        if !passes(point, expected.as_chunks().0) {
+            return Err(Error::SelfTest { vector });
+        }
+        vector += 1;
+    }
+    if vector == 0 { Err(Error::NoTestVectors) } else { Ok(()) }
 }
 
 impl<T: Real> ModelFile<'_, T> {
     /// How many test vectors the file has.
     pub fn test_vectors(&self) -> usize {
-        self.vectors.len() / vector_len(&self.model)
+        self.vectors.len() / vector_len(self.inputs(), self.targets())
     }
 }
 
@@ -42,31 +59,22 @@ impl<T: Real + Coordinate> ModelFile<'_, T> {
         borrow_scratch(self.model.scratch_len(), |scratch| self.self_test_in(scratch))
     }
 
-    /// [`self_test`](Self::self_test), with [`scratch_len`](Model::scratch_len) numbers of your own
+    /// [`self_test`](Self::self_test), with [`scratch_len`](crate::Model::scratch_len) numbers of your own
     /// in place of the stack.
     pub fn self_test_in(&self, scratch: &mut [T]) -> Result<(), Error> {
-        if self.vectors.is_empty() {
-            return Err(Error::NoTestVectors);
-        }
         Error::check_room(self.model.scratch_len(), scratch.len())?;
-        for (vector, numbers) in self.vectors.chunks_exact(vector_len(&self.model)).enumerate() {
-            let (point, expected) = numbers.split_at(self.model.inputs());
-            for (target, &[mean, sd, tolerance]) in expected.as_chunks().0.iter().enumerate() {
+        run(self.vectors, self, |point, expected| {
+            expected.iter().enumerate().all(|(target, &[mean, sd, tolerance])| {
                 let is_near = |found: T, expected: T| (found - expected).abs() <= tolerance;
-                let model = self.model.target(target)?;
-                let passes = if model.has_variance() {
-                    let mut found = [Prediction::default()];
-                    model.predict_in(scratch, point, &mut found).is_ok()
-                        && is_near(found[0].mean, mean)
-                        && is_near(found[0].sd(), sd)
-                } else {
-                    model.mean(point).is_ok_and(|found| is_near(found, mean))
-                };
-                if !passes {
-                    return Err(Error::SelfTest { vector });
+                let Ok(model) = self.model.target(target) else { return false };
+                if !model.has_variance() {
+                    return model.mean(point).is_ok_and(|found| is_near(found, mean));
                 }
-            }
-        }
-        Ok(())
+                let mut found = [Prediction::default()];
+                model.predict_in(scratch, point, &mut found).is_ok()
+                    && is_near(found[0].mean, mean)
+                    && is_near(found[0].sd(), sd)
+            })
+        })
     }
 }

@@ -114,7 +114,7 @@ impl<'a, T: Real, S: AsRef<str>> Contents<'a, T, S> {
         if self.data.is_some_and(|data| !data.suits(&self.model)) {
             return Err(FileError::TrainingData);
         }
-        if !self_test::are_vectors(self.vectors, &self.model) {
+        if !self_test::are_vectors(self.vectors, self.model.inputs(), self.model.targets()) {
             return Err(FileError::Section(VECTORS));
         }
         Ok(())
