@@ -7,7 +7,7 @@ use super::batch::Embedded;
 use super::data::{Axes, Noises, PointList};
 use super::memory::zeros;
 use super::{Error, Gp, Signal};
-use crate::kernel::{Inputs, Panel, Points, Program, Shape, padded};
+use crate::kernel::{Inputs, Panel, Points, Program, Shape, TILE, padded};
 use crate::linalg::{Strips, panel_len};
 use crate::num::{Real, Simd, for_each_chunk, threads_for, with_scratch};
 use crate::syntax::compile;
@@ -87,13 +87,13 @@ fn embed_in_range<T: Real>(
     Ok(embedded)
 }
 
-/// Fills the matrix, or with `lower_only` its lower triangle and the squares on its diagonal.
+/// Fills the matrix, or with `upper_only` its upper triangle and the squares on its diagonal.
 fn fill_rows<T: Real>(
     simd: Simd,
     program: Program<'_, T>,
     rows: Points<'_, T>,
     columns: Points<'_, T>,
-    lower_only: bool,
+    upper_only: bool,
     out: &mut [T],
 ) {
     let (width, stride) = (simd.width::<T>(), columns.len);
@@ -107,11 +107,8 @@ fn fill_rows<T: Real>(
             for start in (0..stride).step_by(run) {
                 for (p, out) in out.chunks_mut(width * stride).enumerate() {
                     let first_lane = (task * PANELS_IN_TASK + p) * width;
-                    let end = stride.min(start + run).min(if lower_only {
-                        first_lane + width
-                    } else {
-                        stride
-                    });
+                    let end = stride.min(start + run);
+                    let start = start.max(if upper_only { first_lane / TILE * TILE } else { 0 });
                     if start >= end {
                         continue;
                     }
@@ -129,20 +126,17 @@ fn fill_rows<T: Real>(
     });
 }
 
-/// Copies the lower triangle over the upper, in blocks that read and write whole runs of memory.
+/// Copies the upper triangle under the lower, in blocks that read and write whole runs of memory.
 fn mirror<T: Real>(simd: Simd, matrix: &mut [T], order: usize) {
     const BLOCK: usize = 128;
     let width = simd.width::<T>();
     for first_top in (0..order).step_by(BLOCK) {
-        for block in (first_top..order).step_by(BLOCK) {
-            for top in (first_top..first_top + BLOCK).step_by(width) {
-                let (start, end) = (block.max(top + width), order.min(block + BLOCK));
-                if start >= end {
-                    break;
-                }
-                let (above, below) = matrix[..end * order].split_at_mut(start * order);
-                let strips = Strips { rows: below, stride: order, offset: top };
-                strips.transpose(simd, above, |lane| (top + lane) * order + start);
+        for start in (0..=first_top).step_by(BLOCK) {
+            for top in (first_top..order.min(first_top + BLOCK)).step_by(width) {
+                let (above, band) = matrix.split_at_mut(top * order);
+                let rows = &above[start * order..top.min(start + BLOCK) * order];
+                Strips { rows, stride: order, offset: top }
+                    .transpose(simd, band, |lane| lane * order + start);
             }
         }
     }

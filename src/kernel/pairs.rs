@@ -28,6 +28,12 @@ pub trait Pairs<T: Real>: Copy {
         (self.get(first).0, self.get(second).1)
     }
 
+    /// Whether each pair is known to be a point and itself.
+    #[inline(always)]
+    fn are_equal(self) -> bool {
+        false
+    }
+
     /// One of the kernel's constants, for each pair. Only a constant read this way has a slope.
     #[inline(always)]
     fn constant(self, constants: &[T], index: usize) -> Self::Block {

@@ -27,11 +27,13 @@ pub enum Task {
     Add,
     /// The matrix of `relu_nngp(depth, w, b)`, with the noise on its diagonal.
     Gram,
+    /// The same for `conv_nngp(depth, w, b)` on square images of one channel.
+    ConvGram,
     /// Learning `rbf(l=ard)`, its scale and the noise. Answers with the log likelihood.
     Train,
 }
 
-/// One workload's inputs. Every task but `Gram` and `Train` uses `rbf(l)` and a zero prior mean.
+/// One workload's inputs. Every task but the Gram matrices and `Train` uses `rbf(l)` and a zero prior mean.
 #[derive(Serialize, Deserialize)]
 pub struct Problem {
     pub task: Task,

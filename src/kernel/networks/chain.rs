@@ -7,7 +7,7 @@ use super::activation::{Rule, root_and_reciprocal};
 use super::layer::{Feed, Layer, Signal, Site};
 use super::network::Weights;
 use crate::kernel::pairs::Pairs;
-use crate::num::{Real, Scalar, Slices, keep_rolled, take, total};
+use crate::num::{Number, Real, Scalar, Slices, keep_rolled, take, total};
 
 #[derive(Clone, Copy)]
 pub struct Chain {
@@ -77,8 +77,8 @@ impl Chain {
 
     #[inline(always)]
     pub fn value<T: Real, P: Pairs<T>, L: Layer<P::Block>>(self, layer: L, pairs: P) -> P::Block {
-        let mut next = 1 + self.first_inputs;
-        let (mut feed, mut below) = (feed_of(pairs.slice(0..next)), Signal::direct(pairs.zero()));
+        let (mut next, nothing) = (1 + self.first_inputs, pairs.zero().constant(-0.0));
+        let (mut feed, mut below) = (feed_of(pairs.slice(0..next)), Signal::direct(nothing));
         for unit in 0..self.units {
             let output = layer.unit(feed, below, Site { pairs, starts: (next, next) });
             let first = next + layer.site_len();
@@ -88,7 +88,9 @@ impl Chain {
             for input in first + 1..last {
                 feed = feed.with_input(pairs.get(input));
             }
-            (below, next) = (output.times(x * z), last + 1);
+            // One fused product takes in the correlation, and adding −0 compiles to nothing.
+            feed.direct = feed.direct.plus_product(x * z, output.correlation);
+            (below, next) = (Signal { correlation: nothing, ..output.times(x * z) }, last + 1);
         }
         feed.direct + L::read_out(below)
     }

@@ -120,10 +120,13 @@ impl Convolution {
         for number in width - 1..height * across {
             let shift =
                 [(number / across) as isize, (number % across) as isize + 1 - width as isize];
-            let mut both = pairs.zero();
+            let (mut both, mut last) = (pairs.zero(), pairs.zero());
             for &sign in &[1, -1][usize::from(shift == [0, 0])..] {
-                let overlap = Overlap::new(self, [sign * shift[0], sign * shift[1]]);
-                both = both + overlap.value(layer, bias, pairs, scratch);
+                if sign > 0 || shift == [0, 0] || !pairs.are_equal() {
+                    let overlap = Overlap::new(self, [sign * shift[0], sign * shift[1]]);
+                    last = overlap.value(layer, bias, pairs, scratch);
+                }
+                both = both + last;
             }
             total = total + both;
         }
@@ -180,7 +183,7 @@ impl Overlap {
             }
         }
 
-        let record_len = 2 + layer.site_len();
+        let (record_len, b) = (2 + layer.site_len(), bias * bias);
         for depth in 0..net.depth {
             for row in 0..rows {
                 for column in 0..columns {
@@ -196,12 +199,16 @@ impl Overlap {
                 for column in 0..columns {
                     let (x, z) = self.places(records, row, column);
                     let per_sds = pairs.across(x, z);
+                    let near = window(row, net.filter[0], rows);
+                    let mut below = sum_of::<_, L>(zero, row_sums, near, (column, columns));
                     let mut feed = Feed::bias((bias * per_sds.0, bias * per_sds.1));
                     if L::IS_SHARP {
                         feed = self.with_patch(feed, (source, [row, column]), per_sds, pairs);
+                    } else {
+                        // The bias shares a product with the rest, and adding −0 compiles to nothing.
+                        (below.correlation, feed.direct) =
+                            (below.correlation + b, zero.constant(-0.0));
                     }
-                    let near = window(row, net.filter[0], rows);
-                    let below = sum_of::<_, L>(zero, row_sums, near, (column, columns));
                     let site = Site { pairs, starts: (x + 2, z + 2) };
                     let output = layer.unit(feed, below.times(per_sds.0 * per_sds.1), site);
                     let gains = pairs.across(x + 1, z + 1);
@@ -259,6 +266,19 @@ fn spill<V: Spill, L: Layer<V>>(signal: Signal<V>, image: &mut [V::Real], pixel:
     }
 }
 
+#[inline(always)]
+fn restore<V: Spill, L: Layer<V>>(zero: V, image: &[V::Real], pixel: usize) -> Signal<V> {
+    if L::IS_SHARP {
+        Signal {
+            correlation: zero,
+            lack: zero.restore(image, 2 * pixel),
+            tangent: zero.restore(image, 2 * pixel + 1),
+        }
+    } else {
+        Signal::direct(zero.restore(image, pixel))
+    }
+}
+
 /// The sum of some stored signals along a row or a column.
 #[cfg_attr(not(small), inline(always))]
 fn sum_of<V: Spill, L: Layer<V>>(
@@ -267,15 +287,11 @@ fn sum_of<V: Spill, L: Layer<V>>(
     places: Range<usize>,
     (first, stride): (usize, usize),
 ) -> Signal<V> {
-    let mut sum = Signal::direct(zero);
-    for place in places {
-        let pixel = first + place * stride;
-        if L::IS_SHARP {
-            sum.lack = sum.lack + zero.restore(image, 2 * pixel);
-            sum.tangent = sum.tangent + zero.restore(image, 2 * pixel + 1);
-        } else {
-            sum.correlation = sum.correlation + zero.restore(image, pixel);
-        }
+    let mut sum = restore::<_, L>(zero, image, first + places.start * stride);
+    for place in places.start + 1..places.end {
+        let next = restore::<_, L>(zero, image, first + place * stride);
+        sum.correlation = sum.correlation + next.correlation;
+        (sum.lack, sum.tangent) = (sum.lack + next.lack, sum.tangent + next.tangent);
     }
     sum
 }

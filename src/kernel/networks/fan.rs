@@ -62,6 +62,11 @@ impl<T: Real, V: Lanes<Real = T>, const N: usize> Pairs<T> for Fans<'_, T, V, N>
     }
 
     #[inline(always)]
+    fn are_equal(self) -> bool {
+        N * V::WIDTH == 1 && core::ptr::eq(self.fans[0].strip.numbers, self.fans[0].point.numbers)
+    }
+
+    #[inline(always)]
     fn slice(mut self, range: Range<usize>) -> Self {
         unroll!(i in ..N, max 2 => {
             let Fan { strip, point, lanes, .. } = self.fans[i];

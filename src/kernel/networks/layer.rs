@@ -63,7 +63,7 @@ impl<V: Number> Gaussians<V> {
 /// The gains into a unit. A [`Layer`] reads only some of this, and the rest compiles to nothing.
 #[derive(Clone, Copy)]
 pub struct Feed<V> {
-    /// Σ γγ′ over the bias and inputs.
+    /// Σ γγ′ over the bias and inputs. A wiring may move terms of c between this and the signal.
     pub direct: V,
     /// Σ (γ − γ′)² and Σ (γ + γ′)² over everything.
     differences: V,

@@ -21,12 +21,15 @@ fn main() -> Result<()> {
 
     let kernel = Kernel::parse(&match task {
         Task::Gram => format!("relu_nngp(depth={depth}, w={w}, b={b})"),
+        Task::ConvGram => {
+            format!("conv_nngp(shape=[{0}, {0}, 1], depth={depth}, w={w}, b={b})", d.isqrt())
+        }
         _ => format!("rbf(l={l})"),
     })?;
     let gp = Gp::new(&kernel).noise(noise).mean(Mean::Zero);
     let n = y.len();
 
-    if task == Task::Gram {
+    if matches!(task, Task::Gram | Task::ConvGram) {
         let mut gram = vec![0.0; n * n];
         gp.gram(x.chunks(d), &mut gram)?;
         let answer: Vec<f64> = gram.iter().copied().step_by(GRAM_STRIDE).collect();

@@ -33,14 +33,17 @@ impl Workload {
         });
         let gram =
             |d| Self { name: format!("nngp-gram-d{d}"), task: Task::Gram, n: 2048, d, queries: 0 };
+        let conv =
+            Self { name: "conv-gram".into(), task: Task::ConvGram, n: 100, d: 64, queries: 0 };
         let train =
             Self { name: "train-concrete".into(), task: Task::Train, n: 0, d: 8, queries: 0 };
-        rbf.chain([8, 784].map(gram)).chain([train]).collect()
+        rbf.chain([8, 784].map(gram)).chain([conv, train]).collect()
     }
 
     pub fn peers(&self) -> &'static [&'static str] {
         match self.task {
             Task::Gram => &["numpy"],
+            Task::ConvGram => &["neural-tangents"],
             Task::Train => &["scikit-learn"],
             Task::Add => &["gprx", "numpy"],
             _ => &["gprx", "egobox-gp", "numpy"],
@@ -77,7 +80,7 @@ impl Workload {
             z,
             noise: NOISE_SD * NOISE_SD,
             l: 1.5,
-            depth: 5,
+            depth: if task == Task::ConvGram { 3 } else { 5 },
             w: 2.0,
             b: 0.05,
         }))
