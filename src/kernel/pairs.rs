@@ -47,7 +47,7 @@ pub trait Pairs<T: Real>: Copy {
     }
 
     /// Σ x·z.
-    #[cfg_attr(not(small), inline(always))]
+    #[inline(always)]
     fn dot(self) -> Self::Block {
         let mut sum = self.zero();
         for feature in 0..self.features() {
@@ -59,7 +59,7 @@ pub trait Pairs<T: Real>: Copy {
     }
 
     /// Σ (x − z)². Expanding the square would be faster, but cancels away from the origin.
-    #[cfg_attr(not(small), inline(always))]
+    #[inline(always)]
     fn squared_distance(self) -> Self::Block {
         if self.features() == 0 {
             return self.zero();
@@ -148,7 +148,7 @@ impl<T: Real> Arrangement<T> for Line<'_, T> {
         zero.load(strips.get(index).unwrap_or(&zero.strips(T::ZEROS)[0]))
     }
 
-    #[cfg_attr(not(small), inline(always))]
+    #[inline(always)]
     fn block<V: Lanes<Real = T>, const N: usize>(
         self,
         zero: V,
@@ -178,7 +178,7 @@ impl<T: Real, V: Lanes<Real = T>, const N: usize> Pairs<T> for LinePairs<'_, T, 
 
     #[inline(always)]
     fn features(self) -> usize {
-        self.query.len()
+        if SMALL { self.query.len().min(self.tiles[0].len()) } else { self.query.len() }
     }
 
     #[inline(always)]
@@ -240,7 +240,7 @@ impl<'a, T: Real> Arrangement<T> for Panel<'a, T> {
         zero.splat(*weights.get(index).unwrap_or(&T::ZEROS[0]))
     }
 
-    #[cfg_attr(not(small), inline(always))]
+    #[inline(always)]
     fn block<V: Lanes<Real = T>, const N: usize>(
         self,
         zero: V,
@@ -266,7 +266,7 @@ impl<T: Real, V: Lanes<Real = T>, const N: usize> Pairs<T> for PanelPairs<'_, T,
 
     #[inline(always)]
     fn features(self) -> usize {
-        self.lanes.len()
+        if SMALL { self.lanes.len().min(self.rows.len()) } else { self.lanes.len() }
     }
 
     #[inline(always)]

@@ -47,7 +47,7 @@ impl<'a, T: Real> Points<'a, T> {
     }
 
     /// A row for each feature of the points `index·16..`.
-    #[cfg_attr(not(small), inline(always))]
+    #[inline(always)]
     pub(super) fn tile(self, index: usize) -> &'a [[T; TILE]] {
         self.rows.part(index * self.stride..).part(..self.features)
     }

@@ -48,7 +48,8 @@ impl<'a, T: Real> Factor<'a, T> {
 
     /// 1/Lᵢᵢ for each row.
     pub fn reciprocal_diagonal(self) -> impl Iterator<Item = T> {
-        (0..self.order).map_while(move |i| self.packed.get(i * (i + 3) / 2).copied())
+        let mut entries = self.packed.iter();
+        (0..self.order).map_while(move |row| entries.nth(row).copied())
     }
 
     /// ln det A.
@@ -137,20 +138,21 @@ impl<'a, T: Real> Factor<'a, T> {
 
         let mut row_strips: [&[V::Array]; R] = repeat(&[][..]);
         unroll!(r in ..R, max 8 => {
-            rows[r] = rows[r].part(..first);
+            let Some(row) = rows[r].get(..earlier.len()) else { return };
+            rows[r] = row;
             row_strips[r] = zero.strips(rows[r]);
         });
         let strips = zero.strips_mut(earlier);
         for k in 0..strips.len() {
             let mut strip = zero.load(&strips[k]);
             unroll!(r in ..R, max 8 => {
-                strip = strip.minus_product(zero.read(row_strips[r], k), zero.splat(values[r]));
+                strip = strip.minus_product(zero.load(&row_strips[r][k]), zero.splat(values[r]));
             });
             strip.store(&mut strips[k]);
         }
         for k in strips.len() * V::WIDTH..earlier.len() {
             unroll!(r in ..R, max 8 => {
-                earlier[k] -= rows[r].item(k, T::ZERO) * values[r];
+                earlier[k] -= rows[r][k] * values[r];
             });
         }
     }

@@ -5,7 +5,7 @@
 
 use core::cell::Cell;
 
-use crate::num::{Real, SMALL, repeat, unroll};
+use crate::num::{Real, SMALL, keep_rolled, repeat, unroll};
 
 /// A rotation `[c, b, p]`, which takes (l, x) to (c·l + b·x, x − p·l).
 pub type Rotation<T> = [T; 3];
@@ -43,10 +43,10 @@ pub fn delete_row<T: Real>(
     let mut sweep = Sweep::<T, true> { above, rotations, known: 0, scale: T::ONE };
     sweep.run(order.checked_sub(index + 1)?, || {
         let (left, rest) = rows.next()?.split_at_checked(index)?;
-        core::mem::replace(&mut kept, left)
-            .iter()
-            .zip(left)
-            .for_each(|(to, from)| to.set(from.get()));
+        for (to, from) in core::mem::replace(&mut kept, left).iter().zip(left) {
+            to.set(from.get());
+            keep_rolled();
+        }
         Some((rest, rest.first()?.get()))
     })
 }

@@ -1,6 +1,6 @@
 //! Sums over vectors.
 
-use crate::num::{Lanes, Many, Number, Real, Simd, Slices, dispatch, repeat, unroll};
+use crate::num::{Lanes, Many, Number, Real, Simd, dispatch, repeat, unroll};
 
 /// The dot products of `x` with each of `rows`, which are at least as long.
 #[inline(always)]
@@ -12,14 +12,15 @@ pub(super) fn dots<T: Real, V: Lanes<Real = T>, const R: usize>(
     let heads = zero.strips(x);
     let mut row_heads: [&[V::Array]; R] = repeat(&[][..]);
     unroll!(r in ..R, max 8 => {
-        rows[r] = rows[r].part(..x.len());
+        let Some(row) = rows[r].get(..x.len()) else { return repeat(T::ZERO) };
+        rows[r] = row;
         row_heads[r] = zero.strips(rows[r]);
     });
     let mut strips = repeat::<_, R>(zero);
     for k in 0..heads.len() {
         let head = zero.load(&heads[k]);
         unroll!(r in ..R, max 8 => {
-            strips[r] = strips[r].plus_product(zero.read(row_heads[r], k), head);
+            strips[r] = strips[r].plus_product(zero.load(&row_heads[r][k]), head);
         });
     }
     let mut sums = repeat::<_, R>(T::ZERO);
@@ -28,7 +29,7 @@ pub(super) fn dots<T: Real, V: Lanes<Real = T>, const R: usize>(
     });
     for k in heads.len() * V::WIDTH..x.len() {
         unroll!(r in ..R, max 8 => {
-            sums[r] += rows[r].item(k, T::ZERO) * x[k];
+            sums[r] += rows[r][k] * x[k];
         });
     }
     sums

@@ -3,7 +3,7 @@
 use core::f64::consts::{LOG2_E, SQRT_2};
 use core::hint::black_box;
 
-use super::{Number, Plain, Real, SMALL, keep_rolled, unroll};
+use super::{Number, Plain, Real, keep_rolled, unroll};
 
 /// A [`Number`] with the functions that need more than arithmetic.
 pub trait Smooth: Number {
@@ -40,11 +40,11 @@ impl<V: Plain> Smooth for V {
     }
 }
 
-#[cfg_attr(not(small), inline(always))]
+#[inline(always)]
 fn horner<V: Number>(x: V, coefficients: &[V::Real]) -> V {
     let [lower @ .., highest] = coefficients else { return x };
     let mut value = x.splat(*highest);
-    if lower.len() <= 4 && !SMALL {
+    if lower.len() <= 4 {
         unroll!(back in ..4, max 4 => {
             if let Some(i) = lower.len().checked_sub(back + 1) {
                 value = x.splat(lower[i]).plus_product(value, x);
@@ -67,7 +67,7 @@ fn exp2_neg<V: Plain>(t: V) -> V {
 }
 
 /// 2^−t as the nearest whole power plus the product of the other two.
-#[cfg_attr(not(small), inline(always))]
+#[inline(always)]
 fn exp2_neg_parts<V: Plain>(t: V) -> (V, V, V) {
     let rounder = t.constant(V::Real::ROUNDER);
     let rounded = rounder + t;
