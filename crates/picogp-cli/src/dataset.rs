@@ -31,17 +31,26 @@ pub struct Columns {
 
 impl Columns {
     /// The inputs and the targets.
-    fn choose(&self, table: &Table) -> Result<(Vec<usize>, Vec<usize>)> {
+    fn choose(&self, table: &mut Table) -> Result<(Vec<usize>, Vec<usize>)> {
         let (mut inputs, mut targets) =
             (table.listed_columns(&self.inputs)?, table.listed_columns(&self.target)?);
-        let (ignored, title) = (table.listed_columns(&self.ignore)?, &table.title);
+        let (ignored, title) = (table.listed_columns(&self.ignore)?, table.title.clone());
         if targets.is_empty() {
             let last = (0..table.names.len()).rfind(|column| !ignored.contains(column));
             targets.push(last.with_context(|| format!("{title} has no column left for a target"))?);
         }
         if inputs.is_empty() {
-            inputs = table.data_columns();
-            inputs.retain(|column| !targets.contains(column) && !ignored.contains(column));
+            let is_free = |column: &usize| !targets.contains(column) && !ignored.contains(column);
+            for column in table.data_columns().into_iter().filter(is_free) {
+                if table.is_empty(column)? {
+                    note(format_args!(
+                        "note: {title}: left out {}, which is empty",
+                        quoted(&table.names[column])
+                    ));
+                } else {
+                    inputs.push(column);
+                }
+            }
         }
         ensure!(
             !inputs.is_empty(),
@@ -89,7 +98,7 @@ pub struct Dataset {
 impl Dataset {
     pub fn for_fitting(path: &Path, chosen: &Columns, reading: &Reading) -> Result<Self> {
         let mut table = Table::open(path, reading)?;
-        let (inputs, targets) = chosen.choose(&table)?;
+        let (inputs, targets) = chosen.choose(&mut table)?;
         for &target in &targets {
             if table.content(target) == Content::Text {
                 let (line, cell) = table.first_text(target);
@@ -114,7 +123,7 @@ impl Dataset {
         reading: &Reading,
     ) -> Result<(Self, Vec<String>)> {
         let mut table = Table::open(path, reading)?;
-        let (inputs, targets) = chosen.choose(&table)?;
+        let (inputs, targets) = chosen.choose(&mut table)?;
         let [target] = targets[..] else { bail!("`--classify` takes one target") };
         table.set_kind(target, Kind::Label(Labels::default()));
         let mut data = Self::read_from(&mut table, &inputs, &targets)?;

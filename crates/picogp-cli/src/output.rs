@@ -57,14 +57,16 @@ pub fn report(fields: &Value, json: bool) -> Result<()> {
     let targets = fields["targets"].as_array().map_or(&[][..], Vec::as_slice);
     let is_shared =
         |name: &str| name != "targets" && targets.iter().all(|own| own.get(name).is_none());
+    let width =
+        fields.as_object().into_iter().flatten().map(|(name, _)| name.len()).fold(15, usize::max);
     let print = |out: &mut StdoutLock<'_>, fields: &Value, wanted: &dyn Fn(&str) -> bool| {
         let fields = fields.as_object().into_iter().flatten();
         let mut fields = fields.filter(|(name, value)| wanted(name) && !value.is_null());
         fields.try_for_each(|(name, value)| match (name.as_str(), value) {
-            ("terms", Value::Array(terms)) => (1..)
-                .zip(terms)
-                .try_for_each(|(i, term)| writeln!(out, "term {i:<12}  {}", for_people(term))),
-            _ => writeln!(out, "{name:17}  {}", for_people(value)),
+            ("terms", Value::Array(terms)) => (1..).zip(terms).try_for_each(|(i, term)| {
+                writeln!(out, "{:width$}  {}", format!("term {i}"), for_people(term))
+            }),
+            _ => writeln!(out, "{name:width$}  {}", for_people(value)),
         })
     };
     print(&mut out, fields, &is_shared)?;

@@ -29,7 +29,6 @@ impl Queries {
     }
 
     /// Opens a table with the same inputs as another had.
-    #[allow(dead_code, reason = "dynamics and spectrum are to use it")]
     pub fn open(path: &Path, inputs: &[String], kinds: &[Kind], reading: &Reading) -> Result<Self> {
         let mut table = Table::open(path, reading)?;
         let columns = table.columns(inputs)?;

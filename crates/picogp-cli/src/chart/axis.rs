@@ -2,7 +2,7 @@
 
 use jiff::civil::{DateTime, date};
 
-use crate::table::{Origin, TimeScale};
+use crate::table::{Kind, Origin, TimeScale};
 
 const MINUTE: f64 = 60.0;
 const HOUR: f64 = 60.0 * MINUTE;
@@ -10,7 +10,6 @@ const DAY: f64 = 24.0 * HOUR;
 const MONTH: f64 = 30.436_875 * DAY;
 
 #[derive(Clone, Copy)]
-#[allow(dead_code, reason = "spectrum and limit are to use the rest")]
 pub enum Scale {
     Linear,
     /// Linear, and marked at whole numbers only.
@@ -30,6 +29,11 @@ pub struct Axis {
 impl Axis {
     pub fn new(name: impl Into<String>, scale: Scale) -> Self {
         Self { name: name.into(), scale, ends: None }
+    }
+
+    /// The axis for an input.
+    pub fn of_input(name: &str, kind: &Kind) -> Self {
+        Self::new(name, kind.time_scale().map_or(Scale::Linear, Scale::Time))
     }
 
     pub fn between(self, ends: [f64; 2]) -> Self {

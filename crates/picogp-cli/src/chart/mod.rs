@@ -4,12 +4,13 @@ mod axis;
 mod draw;
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 pub use axis::{Axis, Scale};
+use clap::Args;
 
-use crate::output::write_file;
+use crate::output::{check_overwrite, write_file};
 
 /// Okabe and Ito's colours, which most colour-blind readers can tell apart, and three more.
 const COLOURS: [&str; 10] = [
@@ -69,6 +70,37 @@ impl Marks {
     }
 }
 
+/// Both ends, and the values that part them into equal steps.
+pub fn evenly([from, to]: [f64; 2], steps: usize) -> impl Iterator<Item = f64> {
+    (0..=steps).map(move |step| from + (to - from) * (step as f64 / steps as f64))
+}
+
+/// The least and the greatest.
+pub fn ends(values: impl IntoIterator<Item = f64>) -> [f64; 2] {
+    let widen = |[low, high]: [f64; 2], value: f64| [low.min(value), high.max(value)];
+    values.into_iter().fold([f64::MAX, f64::MIN], widen)
+}
+
+/// The option of a command that can draw its results as well as print them.
+#[derive(Args)]
+pub struct Plotting {
+    /// Also draw the results
+    #[arg(long, value_name = "FILE.svg", value_parser = svg_path)]
+    plot: Option<PathBuf>,
+}
+
+impl Plotting {
+    /// Where to save the picture, if one is wanted, which is none of the files being read.
+    pub fn path(&self, inputs: &[&Path]) -> Result<Option<&Path>> {
+        let Some(path) = &self.plot else { return Ok(None) };
+        ensure!(
+            path.as_os_str() != "-",
+            "the results go to standard output, so `--plot` needs a file"
+        );
+        check_overwrite(path, inputs).map(|()| Some(&**path))
+    }
+}
+
 /// Draws panels, so many to a row, into a file or for `-` to standard output.
 pub fn save(path: &Path, panels: &[Panel], columns: usize) -> Result<()> {
     let text = format!("{}\n", draw::figure(panels, columns));
@@ -79,7 +111,7 @@ pub fn save(path: &Path, panels: &[Panel], columns: usize) -> Result<()> {
 }
 
 /// Accepts the name of a picture, unless it promises another format.
-pub fn svg_path(name: &str) -> Result<std::path::PathBuf, &'static str> {
+pub fn svg_path(name: &str) -> Result<PathBuf, &'static str> {
     let path = Path::new(name);
     let is_svg = path.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("svg"));
     if is_svg { Ok(path.into()) } else { Err("pictures are SVG, so end the name with .svg") }

@@ -8,6 +8,7 @@ mod gram;
 mod info;
 mod limit;
 mod plot;
+mod points;
 mod predict;
 mod replay;
 mod sample;

@@ -1,18 +1,24 @@
 //! `picogp spectrum`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use picogp::analysis::{self, Error};
+use picogp::analysis;
 use serde_json::json;
 
+use super::points::{Points, PointsFile, in_text};
+use crate::chart::{self, Axis, GREY, Marks, Panel, Plotting, Scale, colour, ends, evenly};
 use crate::kernel_text::KernelText;
-use crate::output::{Csv, note, report};
-use crate::table::{Reading, Rows, Table, explain_at_line};
+use crate::output::{note, report};
+use crate::progress;
+use crate::queries::Queries;
+use crate::table::Reading;
 
 /// How many eigenvalues or eigenfunctions are shown by default.
 const TOP: usize = 10;
+/// The most eigenfunctions in a picture.
+const DRAWN: usize = 5;
 
 /// Print a kernel's eigenvalues on some points and its effective dimensions, or its eigenfunctions
 #[derive(Args)]
@@ -23,7 +29,7 @@ pub struct Spectrum {
     #[arg(allow_hyphen_values = true)]
     kernel: String,
     #[command(flatten)]
-    points: Points,
+    points: PointsFile,
     /// How many eigenvalues or eigenfunctions to print [default: 10, or all with --json]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     top: Option<u32>,
@@ -34,20 +40,33 @@ pub struct Spectrum {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    plotting: Plotting,
+    #[command(flatten)]
     reading: Reading,
 }
 
 impl Spectrum {
     pub fn run(self) -> Result<()> {
         let text = KernelText::parse(&self.kernel)?;
-        let (title, names, rows) = self.points.read(&self.reading)?;
+        let path = &self.points.path;
+        let picture = self.plotting.path(&[path, self.at.as_ref().unwrap_or(path)])?;
+        let points = self.points.read(&self.reading)?;
         let top = self.top.map_or(if self.json { usize::MAX } else { TOP }, |top| top as usize);
-        let queries = self.at.as_ref().map(|path| Queries::open(path, &names, &self.reading));
+        let queries = self
+            .at
+            .as_ref()
+            .map(|path| Queries::open(path, &points.names, &points.kinds, &self.reading));
         let queries = queries.transpose()?;
 
-        let functions = if queries.is_some() { top } else { 0 };
-        let spectrum = analysis::Spectrum::new(&text.kernel, rows.points(), functions)
-            .map_err(|error| explain(error, &text, &title, &rows.lines))?;
+        let drawn = if picture.is_some() && points.names.len() == 1 { top.min(DRAWN) } else { 0 };
+        let functions = if queries.is_some() { top } else { drawn };
+        let spectrum = progress::during("decomposing", || {
+            analysis::Spectrum::new(&text.kernel, points.rows.points(), functions)
+        });
+        let spectrum = spectrum.map_err(|error| points.explain(error, &text))?;
+        if let Some(path) = picture {
+            chart::save(path, &panels(&spectrum, &points)?, 2)?;
+        }
         let Some(queries) = queries else {
             let eigenvalues = spectrum.eigenvalues();
             let fields = json!({
@@ -69,89 +88,38 @@ impl Spectrum {
             note(format_args!("note: the kernel has rank {found} on these points"));
         }
         let header: Vec<String> = (1..=found).map(|i| format!("phi{i}")).collect();
-        queries.print(&text, &header, |rows| spectrum.eigenfunctions(rows.points()))
+        queries.print(
+            &header,
+            |rows| spectrum.eigenfunctions(rows.points()).map_err(|error| in_text(error, &text)),
+            |csv, values| csv.cells(values),
+        )
     }
 }
 
-/// A table of points with no targets.
-#[derive(Args)]
-pub(super) struct Points {
-    /// The points; `-` is standard input
-    #[arg(value_name = "POINTS.csv")]
-    path: PathBuf,
-    /// The columns that are inputs [default: all]
-    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
-    inputs: Vec<String>,
-}
+/// The eigenvalues that are not zero and, with one input, the first eigenfunctions.
+fn panels(spectrum: &analysis::Spectrum<'_>, points: &Points) -> Result<Vec<Panel>> {
+    let mut values =
+        Panel::new("", Axis::new("place", Scale::Count), Axis::new("eigenvalue", Scale::Log));
+    let dots = (1..).zip(&spectrum.eigenvalues()[..spectrum.rank()]);
+    values.add(
+        "",
+        GREY,
+        Marks::Dots(dots.map(|(place, &value)| [f64::from(place), value]).collect()),
+    );
+    let ([name], count @ 1..) = (&points.names[..], spectrum.functions()) else {
+        return Ok(vec![values]);
+    };
 
-impl Points {
-    /// The table's title, the inputs' names, and the points.
-    pub fn read(&self, reading: &Reading) -> Result<(String, Vec<String>, Rows)> {
-        let mut table = Table::open(&self.path, reading)?;
-        let columns: Vec<usize> = if self.inputs.is_empty() {
-            (0..table.names.len()).collect()
-        } else {
-            self.inputs.iter().map(|name| table.column(name)).collect::<Result<_>>()?
-        };
-        let names = columns.iter().map(|&column| table.name_of(column)).collect::<Result<_>>()?;
-        let rows = table.read_without_gaps(&columns)?;
-        Ok((table.title, names, rows))
+    let grid: Vec<f64> = evenly(ends(points.rows.numbers.iter().copied()), 400).collect();
+    let found = spectrum.eigenfunctions(grid.chunks_exact(1))?;
+    let mut functions = Panel::new(
+        "",
+        Axis::of_input(name, &points.kinds[0]),
+        Axis::new("eigenfunction", Scale::Linear),
+    );
+    for i in 0..count.min(DRAWN) {
+        let curve = grid.iter().zip(found.chunks(count)).map(|(&x, all)| [x, all[i]]);
+        functions.add(format!("phi{}", i + 1), colour(i), Marks::Line(curve.collect()));
     }
-}
-
-/// A table of points to print results at. It is opened early, so that a mistake in it shows
-/// before the long part of the work.
-pub(super) struct Queries {
-    table: Table,
-    columns: Vec<usize>,
-}
-
-impl Queries {
-    pub fn open(path: &Path, inputs: &[String], reading: &Reading) -> Result<Self> {
-        let mut table = Table::open(path, reading)?;
-        table.keeps_blank_rows = true;
-        Ok(Self { columns: table.columns(inputs)?, table })
-    }
-
-    /// Prints a row of results for each row, or an empty one where an input is missing.
-    pub fn print(
-        mut self,
-        text: &KernelText,
-        header: &[String],
-        results: impl Fn(&Rows) -> Result<Vec<f64>, Error>,
-    ) -> Result<()> {
-        // Enough rows for every thread, in memory that does not grow with the file.
-        const BATCH: usize = 4096;
-        let (mut csv, mut header_to_print) = (Csv::new(), Some(header));
-        loop {
-            let rows = self.table.read(&self.columns, BATCH)?;
-            let results = results(&rows)
-                .map_err(|error| explain(error, text, &self.table.title, &rows.lines))?;
-            header_to_print.take().map_or(Ok(()), |header| csv.header(header))?;
-            if rows.completeness().next().is_none() {
-                return csv.finish();
-            }
-            let mut results = results.chunks(header.len());
-            for is_complete in rows.completeness() {
-                match is_complete.then(|| results.next()).flatten() {
-                    Some(cells) => csv.cells(cells).and_then(|()| csv.end_row())?,
-                    None => csv.empty_row(header.len())?,
-                }
-            }
-        }
-    }
-}
-
-/// The error, with the place in the kernel's text or the table that caused it.
-pub(super) fn explain(
-    error: Error,
-    text: &KernelText,
-    title: &str,
-    lines: &[u64],
-) -> anyhow::Error {
-    match error {
-        Error::Gp(error @ picogp::Error::Kernel(_)) => text.explain(error),
-        Error::Gp(error) => explain_at_line(error, title, lines),
-        other => other.into(),
-    }
+    Ok(vec![values, functions])
 }

@@ -92,6 +92,12 @@ impl Table {
         (usize::from(has_index)..self.names.len()).collect()
     }
 
+    /// Whether a column has nothing but its name.
+    pub fn is_empty(&mut self, column: usize) -> Result<bool> {
+        Ok(self.content(column) == Content::Nothing
+            && self.habits.is_empty(self.columns[column].cell, &self.layout)?)
+    }
+
     /// The name of a column that is to be used, which must have one of its own.
     pub fn name_of(&self, column: usize) -> Result<String> {
         let Column { name, cell, .. } = &self.columns[column];

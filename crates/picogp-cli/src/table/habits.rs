@@ -18,11 +18,13 @@ const NEARBY_LINES: u64 = 400;
 struct Habit {
     decimal: Option<Decimal>,
     order: Option<DateOrder>,
+    is_filled: bool,
 }
 
 impl Habit {
     /// Takes up what a cell shows, unless that is settled.
     fn learn(&mut self, cell: &str, content: Content) {
+        self.is_filled |= !cell.is_empty();
         if self.decimal.is_none() && matches!(content, Content::Numbers | Content::Nothing) {
             self.decimal =
                 the_only([Decimal::Point, Decimal::Comma], |mark| number::parse(cell, mark));
@@ -53,7 +55,7 @@ pub struct Habits {
 
 impl Habits {
     pub fn new(source: Source, layout: &Layout, reading: &Reading) -> Self {
-        let given = Habit { decimal: reading.decimal, order: reading.date_order };
+        let given = Habit { decimal: reading.decimal, order: reading.date_order, is_filled: false };
         Self { known: vec![given; layout.contents.len()], source, scout: None }
     }
 
@@ -140,6 +142,12 @@ impl Habits {
             ),
             date => Ok(date),
         }
+    }
+
+    /// Whether a cell is empty in every row, as far as can be seen ahead.
+    pub fn is_empty(&mut self, index: usize, layout: &Layout) -> Result<bool> {
+        self.look_ahead(layout, u64::MAX, |known| known[index].is_filled)?;
+        Ok(!self.known[index].is_filled)
     }
 
     fn look_ahead(

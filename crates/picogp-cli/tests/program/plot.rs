@@ -104,3 +104,25 @@ fn names_stay_text_and_dates_are_dates() {
         texts(&desk.text("plot m --kind observed")).iter().any(|text| text.contains("accuracy"))
     );
 }
+
+#[test]
+fn the_analyses_draw_what_they_print() {
+    let desk = Desk::with(&[("d.csv", "x,y\n-1,0\n0.5,2\n2,1\n"), ("x.csv", "x\n-1\n1\n")]);
+    let drawn = |line: &str| {
+        assert_eq!(desk.text(&format!("{line} --plot p.svg")), desk.text(line));
+        panels(&String::from_utf8(desk.read("p.svg")).unwrap())
+    };
+    // The one eigenfunction of x·z on ±1 is ±x.
+    let functions = drawn("spectrum linear() x.csv").remove(1);
+    assert_eq!(functions.len(), 1);
+    functions[0].iter().for_each(|[x, y]| assert_near(&[y.abs()], &[x.abs()], 0.01));
+
+    // Fully trained networks pass through their data, and -1 is a seventh of the way along.
+    let mean = drawn("dynamics relu_ntk(b=1) d.csv x.csv --time inf").remove(0).remove(1);
+    assert_near(&[mean[57], mean[200]].concat(), &[-1.0, 0.0, 0.5, 2.0], 0.01);
+
+    let limit = "limit relu_nngp() x.csv --widths 2,20 --draws 200";
+    let (printed, covariances) = (desk.table(limit).1, drawn(limit).remove(0));
+    assert_near(&[covariances[1][0][1], covariances[3][0][1]], &printed[3..5], 0.01);
+    desk.assert_refuses(&format!("{limit} --plot -"), "needs a file");
+}

@@ -145,6 +145,15 @@ fn a_text_column_is_left_out_only_on_request() {
 }
 
 #[test]
+fn a_column_is_left_out_as_empty_only_if_it_is_so_to_the_end() {
+    let row = |i: f64| format!("{i},,{},1", if i < 998.0 { "" } else { "5" });
+    let desk = Desk::with(&[("d.csv", &generated("x,spare,late,y", 1000, row))]);
+    let fit = "fit d.csv -o m --no-train --noise 1";
+    assert!(desk.notes(fit).contains("left out \"spare\""));
+    assert_eq!(desk.json(fit)["inputs"], serde_json::json!(["x", "late"]));
+}
+
+#[test]
 fn loose_names_never_make_one_column_of_two() {
     let desk = Desk::with(&[("d.csv", "t,T,°C\n1,2,3\n"), ("q.csv", "t\n1\n")]);
     desk.text("fit d.csv -o m --no-train");

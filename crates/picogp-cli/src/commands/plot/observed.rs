@@ -5,7 +5,7 @@ use picogp::{Gp, Mean, Real, Solver};
 use serde_json::Value;
 
 use super::{Known, Subject};
-use crate::chart::{Axis, GREY, Marks, Panel, Scale, colour};
+use crate::chart::{Axis, GREY, Marks, Panel, Scale, colour, ends};
 use crate::kernel_text::KernelText;
 use crate::model_file::target_names;
 use crate::output::rounded;
@@ -34,11 +34,10 @@ impl<T: Real> Subject<'_, T> {
             let title = format!("{rows}: rmse {}", rounded((squares / dots.len() as f64).sqrt()));
             let [x, y] = ["observed", "predicted"]
                 .map(|what| Axis::new(format!("{what} {}", names[target]), Scale::Linear));
-            let ends = [f64::min, f64::max]
-                .map(|end| [dots.iter().flatten().copied().fold(dots[0][0], end); 2]);
+            let diagonal = ends(dots.concat()).map(|end| [end; 2]);
             let mut panel = Panel::new(title, x, y);
             panel.add("", colour(0), Marks::Dots(dots));
-            panel.add("a perfect prediction", GREY, Marks::Dashes(ends.into()));
+            panel.add("a perfect prediction", GREY, Marks::Dashes(diagonal.into()));
             panel
         };
         Ok(self.targets.iter().map(panel).collect())

@@ -7,7 +7,7 @@ use clap::Args;
 use picogp::Real;
 
 use super::Subject;
-use crate::chart::{Axis, Scale};
+use crate::chart::{Axis, evenly};
 use crate::model_file::{input_kinds, input_names};
 use crate::output::{quoted, rounded};
 use crate::table::{find_name, find_names};
@@ -98,7 +98,7 @@ impl Slicing {
         }
 
         let slice = |own: usize| {
-            let (values, scale) = (sorted(own), kinds[own].time_scale());
+            let values = sorted(own);
             let end = |text: &Option<String>, data: Option<&f64>| match text {
                 Some(text) => value(own, text),
                 None => data.copied().context(no_data),
@@ -129,12 +129,10 @@ impl Slicing {
                 3.. if self.at.is_empty() => "the other inputs at their medians".into(),
                 _ => format!("at {}", others.join(", ")),
             };
-            let axis = Axis::new(&names[own], scale.map_or(Scale::Linear, Scale::Time))
-                .between([from, to]);
+            let axis = Axis::of_input(&names[own], &kinds[own]).between([from, to]);
             let mut slice = Slice { along: own, axis, title, held, grid: Vec::new() };
             let steps = STEPS[usize::from(along.len() > 1)];
-            slice.grid =
-                slice.at((0..=steps).map(|step| from + (to - from) * (step as f64 / steps as f64)));
+            slice.grid = slice.at(evenly([from, to], steps));
             Ok(slice)
         };
         along.iter().copied().map(slice).collect()
