@@ -91,6 +91,19 @@ fn confidence_matches_how_often_it_is_right() {
 }
 
 #[test]
+fn scores_are_the_textbook_means_at_any_size() {
+    let kernel = kernel(KERNEL);
+    for rows in [63, 64, 65, 150] {
+        let (x, labels) = labelled(rows, 5);
+        let classifier = Gp::new(&kernel).fit_classifier::<f64>(&x, &labels).unwrap();
+        let mut found = [f64::NAN; 3];
+        classifier.classify([0.3, 0.1], &mut found).unwrap();
+        let expected = softmax(&textbook_scores(&x, &labels, &[0.3, 0.1]), classifier.sharpness());
+        (0..3).for_each(|class| assert_near(found[class], expected[class], 1e-7, rows));
+    }
+}
+
+#[test]
 fn it_is_never_certain_and_knows_nothing_far_from_the_data() {
     let kernel = kernel("rbf(l=2) + white(v=0.01)");
     let (x, labels) = ([0, 1, 2, 3, 4, 5, 20, 21], [0, 0, 0, 0, 0, 0, 1, 1]);
