@@ -107,24 +107,3 @@ pub fn open_table<T: Real>(
     columns.iter().zip(kinds).for_each(|(&column, kind)| table.set_kind(column, kind));
     Ok((table, columns))
 }
-
-/// The table's columns that hold the model's inputs and then, if asked, its targets.
-#[allow(dead_code, reason = "replay is to use it")]
-pub fn find_columns<T: Real>(
-    file: &ModelFile<'_, T>,
-    table: &Table,
-    with_targets: bool,
-) -> Result<Vec<usize>> {
-    let targets = if with_targets { file.model().targets() } else { 0 };
-    let names: Vec<&str> = file.input_names().chain(file.target_names().take(targets)).collect();
-    if names.is_empty() {
-        let count = file.model().inputs() + targets;
-        ensure!(
-            table.names.len() == count,
-            "the model has no names, so {} needs just its {count} columns, in order",
-            table.title
-        );
-        return Ok((0..count).collect());
-    }
-    table.columns(&names)
-}

@@ -126,3 +126,19 @@ fn the_analyses_draw_what_they_print() {
     assert_near(&[covariances[1][0][1], covariances[3][0][1]], &printed[3..5], 0.01);
     desk.assert_refuses(&format!("{limit} --plot -"), "needs a file");
 }
+
+#[test]
+fn replay_draws_its_errors_and_counts_dates_as_the_model_does() {
+    let row = |i: f64| {
+        format!("2024-01-{:02},{}", i + 1.0, if i == 25.0 { 9.0 } else { (i / 5.0).sin() })
+    };
+    let desk = Desk::with(&[
+        ("d.csv", &generated("day,y", 20, row)),
+        ("log.csv", &generated("day,y", 11, |i| row(i + 20.0))),
+    ]);
+    desk.text("fit d.csv -o m -k rbf(l=200) --noise 1e-3 --no-train --time-unit hours");
+    let printed = desk.table("replay m log.csv --each-row --plot p.svg").1;
+    assert_near(&[printed[0]], &[4f64.sin()], 0.1);
+    let errors = panels(&String::from_utf8(desk.read("p.svg")).unwrap()).remove(1);
+    assert_near(&errors[2].concat(), &[7.0, 9.0 - printed[5 * 4]], 0.02);
+}

@@ -48,3 +48,22 @@ fn an_interrupted_fit_leaves_the_old_model_and_nothing_else() {
     assert_eq!(desk.read("m"), b"the old model");
     assert_eq!(std::fs::read_dir(&desk.0).unwrap().count(), 1);
 }
+
+#[test]
+fn every_command_has_an_example_and_is_completed() {
+    let desk = Desk::with(&[]);
+    let (help, script) = (desk.text("--help"), desk.text("completions bash"));
+    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
+    let commands: Vec<&str> = listed
+        .map_while(|line| line.split_whitespace().next())
+        .filter(|name| *name != "help")
+        .collect();
+    assert!(commands.contains(&"fit") && script.contains("--date-order"));
+    for command in commands {
+        let own = desk.text(&format!("{command} --help"));
+        assert!(
+            own.split_once("\nExample").unwrap().1.contains(&format!("picogp {command} ")),
+            "{own}"
+        );
+    }
+}

@@ -1,5 +1,7 @@
 //! `picogp replay`.
 
+mod picture;
+
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -11,11 +13,13 @@ use picogp::{Error, Prediction, Real};
 use serde_json::json;
 
 use super::Precision;
+use crate::chart::{self, Plotting};
 use crate::dataset::Dataset;
-use crate::model_file::{WithModel, find_columns, run_on_model};
+use crate::model_file::{WithModel, open_table, run_on_model};
 use crate::output::{Csv, add_targets, note, report};
+use crate::progress;
 use crate::scores::Scores;
-use crate::table::{Reading, Table};
+use crate::table::Reading;
 
 /// Far more than a device holds, and 128 MB in f64.
 const MOST_POINTS: i64 = 4096;
@@ -57,6 +61,8 @@ pub struct Replay {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    plotting: Plotting,
+    #[command(flatten)]
     reading: Reading,
 }
 
@@ -86,7 +92,7 @@ impl Replay {
     }
 
     fn replay<T: Real, S: Real>(&self, file: &ModelFile<'_, S>, data: &Dataset) -> Result<()> {
-        let model = file.model();
+        let (model, picture) = (file.model(), self.plotting.path(&[&self.model, &self.log])?);
         let explain = |error| match error {
             Error::IllConditioned(picogp::Precision::F32) => {
                 anyhow!("{error}; `fit --precision f32` finds a model that f32 can hold")
@@ -109,6 +115,9 @@ impl Replay {
         if let Some((row, error)) = run.refusals().find(|(_, error)| !is_glitch(error)) {
             note(format_args!("note: the learner refused line {}: {error}", data.line(row)));
         }
+        if let Some(path) = picture {
+            chart::save(path, &run.panels(data), 1)?;
+        }
         if self.each_row { run.print_rows(data) } else { run.print_scores(data, self.json) }
     }
 
@@ -123,7 +132,11 @@ impl Replay {
         let mut predictions = vec![Prediction::default(); data.outputs.len()];
         let (mut offers, mut scratch) = (Vec::new(), vec![T::ZERO; learner.scratch_len()]);
         let rows = data.points().zip(data.targets()).zip(predictions.chunks_mut(learner.targets()));
+        let bar = progress::bar("replaying", Some(data.rows() as u64));
         for (row, ((point, targets), out)) in rows.enumerate() {
+            if row % 256 == 0 {
+                bar.set_position(row as u64);
+            }
             learner.predict_in(&mut scratch, point, out).map_err(|error| match error {
                 Error::Point { cause, .. } => data.explain(Error::Point { index: row, cause }),
                 other => other.into(),
@@ -139,8 +152,7 @@ impl Replay {
 impl WithModel for Replay {
     fn run_on<S: Real>(&self, file: &ModelFile<'_, S>) -> Result<()> {
         ensure!(file.classifier().is_none(), "a classifier cannot go on learning; fit it again");
-        let table = Table::open(&self.log, &self.reading)?;
-        let columns = find_columns(file, &table, true)?;
+        let (table, columns) = open_table(file, &self.log, &self.reading, true)?;
         let (inputs, targets) = columns.split_at(file.model().inputs());
         let data = Dataset::read(table, inputs, targets)?;
         match self.precision {
