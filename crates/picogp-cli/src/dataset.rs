@@ -40,9 +40,10 @@ impl Columns {
             targets.push(last.with_context(|| format!("{title} has no column left for a target"))?);
         }
         if inputs.is_empty() {
+            let has_rows = table.content(targets[0]) != Content::Nothing;
             let is_free = |column: &usize| !targets.contains(column) && !ignored.contains(column);
             for column in table.data_columns().into_iter().filter(is_free) {
-                if table.is_empty(column)? {
+                if has_rows && table.is_empty(column)? {
                     note(format_args!(
                         "note: {title}: left out {}, which is empty",
                         quoted(&table.names[column])

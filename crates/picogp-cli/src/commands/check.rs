@@ -43,6 +43,8 @@ impl Check {
             "model_bytes_f64": footprint.model.saturating_mul(8),
             "fit_bytes_f32": footprint.firmware.saturating_mul(4),
             "fit_bytes_f64": footprint.firmware.saturating_mul(8),
+            "scratch_bytes_f32": footprint.scratch.saturating_mul(4),
+            "scratch_bytes_f64": footprint.scratch.saturating_mul(8),
         });
         report(&fields, self.json)
     }
