@@ -22,6 +22,7 @@
 //! - [`Model`] predicts, at anything that is a [`Point`].
 //! - [`train`] learns a kernel's numbers from data.
 //! - [`file`](mod@file) saves a model, and opens one in place in flash.
+//! - The `picogp-macros` crate checks a kernel or a file at compile time, and links only what it uses.
 //!
 //! # Features
 //!
@@ -30,6 +31,8 @@
 //! | `alloc` | `Gp::fit`, `Gp::gram`, and `Model::means` and `predictions` for batches |
 //! | `std` | AVX2, AVX-512 or NEON, chosen at run time |
 //! | `rayon` | threads for large jobs, with the same bits in the results |
+//! | `serde` | a [`Kernel`] is a string in any config, with no need of `alloc` |
+//! | `defmt` | `defmt::Format` for errors, predictions and learners' updates |
 
 #![no_std]
 
@@ -46,6 +49,8 @@ extern crate std;
 #[cfg(feature = "analysis")]
 pub mod analysis;
 pub mod classify;
+#[cfg(feature = "defmt")]
+mod defmt;
 #[cfg(feature = "alloc")]
 pub mod export;
 #[cfg(feature = "alloc")]

@@ -4,7 +4,7 @@ use super::ast::{Item, Node, Operands, Written};
 use super::parse::{Parsed, Parser};
 use super::suggest::nearest;
 use super::tokens::Token;
-use super::{Argument, Cause, Freedom, Kind, Parameter, Takes};
+use super::{Argument, Cause, Freedom, Kind, Numbers, Parameter, Takes};
 use crate::kernel::{DIMS, MAX_INPUTS};
 
 impl Parser<'_> {
@@ -110,13 +110,13 @@ impl Parser<'_> {
                 Cause::Expected("an odd number, so that the filter has a middle").at(mark.text)
             );
         }
-        let number = Item::Number(Parameter { value: whole.into(), freedom: Freedom::Free });
+        let number = Parameter { value: whole.into(), freedom: Freedom::Free };
         if argument.takes == Takes::Inputs
-            && self.nodes[first..].iter().any(|earlier| earlier.item == number)
+            && Numbers(&self.nodes[first..]).any(|earlier| earlier.value == number.value)
         {
             return Err(Cause::RepeatedInput.at(mark.text));
         }
-        self.finish(mark, number)
+        self.finish(mark, Item::Number(number))
     }
 
     pub fn at_parameter(&self) -> bool {

@@ -256,7 +256,7 @@ impl<'a> Expr<'a> {
     pub(crate) fn summands(self) -> impl Iterator<Item = Self> {
         let mut rest = Operands(self.0);
         core::iter::from_fn(move || {
-            while rest.0.first()?.item == Item::Sum {
+            while matches!(rest.0.first()?.item, Item::Sum) {
                 rest.0 = &rest.0[1..];
             }
             rest.next()
@@ -265,7 +265,7 @@ impl<'a> Expr<'a> {
 
     /// Whether it is `white`.
     pub(crate) fn is_noise(self) -> bool {
-        self.0[0].item == Item::Call(Kind::White)
+        matches!(self.0[0].item, Item::Call(Kind::White))
     }
 
     pub(super) fn children(self) -> Operands<'a> {

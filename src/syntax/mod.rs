@@ -16,12 +16,15 @@ mod arguments;
 mod ast;
 mod call;
 mod compile;
+mod decimal;
 mod error;
 mod literal;
 mod nodes;
 mod parameters;
 mod parse;
 mod print;
+#[cfg(feature = "serde")]
+mod serde;
 mod suggest;
 mod tokens;
 

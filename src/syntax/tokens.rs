@@ -1,6 +1,5 @@
 //! The words of the language, and a cursor that takes them one at a time.
 
-use lexical_parse_float::FromLexical;
 use nom::branch::alt;
 use nom::bytes::complete::{take_till, take_while, take_while1};
 use nom::character::complete::{anychar, char, digit1, one_of, satisfy};
@@ -8,6 +7,7 @@ use nom::combinator::{opt, recognize};
 use nom::multi::many0_count;
 use nom::{IResult, Parser};
 
+use super::decimal::nearest_f64;
 use super::{Cause, Span, SyntaxError};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -107,14 +107,9 @@ impl<'a> Cursor<'a> {
     #[inline(never)]
     pub fn number(&mut self) -> Result<f64, SyntaxError> {
         let Token::Number(digits) = self.token else { return Err(self.unexpected("a number")) };
-        let is_zero = digits.bytes().take_while(|c| !b"eE".contains(c)).all(|c| b"0.".contains(&c));
-        match f64::from_lexical(digits.as_bytes()) {
-            Ok(value) if value.is_finite() && (value == 0.0) == is_zero => {
-                self.advance();
-                Ok(value)
-            }
-            _ => Err(Cause::NumberOutOfRange.at(self.span)),
-        }
+        let value = nearest_f64(digits).ok_or(Cause::NumberOutOfRange.at(self.span))?;
+        self.advance();
+        Ok(value)
     }
 
     /// Takes a whole number in a range.
