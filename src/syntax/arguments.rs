@@ -30,7 +30,8 @@ impl Parser<'_> {
             _ => return Err(self.cursor.unexpected("an argument or `)`")),
         };
         let Some(argument) = known().find(|known| known.name.eq_ignore_ascii_case(name)) else {
-            let suggestion = nearest(name, known().map(|known| (known.name, known.also_known_as)));
+            let suggestion =
+                nearest(name, &mut known().map(|known| (known.name, known.also_known_as)));
             return Err(Cause::UnknownArgument { kind, suggestion }.at(mark.text));
         };
 
@@ -161,7 +162,7 @@ impl Parser<'_> {
 /// The place of a word among some choices.
 pub fn choose(typed: &str, choices: &'static [&'static str]) -> Result<usize, Cause> {
     choices.iter().position(|choice| choice.eq_ignore_ascii_case(typed)).ok_or_else(|| {
-        let nearest = nearest(typed, choices.iter().map(|&choice| (choice, &[][..])));
+        let nearest = nearest(typed, &mut choices.iter().map(|&choice| (choice, &[][..])));
         nearest.map_or(Cause::UnknownWord(choices), Cause::Misspelt)
     })
 }

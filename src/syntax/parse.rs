@@ -158,6 +158,6 @@ fn look_up(name: &str) -> Result<(Kind, Option<usize>), Cause> {
         (_, Ok(_)) => last,
         _ => name,
     };
-    let kinds = Kind::ALL.iter().map(|kind| (kind.name(), kind.also_known_as()));
+    let kinds = &mut Kind::ALL.iter().map(|kind| (kind.name(), kind.also_known_as()));
     Err(Cause::UnknownKernel { suggestion: nearest(meant, kinds) })
 }

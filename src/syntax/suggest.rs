@@ -4,9 +4,10 @@
 const LONGEST: usize = 24;
 
 /// The name that `typed` is closest to, itself or through one of its other names, if any is close.
+#[inline(never)]
 pub fn nearest(
     typed: &str,
-    names: impl Iterator<Item = (&'static str, &'static [&'static str])>,
+    names: &mut dyn Iterator<Item = (&'static str, &'static [&'static str])>,
 ) -> Option<&'static str> {
     let closest = |(name, others): (&'static str, &[&str])| {
         let to_others = others.iter().map(|other| distance(typed, other));

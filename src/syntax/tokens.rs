@@ -1,10 +1,9 @@
 //! The words of the language, and a cursor that takes them one at a time.
 
 use nom::branch::alt;
-use nom::bytes::complete::{take_till, take_while, take_while1};
-use nom::character::complete::{anychar, char, digit1, one_of, satisfy};
+use nom::bytes::complete::take_while;
+use nom::character::complete::{char, digit1, satisfy};
 use nom::combinator::{opt, recognize};
-use nom::multi::many0_count;
 use nom::{IResult, Parser};
 
 use super::decimal::nearest_f64;
@@ -18,27 +17,40 @@ pub enum Token<'a> {
     End,
 }
 
-/// Space, line breaks, comments, and the byte-order mark that some editors start a file with.
-fn blank(text: &str) -> IResult<&str, usize, ()> {
-    let space = take_while1(|c: char| c.is_whitespace() || c == '\u{feff}');
-    let comment = recognize((char('#'), take_till(|c| c == '\n' || c == '\r')));
-    many0_count(alt((space, comment))).parse(text)
+/// Skips space, line breaks, comments, and the byte-order mark that some editors start a file with.
+fn after_blanks(text: &str) -> &str {
+    let mut in_comment = false;
+    text.trim_start_matches(|c: char| {
+        in_comment = c == '#' || in_comment && c != '\n' && c != '\r';
+        in_comment || c.is_whitespace() || c == '\u{feff}'
+    })
 }
 
-fn number(text: &str) -> IResult<&str, &str, ()> {
+// Numbers and names are ASCII, and nom takes far less flash for bytes than for characters.
+type Bytes<'a> = IResult<&'a [u8], &'a [u8], ()>;
+
+fn number(text: &[u8]) -> Bytes<'_> {
     // Not `digit0`: in nom 8.0, `recognize` drops what it matches at the very end of the text.
     let digits =
         alt((recognize((digit1, opt((char('.'), opt(digit1))))), recognize((char('.'), digit1))));
-    recognize((digits, opt((one_of("eE"), opt(one_of("+-")), digit1)))).parse(text)
+    let (mark, sign) = (satisfy(|c| c == 'e' || c == 'E'), satisfy(|c| c == '+' || c == '-'));
+    recognize((digits, opt((mark, opt(sign), digit1)))).parse(text)
 }
 
-fn name(text: &str) -> IResult<&str, &str, ()> {
-    let rest = take_while(|c: char| c.is_ascii_alphanumeric() || c == '_');
+fn name(text: &[u8]) -> Bytes<'_> {
+    let rest = take_while(|c: u8| c.is_ascii_alphanumeric() || c == b'_');
     recognize((satisfy(|c| c.is_ascii_alphabetic()), rest)).parse(text)
 }
 
-fn token(text: &str) -> IResult<&str, Token<'_>, ()> {
-    alt((number.map(Token::Number), name.map(Token::Name), anychar.map(Token::Symbol))).parse(text)
+/// The token that some text starts with, and its length.
+fn token(text: &str) -> Option<(Token<'_>, usize)> {
+    if let Ok((_, found)) = number(text.as_bytes()) {
+        Some((Token::Number(text.get(..found.len())?), found.len()))
+    } else if let Ok((_, found)) = name(text.as_bytes()) {
+        Some((Token::Name(text.get(..found.len())?), found.len()))
+    } else {
+        text.chars().next().map(|symbol| (Token::Symbol(symbol), symbol.len_utf8()))
+    }
 }
 
 /// The text, and the next token in it.
@@ -62,11 +74,11 @@ impl<'a> Cursor<'a> {
     pub fn advance(&mut self) {
         self.taken = self.span.end;
         let rest = self.text.get(self.taken as usize..).unwrap_or_default();
-        let rest = blank(rest).map_or(rest, |(rest, _)| rest);
-        let offset = |rest: &str| (self.text.len() - rest.len()) as u32;
+        let rest = after_blanks(rest);
+        let start = (self.text.len() - rest.len()) as u32;
         (self.token, self.span) = match token(rest) {
-            Ok((after, token)) => (token, Span { start: offset(rest), end: offset(after) }),
-            Err(_) => (Token::End, Span { start: self.taken, end: self.taken }),
+            Some((token, len)) => (token, Span { start, end: start + len as u32 }),
+            None => (Token::End, Span { start: self.taken, end: self.taken }),
         };
     }
 
