@@ -66,6 +66,8 @@ formats! {
         Self::NotAModel => "NotAModel";
         Self::Version(inner) => "Version({})", inner;
         Self::Precision(inner) => "Precision({})", inner;
+        Self::FixedPoint => "FixedPoint";
+        Self::Grid => "Grid";
         Self::TooShort { needed, available } =>
             "TooShort(needed: {}, available: {})", needed, available;
         Self::Misaligned => "Misaligned";

@@ -15,10 +15,21 @@ pub fn constant(path: &str) -> Result<Constant, String> {
         .map_err(|_| "CARGO_MANIFEST_DIR must name the folder that the path starts from")?;
     let path = Path::new(&folder).join(path).display().to_string();
     let bytes = fs::read(&path).map_err(|cause| format!("cannot read {path}: {cause}"))?;
-    let Constant { of_type, value } = embed(&bytes).map_err(|cause| format!("{path}: {cause}"))?;
+    let Constant { of_type, value } =
+        embed(&bytes).map_err(|cause| format!("{path}: {}", explain(cause)))?;
     // This tells cargo to build again when the file changes, and links nothing.
     let value = quote!({ const _: &[u8] = ::core::include_bytes!(#path); #value });
     Ok(Constant { of_type, value })
+}
+
+pub fn explain(error: FileError) -> String {
+    let (held, opener) = match error {
+        FileError::FixedPoint => ("a model in fixed point", "IntegerFile"),
+        FileError::Grid => ("a grid", "GridFile"),
+        FileError::Basis => ("a saved basis learner", "SavedLearner"),
+        other => return other.to_string(),
+    };
+    format!("`include_model!` does not take {held}; use `picogp::file::{opener}::open`")
 }
 
 pub fn embed(bytes: &[u8]) -> Result<Constant, FileError> {

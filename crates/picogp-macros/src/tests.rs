@@ -39,12 +39,16 @@ fn a_bad_file_is_named_with_its_fault() {
     assert!(refusal("Cargo.toml").ends_with("Cargo.toml: not a picogp model file"));
 
     let whole = include_bytes!("../tests/models/drift.pgp");
-    let fault = |bytes: &[u8]| model::embed(bytes).err().unwrap().to_string();
+    let fault = |bytes: &[u8]| model::explain(model::embed(bytes).err().unwrap());
     assert!(fault(&[]).contains("not a picogp model"));
     assert!(fault(&whole[..whole.len() - 1]).contains("cut short"));
     let mut damaged = *whole;
     damaged[200] ^= 1;
     assert!(fault(&damaged).contains("checksum"));
+
+    // A header whose floats have no size is that of a file in fixed point.
+    damaged[14] = 0;
+    assert!(fault(&damaged).contains("fixed point; use `picogp::file::IntegerFile::open`"));
 }
 
 #[test]
