@@ -9,13 +9,16 @@ mod windows;
 use std::{env, fs};
 
 use output::{Output, Result};
+use picogp::file::{Aligned, Contents, IntegerFile};
 use picogp::online::{Basis, Learner, Method, Window};
-use picogp::{Gp, Kernel, Mean, Precision, file::Contents, train::Training};
+use picogp::{Gp, Kernel, Mean, Precision, train::Training};
 use serde_json::{Value, from_value};
 
 const KERNEL: &str = "relu_nngp(depth=5, w=2, b=0.05) + rbf(l=1)";
 const TO_TRAIN: &str = "matern52(l=ard)";
 const POSTERIORS: &str = "../tests/reference/posteriors.jsonl";
+/// The sensor example's `bench.pgp`, after `picogp export --precision fixed`.
+static FIXED: &Aligned<[u8]> = &Aligned(*include_bytes!("sensor-fixed.pgp"));
 
 /// One type for every list of points, since each compiles the library again.
 type Rows = Vec<Vec<f64>>;
@@ -28,6 +31,7 @@ fn main() -> Result<()> {
     posterior(&mut out)?;
     learners(&mut out)?;
     windows::write(&mut out)?;
+    fixed_point(&mut out)?;
     benchmark(&mut out)?;
     out.finish()
 }
@@ -60,7 +64,7 @@ fn posterior(out: &mut Output) -> Result<()> {
     Ok(())
 }
 
-/// A sensor's calibration, and what each learner makes of its drift.
+/// A sensor's calibration, its grid, and what each learner makes of its drift.
 fn learners(out: &mut Output) -> Result<()> {
     fn follow(mut learner: Learner<f64, Vec<f64>, impl Method>) -> Result<Vec<f64>> {
         for (point, reading, is_glitch) in drift::samples() {
@@ -76,6 +80,9 @@ fn learners(out: &mut Output) -> Result<()> {
     out.file("FACTORY_FILE", &Contents::new(&Gp::new(&kernel).fit::<f32>(&x, &y)?).to_vec()?);
 
     let factory = Gp::new(&kernel).fit::<f64>(&x, &y)?;
+    out.file("GRID_FILE", &factory.grid::<f32>(&[[-2.0, 2.0], [-1.0, 1.0]], 1e-4)?.to_vec());
+    out.list("GRID_MEAN", &[factory.mean(drift::PROBES[0])?]);
+
     let (window, basis) =
         (Window::new(drift::WINDOW), Basis::new(drift::BASIS).forget(drift::FORGET));
     let memory = vec![0.0; window.memory_len(&factory).max(basis.memory_len(&factory))];
@@ -87,6 +94,16 @@ fn learners(out: &mut Output) -> Result<()> {
     });
     out.c_table("DRIFT", &samples.collect());
     out.c_table("PROBES", &drift::PROBES.map(|point| point.map(f64::from).to_vec()).to_vec());
+    Ok(())
+}
+
+/// A reading of the example's sensor as integers, and the very bits of its mean.
+fn fixed_point(out: &mut Output) -> Result<()> {
+    let model = IntegerFile::open(&FIXED.0)?.model();
+    let point = model.input_scales().zip([2000.0, 31.5]).flat_map(|(scale, x)| scale.encode(x));
+    let point: Vec<i32> = point.collect();
+    out.integers("FIXED_POINT", &point).integers("FIXED_MEAN", &[model.mean(&point)?]);
+    out.file("FIXED_FILE", &FIXED.0);
     Ok(())
 }
 

@@ -14,7 +14,7 @@ pub struct Output {
 
 impl Output {
     pub fn new() -> Result<Self> {
-        let c = "#include <math.h>\n".into();
+        let c = "#include <math.h>\n#include <stdint.h>\n".into();
         Ok(Self { folder: env::var("OUT_DIR")?.into(), rust: String::new(), c })
     }
 
@@ -31,6 +31,12 @@ impl Output {
     pub fn list(&mut self, name: &str, list: &[f64]) -> &mut Self {
         self.rust += &format!("pub const {name}: [f64; {}] = {list:?};\n", list.len());
         self.c += &format!("static const float {name}[] = {};\n", braces(&list));
+        self
+    }
+
+    pub fn integers(&mut self, name: &str, list: &[i32]) -> &mut Self {
+        self.rust += &format!("pub const {name}: [i32; {}] = {list:?};\n", list.len());
+        self.c += &format!("static const int32_t {name}[] = {};\n", braces(&list));
         self
     }
 

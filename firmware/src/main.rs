@@ -3,12 +3,14 @@
 #![no_std]
 #![no_main]
 
+#[allow(dead_code, reason = "some constants are for C")]
 #[allow(clippy::approx_constant, reason = "data may fall near a named constant")]
 mod reference {
     include!(concat!(env!("OUT_DIR"), "/reference.rs"));
 }
 mod counts;
 mod drift;
+mod fixed;
 mod learners;
 mod posterior;
 mod report;
@@ -35,6 +37,7 @@ fn main() -> ! {
 fn check(report: &mut Report) -> Result<(), Error> {
     posterior::check_f32(report)?;
     learners::check(report)?;
+    fixed::check(report)?;
     // Beside the rest, this would overflow its flash.
     if !reference::IS_MICROBIT {
         windows::check(report)?;

@@ -73,6 +73,8 @@ enum picogp_status
   PICOGP_ALL_PINNED = 16,
   // A model's answers here differ from those that it was exported with.
   PICOGP_SELF_TEST = 17,
+  // The point is outside the box that a grid covers.
+  PICOGP_OUTSIDE = 18,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -92,11 +94,17 @@ typedef struct picogp_kernel {
   uint64_t opaque[392];
 } picogp_kernel;
 
-// A model or a classifier, which reads its numbers from the bytes or memory that it was opened on.
+// A model, a classifier or a grid, which reads its numbers from the bytes or memory that it was opened on.
 typedef struct picogp_model {
   uint64_t aligned;
   size_t opaque[46];
 } picogp_model;
+
+// A mean in integer arithmetic, which reads its numbers from the bytes that it was opened on.
+typedef struct picogp_fixed {
+  uint64_t aligned;
+  size_t opaque[16];
+} picogp_fixed;
 
 // A window or a basis, which goes on learning in the memory that it was opened on.
 typedef struct picogp_learner {
@@ -126,7 +134,7 @@ typedef struct picogp_prediction {
 
 // The sizes of a model or a learner.
 typedef struct picogp_sizes {
-  // The points that it keeps.
+  // The points that it keeps; none for a grid.
   size_t points;
   // The inputs in a point.
   size_t inputs;
@@ -177,6 +185,23 @@ picogp_status picogp_fit_f64(const struct picogp_kernel *kernel,
                              size_t floats,
                              struct picogp_model *model,
                              struct picogp_error *error);
+
+// `picogp_model_open`, for a file from `picogp export --precision fixed`.
+picogp_status picogp_fixed_open(const void *bytes,
+                                size_t len,
+                                struct picogp_fixed *model,
+                                struct picogp_error *error);
+
+// `picogp_self_test`, for such a file. Every bit of each answer must match.
+picogp_status picogp_fixed_self_test(const void *bytes, size_t len, struct picogp_error *error);
+
+// The mean of one target, or the score of one class, in O(n). The exported header gives the
+// scale of each input and target.
+picogp_status picogp_fixed_mean(const struct picogp_fixed *model,
+                                const int32_t *point,
+                                size_t inputs,
+                                size_t target,
+                                int32_t *mean);
 
 // Opens `learner` on `memory` as an exact window of up to `points` points. It starts from those of
 // `model`, which it then needs no longer.
@@ -288,7 +313,7 @@ picogp_status picogp_model_save(const struct picogp_model *model,
                                 size_t *written,
                                 struct picogp_error *error);
 
-// The mean of a model of one target, in O(n).
+// The mean of a model or a grid of one target, in O(n).
 picogp_status picogp_mean(const struct picogp_model *model,
                           const float *point,
                           size_t inputs,

@@ -68,7 +68,9 @@ impl From<FileError> for Cause {
     fn from(error: FileError) -> Self {
         match error {
             // Their own messages give cures that only Rust has.
-            FileError::Misaligned | FileError::Precision(_) => Self::Status(error.into()),
+            FileError::Misaligned | FileError::Precision(_) | FileError::FixedPoint => {
+                Self::Status(error.into())
+            }
             _ => Self::File(error),
         }
     }

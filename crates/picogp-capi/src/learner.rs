@@ -71,7 +71,7 @@ pub unsafe extern "C" fn picogp_window_start(
             PICOGP_EVICT_LEAST_INFORMATIVE => Eviction::LeastInformative,
             _ => return Err(PICOGP_BAD_SETTING.into()),
         };
-        Ok(Either::Window(Window::new(points).evict(eviction).start(from.model(), memory)?))
+        Ok(Either::Window(Window::new(points).evict(eviction).start(from.model()?, memory)?))
     };
     // SAFETY: the caller's promise.
     unsafe { report(error, || start(model, Buffer::new(memory, floats)?, learner, window)) }
@@ -90,7 +90,7 @@ pub unsafe extern "C" fn picogp_basis_start(
     error: *mut picogp_error,
 ) -> picogp_status {
     let basis = |from: &Fitted, memory| {
-        Ok(Either::Basis(Basis::new(points).forget(forget).start(from.model(), memory)?))
+        Ok(Either::Basis(Basis::new(points).forget(forget).start(from.model()?, memory)?))
     };
     // SAFETY: the caller's promise.
     unsafe { report(error, || start(model, Buffer::new(memory, floats)?, learner, basis)) }

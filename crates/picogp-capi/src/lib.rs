@@ -22,6 +22,7 @@ extern crate std;
 mod buffer;
 mod error;
 mod fit;
+mod fixed;
 mod handle;
 mod learner;
 mod learning;
@@ -31,6 +32,7 @@ mod status;
 
 pub use error::*;
 pub use fit::*;
+pub use fixed::*;
 pub use learner::*;
 pub use learning::*;
 pub use model::*;

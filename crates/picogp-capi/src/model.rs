@@ -3,14 +3,14 @@
 use core::ffi::c_void;
 
 use picogp::classify::Classifier;
-use picogp::file::{Contents, ModelFile};
+use picogp::file::{Contents, FileError, GridFile, ModelFile};
 
 use crate::buffer::{Buffer, Out};
 use crate::error::{Cause, picogp_error, report};
 use crate::handle::{Handle, Place};
 use crate::status::*;
 
-/// A model or a classifier, which reads its numbers from the bytes or memory that it was opened on.
+/// A model, a classifier or a grid, which reads its numbers from the bytes or memory that it was opened on.
 #[repr(C)]
 pub struct picogp_model {
     aligned: u64,
@@ -29,16 +29,19 @@ mod fitted {
     pub enum Fitted {
         Regression(super::Model),
         Classes(super::Classifier<f32, &'static [f32]>),
+        /// Export may choose one to meet a budget. It gives only means.
+        Grid(picogp::grid::Grid<f32, &'static [f32]>),
     }
 }
 pub(crate) use fitted::Fitted;
 
 impl Fitted {
     #[inline(always)]
-    pub(crate) fn model(&self) -> &Model {
+    pub(crate) fn model(&self) -> Result<&Model, picogp_status> {
         match self {
-            Self::Regression(model) => model,
-            Self::Classes(classifier) => classifier.model(),
+            Self::Regression(model) => Ok(model),
+            Self::Classes(classifier) => Ok(classifier.model()),
+            Self::Grid(_) => Err(PICOGP_UNSUPPORTED),
         }
     }
 }
@@ -47,7 +50,7 @@ impl Fitted {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(C)]
 pub struct picogp_sizes {
-    /// The points that it keeps.
+    /// The points that it keeps; none for a grid.
     pub points: usize,
     /// The inputs in a point.
     pub inputs: usize,
@@ -69,9 +72,14 @@ pub unsafe extern "C" fn picogp_model_open(
         report(error, || {
             let (bytes, mut model) = (Buffer::new(bytes.cast::<u8>(), len)?, Place::new(model)?);
             model.region.apart_from(&[bytes.region()])?;
-            let file = ModelFile::open(bytes.read())?;
-            let plain = || Fitted::Regression(file.model());
-            model.open(file.classifier().map_or_else(plain, Fitted::Classes), bytes.region());
+            let fitted = match ModelFile::open(bytes.read()) {
+                Ok(file) => {
+                    file.classifier().map_or(Fitted::Regression(file.model()), Fitted::Classes)
+                }
+                Err(FileError::Grid) => Fitted::Grid(GridFile::open(bytes.read())?.grid()),
+                Err(error) => return Err(error.into()),
+            };
+            model.open(fitted, bytes.region());
             Ok(())
         })
     }
@@ -87,7 +95,11 @@ pub unsafe extern "C" fn picogp_self_test(
     // SAFETY: the caller's promise.
     unsafe {
         report(error, || {
-            Ok(ModelFile::<f32>::open(Buffer::new(bytes.cast::<u8>(), len)?.read())?.self_test()?)
+            let bytes = Buffer::new(bytes.cast::<u8>(), len)?.read();
+            match ModelFile::<f32>::open(bytes) {
+                Err(FileError::Grid) => Ok(GridFile::<f32>::open(bytes)?.self_test()?),
+                file => Ok(file?.self_test()?),
+            }
         })
     }
 }
@@ -101,8 +113,10 @@ pub unsafe extern "C" fn picogp_model_sizes(
     run(|| {
         // SAFETY: the caller's promise.
         let (model, sizes) = unsafe { (Place::new(model)?, Out::new(sizes)?) };
-        let model = model.get()?.value.model();
-        let (points, inputs, targets) = (model.points(), model.inputs(), model.targets());
+        let [points, inputs, targets] = match &model.get()?.value {
+            Fitted::Grid(grid) => [0, grid.inputs(), grid.targets()],
+            fitted => fitted.model().map(|it| [it.points(), it.inputs(), it.targets()])?,
+        };
         sizes.set(picogp_sizes { points, inputs, targets });
         Ok(())
     })
@@ -122,7 +136,7 @@ pub unsafe extern "C" fn picogp_model_target(
         one.region.apart_from(&[model.region])?;
         let slot = model.get()?;
         // SAFETY: the result borrows only the caller's numbers, which its promise keeps alive.
-        let whole: &'static Model = unsafe { &*core::ptr::from_ref(slot.value.model()) };
+        let whole: &'static Model = unsafe { &*core::ptr::from_ref(slot.value.model()?) };
         one.open(Fitted::Regression(whole.target(target)?), slot.memory);
         Ok(())
     })
@@ -146,6 +160,7 @@ pub unsafe extern "C" fn picogp_model_save(
             let contents = match &slot.value {
                 Fitted::Regression(model) => Contents::new(model),
                 Fitted::Classes(classifier) => Contents::classifier(classifier),
+                Fitted::Grid(_) => return Err(PICOGP_UNSUPPORTED.into()),
             };
             written.set(contents.write(buffer.write()).map_err(Cause::of_saving)?);
             Ok(())

@@ -26,7 +26,7 @@ impl From<Prediction<f32>> for picogp_prediction {
     }
 }
 
-/// The mean of a model of one target, in O(n).
+/// The mean of a model or a grid of one target, in O(n).
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn picogp_mean(
     model: *const picogp_model,
@@ -137,7 +137,10 @@ unsafe fn mean_at(
 ) -> Result<(), picogp_status> {
     // SAFETY: the caller's promise.
     let (model, point, mean) = unsafe { (Place::new(model)?, point.read(), Out::new(mean)?) };
-    mean.set(model.get()?.value.model().mean(point)?);
+    mean.set(match &model.get()?.value {
+        Fitted::Grid(grid) => grid.mean(point)?,
+        fitted => fitted.model()?.mean(point)?,
+    });
     Ok(())
 }
 
@@ -152,7 +155,8 @@ unsafe fn predict(
         let model = Place::new(model)?;
         let slot = model.get()?;
         let sources = [point.region(), model.region, slot.memory];
-        fill(out, &sources, |out| slot.value.model().predict_all(point.read(), out))
+        let model = slot.value.model()?;
+        fill(out, &sources, |out| model.predict_all(point.read(), out))
     }
 }
 
@@ -192,13 +196,13 @@ unsafe fn gradient(
         let sources = [point.region(), model.region, slot.memory];
         of_mean.region().apart_from(&sources)?;
         if of_variance.is_null() {
-            slot.value.model().mean_gradient(point.read(), of_mean.write())?;
+            slot.value.model()?.mean_gradient(point.read(), of_mean.write())?;
         } else {
             let of_variance = Buffer::new(of_variance, inputs)?;
             of_variance.region().apart_from(&sources)?;
             of_variance.region().apart_from(&[of_mean.region()])?;
             let (of_mean, of_variance) = (of_mean.write(), of_variance.write());
-            slot.value.model().predict_gradients(point.read(), of_mean, of_variance)?;
+            slot.value.model()?.predict_gradients(point.read(), of_mean, of_variance)?;
         }
     }
     Ok(())

@@ -3,6 +3,7 @@
 use core::ffi::{CStr, c_char};
 
 use picogp::file::FileError;
+use picogp::grid::GridError;
 use picogp::{Error, PointError};
 
 /// What came of a call. Anything but `PICOGP_OK` is a refusal, and leaves no answers.
@@ -46,6 +47,8 @@ pub enum picogp_status {
     PICOGP_ALL_PINNED = 16,
     /// A model's answers here differ from those that it was exported with.
     PICOGP_SELF_TEST = 17,
+    /// The point is outside the box that a grid covers.
+    PICOGP_OUTSIDE = 18,
 }
 
 pub use picogp_status::*;
@@ -57,7 +60,7 @@ pub extern "C" fn picogp_status_text(status: i32) -> *const c_char {
 }
 
 pub(crate) fn text(status: i32) -> &'static CStr {
-    const TEXTS: [&CStr; PICOGP_SELF_TEST as usize + 1] = [
+    const TEXTS: [&CStr; PICOGP_OUTSIDE as usize + 1] = [
         c"no error",
         c"a pointer is null",
         c"a pointer is misaligned; a file's bytes must be aligned to 8",
@@ -76,6 +79,7 @@ pub(crate) fn text(status: i32) -> &'static CStr {
         c"the sample was taken for a glitch",
         c"the window is full of pinned points",
         c"the model failed its self-test",
+        c"the point is outside the grid's box",
     ];
     TEXTS.get(status as usize).copied().unwrap_or(c"unknown status")
 }
@@ -111,11 +115,22 @@ impl From<Error> for picogp_status {
     }
 }
 
+impl From<GridError> for picogp_status {
+    fn from(error: GridError) -> Self {
+        match error {
+            GridError::Point(cause) => Error::Point { index: 0, cause }.into(),
+            GridError::Outside { .. } => PICOGP_OUTSIDE,
+            GridError::Targets(_) => PICOGP_COUNT,
+            _ => PICOGP_BAD_FILE,
+        }
+    }
+}
+
 impl From<FileError> for picogp_status {
     fn from(error: FileError) -> Self {
         match error {
             FileError::Misaligned => PICOGP_MISALIGNED,
-            FileError::Precision(_) => PICOGP_PRECISION,
+            FileError::Precision(_) | FileError::FixedPoint => PICOGP_PRECISION,
             FileError::Memory { .. } => PICOGP_TOO_SHORT,
             _ => PICOGP_BAD_FILE,
         }

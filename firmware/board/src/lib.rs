@@ -9,7 +9,14 @@ mod chip;
 
 use core::hint::black_box;
 
+use semihosting::io::Read;
 pub use semihosting::{eprintln, println, process::exit};
+
+/// The next byte of the host's standard input, as if from a UART, or `None` at its end.
+pub fn read_byte() -> Option<u8> {
+    let mut byte = [0];
+    semihosting::io::stdin().ok()?.read_exact(&mut byte).ok().map(|()| byte[0])
+}
 
 /// Runs `work`, and returns its result with the instructions that it took, up to four million.
 #[inline(never)]
