@@ -22,7 +22,8 @@ pub enum FastError {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Declined {
-    /// The model is in `f32`, whose rounding would use up any bound.
+    /// The model is in `f32`, whose rounding would use up any bound, or an input is an integer that
+    /// `f64` would round.
     Precision,
     /// The kernel is not one `rbf`.
     NotGaussian,
@@ -41,7 +42,7 @@ pub enum Declined {
 impl fmt::Display for Declined {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Self::Precision => "it needs a model fitted in f64",
+            Self::Precision => "it needs a model fitted in f64, and inputs that f64 holds",
             Self::NotGaussian => "it needs a kernel that is one `rbf`",
             Self::NoDecay => "it needs a kernel that dies away with distance",
             Self::NotSmooth => "it needs a smooth kernel",

@@ -10,10 +10,12 @@ use super::chebyshev::{Coefficients, nodes};
 use super::error::check_tolerance;
 use super::{Declined, FastError};
 use crate::gp::Model;
-use crate::grid::{Axis, Grid, MAX_INPUTS};
+use crate::grid::{Axis, Grid, MAX_INPUTS, place};
 use crate::kernel::{Origin, Program};
-use crate::num::Real;
+use crate::num::{Many, Real, for_each_chunk, threads_for};
 
+/// The fewest points that a grid is checked at.
+pub const CHECKS: usize = 64;
 const MOST_NODES: f64 = (1 << 20) as f64;
 const MOST_ALONG_AN_INPUT: f64 = 4096.0;
 /// The multiplications that a grid for its own sake may take: a few seconds.
@@ -43,14 +45,14 @@ pub fn build<T: Real>(
     tolerance: f64,
     mut budget: f64,
 ) -> Result<Grid<T, Vec<T>>, FastError> {
-    let code = &model.memory[model.layout.program.clone()];
-    let program = Program::<f64> { code, shape: model.layout.shape };
+    let program = model.posterior().program;
     let mut wanted = first_counts(program, ranges)?;
     loop {
         let total: f64 = wanted.iter().product();
-        let checks = (total / 2.0).max(64.0);
+        let checks = (total / 2.0).clamp(CHECKS as f64, 1024.0);
         budget -= (total + checks) * program.cost(model.points(), 1) as f64;
-        budget -= total * (20.0 * wanted.iter().sum::<f64>() + checks) * model.targets() as f64;
+        budget -=
+            total * (100.0 * wanted.iter().sum::<f64>() + 10.0 * checks) * model.targets() as f64;
         if budget < 0.0 || total > MOST_NODES || wanted.iter().any(|&n| n > MOST_ALONG_AN_INPUT) {
             return Err(Declined::TooCostly.into());
         }
@@ -144,4 +146,23 @@ fn measure<T: Real>(
         worst = errors.fold(worst, f64::max);
     }
     Ok(worst)
+}
+
+/// Each target's mean at each of many points in the box, eight points at a time.
+pub fn evaluate(grid: &Grid<f64, Vec<f64>>, points: &[f64], means: &mut [f64]) {
+    let (inputs, targets) = (grid.inputs(), grid.targets());
+    let threads = threads_for(8 * grid.numbers().len() * (points.len() / inputs));
+    for_each_chunk(threads, means, 8 * targets, |group, means| {
+        let (axes, mut series) = grid.parts();
+        let mut places = [Many([Many([0.0; 4]); 2]); MAX_INPUTS];
+        for (lane, point) in points[8 * group * inputs..].chunks(inputs).take(8).enumerate() {
+            for ((to, axis), &input) in places.iter_mut().zip(axes).zip(point) {
+                to.0[lane / 4].0[lane % 4] = place(axis, input);
+            }
+        }
+        for target in 0..targets {
+            let sums = series.sum(&places[..inputs]).0.into_iter().flat_map(|four| four.0);
+            means[target..].iter_mut().step_by(targets).zip(sums).for_each(|(to, sum)| *to = sum);
+        }
+    });
 }

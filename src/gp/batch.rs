@@ -4,14 +4,19 @@ use alloc::vec::Vec;
 
 use super::data::PointList;
 use super::memory::zeros;
-use super::posterior::{Posterior, kernel_sums};
-use super::{Error, Model, Prediction, Solver};
+use super::posterior::Posterior;
+use super::{Error, Model, Prediction, Solver, Summary};
+use crate::fastsum::explained_variances;
 use crate::kernel::{Inputs, Panel, Points, Program, padded};
 use crate::linalg::{Panels, lane_dots, lane_squares, panel_len};
-use crate::num::{ALIGNMENT_SLACK, Real, for_each_chunk, threads_for, to_alignment, with_scratch};
+use crate::num::{
+    ALIGNMENT_SLACK, Precision, Real, for_each_chunk, threads_for, to_alignment, with_scratch,
+};
 
 /// Queries in one thread's task, which share its scratch.
 const TASK: usize = 128;
+/// With fewer points, CG solves for a variance sooner than it could prepare a preconditioner.
+const FEW_POINTS: usize = 128;
 
 impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
     /// The mean of each target at each point, point by point: faster than one at a time.
@@ -33,7 +38,7 @@ impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
         let queries = embedded.points();
         let mut means = zeros(queries.len * outputs)?;
         if outputs == 1 {
-            kernel_sums(simd, program, (posterior.points, weights), queries, &mut means);
+            program.sums_at(simd, (posterior.points, weights), queries, &mut means);
         } else {
             posterior.for_panels(queries, false, &mut means, |mean, sum, _| *mean = sum);
         }
@@ -56,17 +61,39 @@ impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
         let embedded = Embedded::new(program, points.clone())?;
         let queries = embedded.points();
         let mut predictions = alloc::vec![Prediction::default(); queries.len * outputs];
-        if let Solver::Cg(_) = self.solver() {
-            for (index, (point, out)) in points.zip(predictions.chunks_mut(outputs)).enumerate() {
-                model.predict_all(point, out).map_err(|error| error.at(|_| index))?;
-            }
-            return Ok(predictions);
-        }
+        let is_large = model.has_variance() && model.points() >= FEW_POINTS && queries.len > 0;
 
         // Until they are finished, they hold Σ αᵢkᵢ and the explained variance.
-        posterior.for_panels(queries, true, &mut predictions, |out, sum, explained| {
-            (out.mean, out.variance) = (sum, explained);
-        });
+        match (self.solver(), model.as_f64().filter(|_| is_large)) {
+            (Solver::Cholesky, _) => {
+                posterior.for_panels(queries, true, &mut predictions, |out, sum, explained| {
+                    (out.mean, out.variance) = (sum, explained);
+                });
+            }
+            (Solver::Cg(cg), Some(wide)) => {
+                let explained = explained_variances(wide.posterior(), cg, embedded.points_as())?;
+                let mut sums = zeros(queries.len)?;
+                for (target, (_, weights)) in posterior.targets().enumerate() {
+                    program.sums_at(
+                        posterior.simd,
+                        (posterior.points, weights),
+                        queries,
+                        &mut sums,
+                    );
+                    let outs = predictions[target..].iter_mut().step_by(outputs);
+                    for ((out, &sum), &explained) in outs.zip(&sums).zip(&explained) {
+                        (out.mean, out.variance) = (sum, T::from_f64(explained));
+                    }
+                }
+            }
+            (Solver::Cg(_), None) => {
+                for (index, (point, out)) in points.zip(predictions.chunks_mut(outputs)).enumerate()
+                {
+                    model.predict_all(point, out).map_err(|error| error.at(|_| index))?;
+                }
+                return Ok(predictions);
+            }
+        }
         let (stationary, priors, mut variance) =
             (program.is_stationary(), posterior.priors(), T::ZERO);
         for (index, (point, outs)) in points.zip(predictions.chunks_exact_mut(outputs)).enumerate()
@@ -81,9 +108,27 @@ impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
         }
         Ok(predictions)
     }
+
+    /// Itself, if it is in `f64`.
+    pub(crate) fn as_f64(&self) -> Option<Model<f64, &[f64]>> {
+        let Summary { solver, noise, jitter, log_likelihood, standardized, is_compressed } =
+            self.summary;
+        let (noise, jitter, log_likelihood) =
+            (noise.to_f64(), jitter.to_f64(), log_likelihood.map(T::to_f64));
+        (T::PRECISION == Precision::F64).then(|| Model {
+            memory: bytemuck::cast_slice(self.memory.as_ref()),
+            layout: self.layout.clone(),
+            summary: Summary { solver, noise, jitter, log_likelihood, standardized, is_compressed },
+            simd: self.simd,
+        })
+    }
 }
 
 impl<T: Real> Posterior<'_, T> {
+    pub fn embed_each(self, points: impl PointList) -> Result<Embedded<T>, Error> {
+        Embedded::new(self.program, points)
+    }
+
     /// Gives `keep` the place in `out` of each query and target, its Σ αᵢkᵢ and, if asked to
     /// `explain`, its kᵀ(K + noise)⁻¹k.
     fn for_panels<O: Send>(
@@ -116,9 +161,14 @@ impl<T: Real> Posterior<'_, T> {
                         );
                         for (weights, sums) in self.weights.chunks(padded(order)).zip(&mut all_sums)
                         {
-                            sums.copy_from_slice(
-                                &lane_dots(simd, panel, &weights[..order])[..width],
-                            );
+                            sums.fill(T::ZERO);
+                            let runs = panel.chunks(Points::<T>::RUN * width);
+                            for (run, weights) in
+                                runs.zip(weights[..order].chunks(Points::<T>::RUN))
+                            {
+                                let more = lane_dots(simd, run, weights);
+                                sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
+                            }
                         }
                     }
                     if explain {
@@ -141,7 +191,7 @@ impl<T: Real> Posterior<'_, T> {
 }
 
 /// Checked points, with their features on the heap.
-pub(super) struct Embedded<T> {
+pub struct Embedded<T> {
     memory: Vec<T>,
     start: usize,
     features: usize,
@@ -161,6 +211,11 @@ impl<T: Real> Embedded<T> {
     }
 
     pub fn points(&self) -> Points<'_, T> {
-        Points::new(&self.memory[self.start..], self.features, self.len)
+        self.points_as()
+    }
+
+    /// `U` is `T` by another name.
+    fn points_as<U: Real>(&self) -> Points<'_, U> {
+        Points::new(bytemuck::cast_slice(&self.memory[self.start..]), self.features, self.len)
     }
 }

@@ -82,11 +82,45 @@ impl<'a, const K: u32> Gp<'a, K> {
         Ok(model)
     }
 
+    /// Fits with a solver from outside, which returns the log determinant if it knows it.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn fit_by(
+        self,
+        data: &Data<impl PointList, impl PointList>,
+        solver: impl FnOnce(&System<'_, f64, K>, &mut Solution<'_, f64>) -> Result<Option<f64>, Error>,
+    ) -> Result<Model<f64, alloc::vec::Vec<f64>, K>, Error> {
+        let mut memory = self.allocate(data)?;
+        let model = self.solve_by(
+            &mut memory,
+            data,
+            |system, to, _| {
+                Ok(Outcome { jitter: 0.0, residual: 0.0, log_determinant: solver(system, to)? })
+            },
+            |solved| Ok(solved.model.with_memory(())),
+        )?;
+        Ok(model.with_memory(memory))
+    }
+
     /// Checks the settings against the data, fits, and shows `finish` the result.
+    #[inline(always)]
     pub(super) fn solve<T: Real, R>(
+        self,
+        memory: &mut [T],
+        data: &Data<impl PointList, impl PointList>,
+        finish: impl FnOnce(Solved<'_, T, K>) -> Result<R, Error>,
+    ) -> Result<R, Error> {
+        self.solve_by(memory, data, |system, to, work| self.run_solver(system, to, work), finish)
+    }
+
+    fn solve_by<T: Real, R>(
         self,
         mut memory: &mut [T],
         data: &Data<impl PointList, impl PointList>,
+        solver: impl FnOnce(
+            &System<'_, T, K>,
+            &mut Solution<'_, T>,
+            &mut [T],
+        ) -> Result<Outcome<T>, Error>,
         finish: impl FnOnce(Solved<'_, T, K>) -> Result<R, Error>,
     ) -> Result<R, Error> {
         let (rows, available) = (data.rows(), memory.len());
@@ -140,8 +174,8 @@ impl<'a, const K: u32> Gp<'a, K> {
         let Centred { values, noise, .. } = centred;
         let system = System { simd: self.simd, program, points, signal, noise, values, priors };
         let mut solution = Solution { packed: solver_data, weights, energies };
-        let (jitter, residual) = self.run_solver(&system, &mut solution, work)?;
-        let log_likelihood = self.scale_targets(&centred, &solution, records);
+        let Outcome { jitter, residual, log_determinant } = solver(&system, &mut solution, work)?;
+        let log_likelihood = self.scale_targets(&centred, &solution, log_determinant, records);
 
         let summary = Summary {
             solver: self.solver,
@@ -156,15 +190,20 @@ impl<'a, const K: u32> Gp<'a, K> {
         finish(Solved { model, risk, selection, centred, noises, query, work })
     }
 
-    /// Returns the jitter that Cholesky took, and the largest residual that CG left.
     fn run_solver<T: Real>(
         self,
         system: &System<'_, T, K>,
         to: &mut Solution<'_, T>,
         work: &mut [T],
-    ) -> Result<(T, T), Error> {
+    ) -> Result<Outcome<T>, Error> {
         let Solver::Cg(cg) = self.solver else {
-            return Ok((system.solve(self.jitter, to, work)?, T::ZERO));
+            let jitter = system.solve(self.jitter, to, work)?;
+            let factor = Factor { packed: &*to.packed, order: system.points.len };
+            return Ok(Outcome {
+                jitter,
+                residual: T::ZERO,
+                log_determinant: Some(factor.log_determinant()),
+            });
         };
         let System { simd, program, points, noise, values, .. } = *system;
         to.packed.copy_from_slice(noise);
@@ -178,18 +217,17 @@ impl<'a, const K: u32> Gp<'a, K> {
             residual = residual.at_least(norm(simd, left));
             *energy = dot(simd, b, x).abs();
         }
-        Ok((T::ZERO, residual))
+        Ok(Outcome { jitter: T::ZERO, residual, log_determinant: None })
     }
 
-    /// Writes each target's scale into its record. Returns the log likelihood, given a factor.
+    /// Writes each target's scale into its record. Returns the log likelihood, given a determinant.
     fn scale_targets<T: Real>(
         self,
         centred: &Centred<'_, T>,
         solution: &Solution<'_, T>,
+        log_determinant: Option<T>,
         records: &mut [T],
     ) -> Option<T> {
-        let factor = Factor { packed: &*solution.packed, order: centred.noise.len() };
-        let log_determinant = (self.solver == Solver::Cholesky).then(|| factor.log_determinant());
         let record_len = records.len() / solution.energies.len();
         let mut total = T::ZERO;
         for (target, (&energy, &scatter)) in
@@ -208,6 +246,14 @@ impl<'a, const K: u32> Gp<'a, K> {
         }
         log_determinant.map(|_| total)
     }
+}
+
+/// What a solver has to say, beside its solution.
+struct Outcome<T> {
+    jitter: T,
+    /// The largest that it left in any target.
+    residual: T,
+    log_determinant: Option<T>,
 }
 
 /// A model just fitted, with what went into it and its scratch.

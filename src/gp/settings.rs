@@ -221,6 +221,6 @@ pub enum Solver {
     #[default]
     Cholesky,
     /// Matrix-free conjugate gradients: O(n) numbers, but a whole solve for each variance, and no
-    /// likelihood.
+    /// likelihood. With a heap, `Gp::fit_large` gives such a model far sooner.
     Cg(Cg),
 }

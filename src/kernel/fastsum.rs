@@ -1,8 +1,137 @@
 //! What fast sums need to know of a program.
 
+use alloc::vec::Vec;
 use core::f64::consts::TAU;
+use core::ops::Range;
 
-use super::{Formula, Kind, Program, with_formula};
+use super::evaluate::Sums;
+use super::formulas::{Matern12, Matern32, Matern52, Rbf, Rq, Wendland};
+use super::pairs::Pairs;
+use super::{Formula, Kind, Panel, Points, Program, Step, TILE, with_formula};
+use crate::num::{Real, Simd, WIDEST, for_each_chunk, threads_for};
+
+impl<'a, T: Real> Points<'a, T> {
+    /// Long sums are taken in runs of so many terms, which bounds their rounding.
+    pub const RUN: usize = 256;
+
+    /// A row for each feature of the points `index·16..`.
+    #[inline(always)]
+    pub fn rows(self, index: usize) -> &'a [[T; TILE]] {
+        self.tile(index)
+    }
+}
+
+impl<T: Real> Program<'_, T> {
+    /// The direct sum: `out[j] = Σᵢ weights[i]·k(sourceᵢ, targetⱼ)`.
+    pub fn sums_at(
+        self,
+        simd: Simd,
+        (sources, weights): (Points<'_, T>, &[T]),
+        targets: Points<'_, T>,
+        out: &mut [T],
+    ) {
+        let width = simd.width::<T>();
+        for_each_chunk(
+            threads_for(self.cost(sources.len, targets.len)),
+            out,
+            width,
+            |strip, out| {
+                let (pairs, mut sums) = (
+                    Panel { rows: sources, lanes: targets, first_lane: strip * width },
+                    [T::ZERO; WIDEST],
+                );
+                self.add_sums(simd, pairs, 0..sources.len, weights, &mut sums);
+                out.copy_from_slice(&sums[..out.len()]);
+            },
+        );
+    }
+
+    /// Adds `weights[i]`·k(rowᵢ, lane) to each lane's sum, for a `range` of rows that starts a tile.
+    pub fn add_sums(
+        self,
+        simd: Simd,
+        pairs: Panel<'_, T>,
+        range: Range<usize>,
+        weights: &[T],
+        sums: &mut Sums<T>,
+    ) {
+        for start in range.clone().step_by(Points::<T>::RUN) {
+            let run = start..range.end.min(start + Points::<T>::RUN);
+            let pairs = Panel { rows: pairs.rows.within(run.clone()), ..pairs };
+            let more = self.weighted_sums(simd, pairs, &weights[run]);
+            sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
+        }
+    }
+}
+
+/// One pair of points, this far apart.
+#[derive(Clone, Copy)]
+struct Apart(f64);
+
+impl Pairs<f64> for Apart {
+    type Block = f64;
+
+    fn zero(self) -> f64 {
+        0.0
+    }
+
+    fn features(self) -> usize {
+        1
+    }
+
+    fn slice(self, _: Range<usize>) -> Self {
+        self
+    }
+
+    fn get(self, _: usize) -> (f64, f64) {
+        (self.0, 0.0)
+    }
+
+    fn squared_distance(self) -> f64 {
+        self.0 * self.0
+    }
+}
+
+impl Step<'_, f64> {
+    /// Its value, before its scale, at a distance between features. `None` unless it falls steadily
+    /// with that distance, and its features are just its scaled inputs.
+    pub fn at_distance(&self, distance: f64) -> Option<f64> {
+        let (constants, pair) = (self.constants, Apart(distance.min(1e100)));
+        Some(match self.kind()? {
+            Kind::Rbf => Rbf::value(constants, pair),
+            Kind::Matern12 => Matern12::value(constants, pair),
+            Kind::Matern32 => Matern32::value(constants, pair),
+            Kind::Matern52 => Matern52::value(constants, pair),
+            Kind::Rq => Rq::value(constants, pair),
+            Kind::Wendland => Wendland::value(constants, pair),
+            _ => return None,
+        })
+    }
+
+    /// Its largest variance at any of these points, before its scale.
+    pub fn largest_variance(&self, points: Points<'_, f64>) -> f64 {
+        let Some(kind) = self.kind() else { return 0.0 };
+        let distinct = if with_formula!(kind, F => F::STATIONARY) { 1 } else { points.len };
+        let variances = (0..distinct).map(|index| {
+            let own =
+                points.features_of(index).take(self.features().end).skip(self.features().start);
+            with_formula!(kind, F => F::variance(self.constants, own))
+        });
+        variances.fold(0.0, f64::max)
+    }
+
+    /// For each input that it sees, its scale over `other`'s for that input, if that sees it too.
+    pub fn scales_over(&self, other: &Self) -> Option<Vec<f64>> {
+        let ratio = |(place, own): (usize, super::Column<f64>)| {
+            let mut likeliest_first = other.columns().nth(place).into_iter().chain(other.columns());
+            let theirs = likeliest_first.find(|column| column.input == own.input)?;
+            let is_alike =
+                (own.origin.high, own.origin.low) == (theirs.origin.high, theirs.origin.low);
+            Some((own.scale / theirs.scale).abs()).filter(|ratio| is_alike && ratio.is_normal())
+        };
+        self.columns().enumerate().map(ratio).collect()
+    }
+}
 
 impl Program<'_, f64> {
     /// About how many length scales one unit of an input is, in the step where that is most.

@@ -1,3 +1,5 @@
 //! Fast sums and large solves.
 
 mod grid;
+mod large;
+mod means;

@@ -6,7 +6,7 @@ use picogp::file::Contents;
 use picogp::{Point, Precision, Real};
 use serde_json::{Value, json};
 
-use super::{Fit, LARGEST_FACTOR, MeanChoice, SolverChoice};
+use super::{Fit, MeanChoice, SolverChoice};
 use crate::dataset::Dataset;
 use crate::kernel_text::KernelText;
 use crate::progress;
@@ -22,9 +22,10 @@ impl Fit {
         );
         let (data, labels) = &Dataset::for_classifying(&self.data, &self.columns, &self.reading)?;
         ensure!(
-            data.rows() <= LARGEST_FACTOR || self.solver == SolverChoice::Cholesky,
-            "a classifier of over {LARGEST_FACTOR} rows takes over 4 GiB; use fewer, or insist with \
-             `--solver cholesky`"
+            data.rows() <= self.largest_factor() || self.solver == SolverChoice::Cholesky,
+            "a classifier of over {} rows takes over {} GiB; use fewer, or raise `--memory`",
+            self.largest_factor(),
+            self.memory
         );
         let explain = |error| self.explain(error, text, data);
         let each_class =

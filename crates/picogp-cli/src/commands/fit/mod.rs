@@ -22,9 +22,6 @@ use crate::model_file::units_by_name;
 use crate::output::{check_overwrite, name_of, note, report, write_file};
 use crate::table::Reading;
 
-/// The most points that `--solver auto` factorises, in 4 GiB.
-const LARGEST_FACTOR: usize = 32_768;
-
 /// Train a model on a table, report how far to trust it, and save it
 #[derive(Args)]
 #[command(
@@ -71,6 +68,9 @@ pub struct Fit {
     /// How to solve
     #[arg(long, default_value = "auto", ignore_case = true)]
     solver: SolverChoice,
+    /// The most that `--solver auto` gives a Cholesky factor; past it, the fit is matrix-free
+    #[arg(long, value_name = "GIB", default_value_t = 4.0)]
+    memory: f64,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -104,6 +104,7 @@ impl Fit {
             self.output.as_os_str() != "-",
             "the report goes to standard output, so `-o` needs a file"
         );
+        ensure!(self.memory > 0.0, "`--memory` is in GiB, and must be above 0");
         check_overwrite(&self.output, &[&self.data, self.config.as_ref().unwrap_or(&self.data)])?;
         let fields = match (self.classify, self.precision) {
             (false, Precision::F32) => self.fit_regression::<f32>(&text),
@@ -126,6 +127,15 @@ impl Fit {
             "`--noise` is a variance: finite, and not negative"
         );
         text.plus(&format!("white(v=fixed({:e}))", noise.abs()))
+    }
+
+    fn memory_bytes(&self) -> usize {
+        (self.memory * f64::from(1 << 30)) as usize
+    }
+
+    /// The most points whose factor, half a square of `f64`, is within `--memory`.
+    fn largest_factor(&self) -> usize {
+        (self.memory_bytes() / 4).isqrt()
     }
 
     /// The process that the options describe.

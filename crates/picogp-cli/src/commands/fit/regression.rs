@@ -1,12 +1,14 @@
 //! Fitting targets that are quantities.
 
 use anyhow::{Result, ensure};
+use picogp::fastsum::{Large, LargeFit};
 use picogp::file::Contents;
-use picogp::{Cg, Precision, Real, Solver};
-use serde_json::Value;
+use picogp::{Cg, Model, Precision, Real, Solver};
+use serde_json::{Value, json};
 
 use super::judge::Judgement;
-use super::{Fit, LARGEST_FACTOR, MeanChoice, SolverChoice};
+use super::search::Found;
+use super::{Fit, MeanChoice, SolverChoice};
 use crate::dataset::Dataset;
 use crate::kernel_text::KernelText;
 use crate::output::note;
@@ -20,19 +22,41 @@ impl Fit {
         let found =
             self.search.run(written, T::PRECISION, data, data.targets()).map_err(explain)?;
 
-        let gp = found.gp();
-        let solver = self.choose_solver(found.kernel().noise() > Some(0.0), data)?;
-        let model = progress::during("fitting", || {
-            gp.solver(solver).fit::<T>(data.points(), data.targets())
-        });
-        let model = model.map_err(explain)?;
-        let mut fields = self.describe(&model, &found, data);
+        let solver = self.choose_solver(found.kernel().noise() > Some(0.0), T::PRECISION, data)?;
+        let gp = found.gp().solver(solver);
+        if solver == Solver::Cholesky || T::PRECISION == Precision::F32 {
+            let model = progress::during("fitting", || gp.fit::<T>(data.points(), data.targets()));
+            let model = model.map_err(explain)?;
+            return self.finish(&model, self.describe(&model, &found, data), &found, text, data);
+        }
 
+        let large =
+            Large { memory: self.memory_bytes().min(Large::default().memory), ..Large::default() };
+        let fit =
+            progress::during("fitting", || gp.fit_large(large, data.points(), data.targets()));
+        let LargeFit { model, iterations, residual, log_likelihood, .. } = fit.map_err(explain)?;
+        let mut fields = self.describe(&model, &found, data);
+        fields["log_likelihood"] = json!(log_likelihood.map(|estimate| estimate.value));
+        fields["log_likelihood_se"] = json!(log_likelihood.map(|estimate| estimate.standard_error));
+        fields["iterations"] = json!(iterations);
+        fields["residual"] = json!(residual);
+        self.finish(&model, fields, &found, text, data)
+    }
+
+    /// Judges a model, and saves it with its report.
+    fn finish<T: Real>(
+        &self,
+        model: &Model<T, Vec<T>>,
+        mut fields: Value,
+        found: &Found<'_>,
+        text: &KernelText,
+        data: &Dataset,
+    ) -> Result<Value> {
         let slopes = if self.mean == MeanChoice::Linear { model.inputs() } else { 0 };
         let judgement = progress::during("judging", || {
-            Judgement::new(gp, &model, data, found.learned() + slopes)
+            Judgement::new(found.gp(), model, data, found.learned() + slopes)
         });
-        let judgement = judgement.map_err(explain)?;
+        let judgement = judgement.map_err(|error| self.explain(error, text, data))?;
         let is_limited = (found.trained.as_ref())
             .is_some_and(|trained| trained.at_precision_limit || !judgement.beats_a_constant);
         if is_limited && T::PRECISION == Precision::F32 {
@@ -42,24 +66,34 @@ impl Fit {
         }
         judgement.add_to(&mut fields);
 
-        let contents = Contents::new(&model)
+        let contents = Contents::new(model)
             .kernel(found.kernel())
             .names(&data.input_names, &data.target_names);
         self.save(contents, data, &data.outputs, &fields).map(|()| fields)
     }
 
-    fn choose_solver(&self, has_noise: bool, data: &Dataset) -> Result<Solver> {
+    fn choose_solver(
+        &self,
+        has_noise: bool,
+        precision: Precision,
+        data: &Dataset,
+    ) -> Result<Solver> {
+        let largest = self.largest_factor();
         match self.solver {
             SolverChoice::Cholesky => return Ok(Solver::Cholesky),
-            SolverChoice::Auto if data.rows() <= LARGEST_FACTOR => return Ok(Solver::Cholesky),
+            SolverChoice::Auto if data.rows() <= largest => return Ok(Solver::Cholesky),
             SolverChoice::Auto => {
                 ensure!(
                     has_noise,
-                    "over {LARGEST_FACTOR} rows need some noise; give `--noise`, or let training find it"
+                    "over {largest} rows need some noise; give `--noise`, or let training find it"
                 );
-                if data.distinct_points() <= LARGEST_FACTOR {
+                if data.distinct_points() <= largest {
                     return Ok(Solver::Cholesky);
                 }
+                ensure!(
+                    precision == Precision::F64,
+                    "over {largest} distinct points need f64; fit in that, and `picogp export` for f32"
+                );
             }
             SolverChoice::Cg => {}
         }

@@ -1,0 +1,118 @@
+//! K + noise as a kernel sum, with a preconditioner to suit, and the variances that it gives.
+
+use alloc::boxed::Box;
+use alloc::vec;
+use alloc::vec::Vec;
+
+use super::band::Band;
+use super::direct::Symmetric;
+use super::low_rank::LowRank;
+use super::near::{Near, cheapest};
+use super::pcg::{Pcg, Preconditioner};
+use super::pivots::Random;
+use super::sparse::Sparse;
+use super::sum::{KernelSum, Terms};
+use super::{Large, Scheme};
+use crate::gp::{Error, Posterior};
+use crate::kernel::{Line, Points, Program, padded};
+use crate::linalg::{Cg, dot};
+use crate::num::Simd;
+
+pub struct Matrix<'a> {
+    pub terms: Terms<'a>,
+    pub noise: &'a [f64],
+    /// The sparse sum, if that is cheaper.
+    near: Option<Near<'a, Sparse>>,
+}
+
+impl<'a> Matrix<'a> {
+    pub fn new(
+        simd: Simd,
+        program: Program<'a, f64>,
+        points: Points<'a, f64>,
+        noise: &'a [f64],
+    ) -> Self {
+        let terms = Terms { simd, program, sources: points, targets: points };
+        // All that a row leaves out is less than the rounding of its diagonal.
+        let least = (0..points.len).map(|i| program.variance(points.features_of(i)) + noise[i]);
+        let cut = f64::EPSILON * least.fold(f64::MAX, f64::min) / points.len as f64;
+        let sparse =
+            cheapest(terms, cut, Sparse::new).filter(|found| found.0 < 0.4 * terms.direct_cost());
+        Self {
+            terms,
+            noise,
+            near: sparse.map(|(_, _, decay, rule)| Near::among_sources(terms, &decay, rule)),
+        }
+    }
+
+    pub fn stride(&self) -> usize {
+        padded(self.noise.len())
+    }
+
+    pub fn least_noise(&self) -> f64 {
+        self.noise.iter().copied().fold(f64::MAX, f64::min)
+    }
+
+    /// How many columns to solve together: sharing the kernel's values, in little memory.
+    pub fn batch(&self) -> usize {
+        ((1 << 20) / self.stride()).clamp(1, 16)
+    }
+
+    /// Multiplies columns, each padded with zeros to whole tiles.
+    pub fn apply(&self, vectors: &[f64], out: &mut [f64]) {
+        let dense = Symmetric(self.terms);
+        self.near.as_ref().map_or(&dense as &dyn KernelSum, |near| near).apply(vectors, out);
+        for (vector, out) in self.terms.columns(vectors, out) {
+            out.iter_mut()
+                .zip(vector)
+                .zip(self.noise)
+                .for_each(|((sum, x), noise)| *sum += noise * x);
+        }
+    }
+
+    /// `b − (K + noise)·x`.
+    pub fn residuals(&self, b: &[f64], x: &[f64], out: &mut [f64]) {
+        self.apply(x, out);
+        out.iter_mut().zip(b).for_each(|(out, b)| *out = b - *out);
+    }
+
+    pub fn preconditioner(&self, large: Large) -> Result<Box<dyn Preconditioner + '_>, Error> {
+        let (room, len) = (large.memory / size_of::<f64>(), self.noise.len());
+        let near = self.near.as_ref().filter(|_| large.scheme == Scheme::Auto);
+        if let Some(band) = near.and_then(|near| Band::new(self, near, room)) {
+            return Ok(Box::new(band));
+        }
+        let most =
+            if large.scheme == Scheme::Plain { 0 } else { (len / 8).clamp(256, 1024).min(len) };
+        let random = (large.scheme == Scheme::Random).then(|| Random::new(large.seed));
+        Ok(Box::new(LowRank::new(self, most.min(room / len), random)?))
+    }
+}
+
+/// kᵀ(K + noise)⁻¹k at each query, for a model that keeps no factor.
+pub fn explained_variances(
+    posterior: Posterior<'_, f64>,
+    cg: Cg,
+    queries: Points<'_, f64>,
+) -> Result<Vec<f64>, Error> {
+    let Posterior { simd, program, points, solver_data: noise, .. } = posterior;
+    let matrix = Matrix::new(simd, program, points, noise);
+    let preconditioner = matrix.preconditioner(Large::default())?;
+    let pcg = Pcg { matrix: &matrix, preconditioner: &*preconditioner, cg };
+    let (stride, mut explained) = (matrix.stride(), Vec::with_capacity(queries.len));
+    for first in (0..queries.len).step_by(matrix.batch()) {
+        let mut ks = vec![0.0; stride * matrix.batch().min(queries.len - first)];
+        for (index, k) in (first..).zip(ks.chunks_mut(stride)) {
+            let query: Vec<f64> = queries.features_of(index).collect();
+            program.evaluate(simd, Line { points, query: &query }, k);
+            k[points.len..].fill(0.0);
+        }
+        // With the second term below, the error is at most the residual squared over the noise.
+        let solved = pcg.solve(&ks, 1e-3 * matrix.least_noise())?;
+        let columns =
+            ks.chunks(stride).zip(solved.x.chunks(stride).zip(solved.residuals.chunks(stride)));
+        explained
+            .extend(columns.map(|(k, (x, residual))| dot(simd, k, x) + dot(simd, residual, x)));
+    }
+    Ok(explained)
+}
