@@ -1,11 +1,14 @@
 //! `picogp predict`.
 
+mod tolerance;
+
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Args;
 use picogp::file::ModelFile;
-use picogp::{Error, Model, Real};
+use picogp::{Model, Real};
+use tolerance::Tolerance;
 
 use crate::model_file::{
     WithModel, input_names, label_column, open_table, run_on_model, target_names,
@@ -35,12 +38,14 @@ pub struct Predict {
     #[arg(long)]
     with_inputs: bool,
     #[command(flatten)]
+    tolerance: Tolerance,
+    #[command(flatten)]
     reading: Reading,
 }
 
 impl Predict {
     pub fn run(self) -> Result<()> {
-        run_on_model(&self.model, &self)
+        run_on_model(&self.model, &self).map(|()| self.tolerance.report())
     }
 
     fn statistics(&self) -> &'static [&'static str] {
@@ -58,12 +63,12 @@ impl Predict {
     }
 
     /// The outputs, row after row.
-    fn outputs<T: Real>(&self, model: &Model<T, &[T]>, rows: &Rows) -> Result<Vec<T>, Error> {
+    fn outputs<T: Real>(&self, model: &Model<T, &[T]>, rows: &Rows) -> Result<Vec<T>> {
         let statistics = if self.mean_only {
-            model.means(rows.points())?
+            self.tolerance.means(model, rows)?
         } else {
-            model
-                .predictions(rows.points())?
+            self.tolerance
+                .predictions(model, rows)?
                 .iter()
                 .flat_map(|p| {
                     [p.mean, p.sd(), p.sd_obs()].into_iter().take(self.statistics().len())
@@ -102,8 +107,8 @@ impl WithModel for Predict {
 
         if let Some(classifier) = file.classifier() {
             ensure!(
-                !self.gradient && self.term.is_none(),
-                "a classifier has no `--gradient` or `--term`"
+                !self.gradient && self.term.is_none() && !self.tolerance.is_given(),
+                "a classifier has no `--gradient` or `--term`, and no `--tolerance`"
             );
             let y = label_column(file);
             let probabilities = targets.iter().map(|label| format!("{y}_p_{label}"));
@@ -120,10 +125,6 @@ impl WithModel for Predict {
         }
         let model = self.term.map_or(Ok(file.model()), |term| whole.term(term as usize - 1))?;
         let names = self.output_names(&inputs, &targets);
-        queries.print(
-            &names,
-            |rows| Ok(self.outputs(&model, rows)?),
-            |csv, outputs| csv.cells(outputs),
-        )
+        queries.print(&names, |rows| self.outputs(&model, rows), |csv, outputs| csv.cells(outputs))
     }
 }

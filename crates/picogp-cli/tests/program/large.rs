@@ -32,9 +32,14 @@ fn each_method_keeps_the_tolerance_and_is_named() {
 fn past_the_memory_limit_a_fit_is_matrix_free_and_the_same() {
     let desk = desk();
     let fit = "fit d.csv -k matern52(l=30) --noise 0.001 --no-train";
-    let (exact, large) = (desk.json(&format!("{fit} -o a")), desk.json(&format!("{fit} -o b --memory 0.001")));
-    assert_eq!((&desk.json("info a")["solver"], &desk.json("info b")["solver"]), (&"cholesky".into(), &"cg".into()));
-    let [found, error, residual] = ["log_likelihood", "log_likelihood_se", "residual"].map(|name| large[name].as_f64().unwrap());
+    let (exact, large) =
+        (desk.json(&format!("{fit} -o a")), desk.json(&format!("{fit} -o b --memory 0.001")));
+    assert_eq!(
+        (&desk.json("info a")["solver"], &desk.json("info b")["solver"]),
+        (&"cholesky".into(), &"cg".into())
+    );
+    let [found, error, residual] = ["log_likelihood", "log_likelihood_se", "residual"]
+        .map(|name| large[name].as_f64().unwrap());
     assert!(residual < 1e-6 && error < 2.0);
     assert_near(&[found], &[exact["log_likelihood"].as_f64().unwrap()], 4.0 * error);
     assert_near(&desk.table("predict b few.csv").1, &desk.table("predict a few.csv").1, 1e-6);

@@ -3,6 +3,7 @@
 mod analysis;
 mod classify;
 mod config;
+mod large;
 mod plot;
 mod replay;
 mod shell;

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use anyhow::{Result, anyhow};
 use clap::{Args, ValueEnum};
 use picogp::fastsum::{FastError, Method};
-use picogp::{Model, Real};
+use picogp::{Model, Prediction, Real};
 
 use crate::output::{name_of, note};
 use crate::table::Rows;
@@ -50,11 +50,14 @@ impl Tolerance {
             MethodChoice::Ifgt => Method::Ifgt,
             MethodChoice::Grid => Method::Grid,
         };
-        let fast = model.means_within(rows.points(), tolerance, method).map_err(|error| match error {
-            FastError::Model(error) => error.into(),
-            FastError::Declined(reason) => anyhow!("`--method {method}` declines: {reason}; use `--method auto`"),
-            other => anyhow!(other),
-        })?;
+        let fast =
+            model.means_within(rows.points(), tolerance, method).map_err(|error| match error {
+                FastError::Model(error) => error.into(),
+                FastError::Declined(reason) => {
+                    anyhow!("`--method {method}` declines: {reason}; use `--method auto`")
+                }
+                other => anyhow!(other),
+            })?;
         let mut used = self.used.borrow_mut();
         match used.iter_mut().find(|(method, _)| *method == fast.method) {
             Some((_, bound)) => *bound = bound.max(fast.bound),
@@ -63,16 +66,34 @@ impl Tolerance {
         Ok(fast.means)
     }
 
+    /// The variances are exact whatever the tolerance.
+    pub fn predictions<T: Real>(
+        &self,
+        model: &Model<T, &[T]>,
+        rows: &Rows,
+    ) -> Result<Vec<Prediction<T>>> {
+        let means = if self.is_given() { self.means(model, rows)? } else { Vec::new() };
+        let mut predictions = model.predictions(rows.points())?;
+        predictions.iter_mut().zip(means).for_each(|(prediction, mean)| prediction.mean = mean);
+        Ok(predictions)
+    }
+
     /// Says how the means were found.
     pub fn report(&self) {
         if self.tolerance.is_none() && self.method != MethodChoice::Auto {
-            note(format_args!("note: without `--tolerance` the means are exact, whatever `--method {}`", name_of(&self.method)));
+            note(format_args!(
+                "note: without `--tolerance` the means are exact, whatever `--method {}`",
+                name_of(&self.method)
+            ));
         }
         for &(method, bound) in self.used.borrow().iter() {
             match method {
                 Method::Direct => note("note: method direct, which is exact"),
                 // Rounded up, so that what is printed is still a bound.
-                _ => note(format_args!("note: method {method}, within {:.2e} of the exact mean", (1.005 * bound).min(self.tolerance.unwrap_or(bound)))),
+                _ => note(format_args!(
+                    "note: method {method}, within {:.2e} of the exact mean",
+                    (1.005 * bound).min(self.tolerance.unwrap_or(bound))
+                )),
             }
         }
     }
