@@ -53,7 +53,8 @@ pub fn build<T: Real>(
         budget -= (total + checks) * program.cost(model.points(), 1) as f64;
         budget -=
             total * (100.0 * wanted.iter().sum::<f64>() + 10.0 * checks) * model.targets() as f64;
-        if budget < 0.0 || total > MOST_NODES || wanted.iter().any(|&n| n > MOST_ALONG_AN_INPUT) {
+        let is_small = total <= MOST_NODES && wanted.iter().all(|&n| n <= MOST_ALONG_AN_INPUT);
+        if budget < 0.0 || !is_small {
             return Err(Declined::TooCostly.into());
         }
         let counts: Vec<usize> = wanted.iter().map(|&count| count as usize).collect();
@@ -161,7 +162,8 @@ pub fn evaluate(grid: &Grid<f64, Vec<f64>>, points: &[f64], means: &mut [f64]) {
             }
         }
         for target in 0..targets {
-            let sums = series.sum(&places[..inputs]).0.into_iter().flat_map(|four| four.0);
+            let sums =
+                series.sum(places[0], &places[1..inputs]).0.into_iter().flat_map(|four| four.0);
             means[target..].iter_mut().step_by(targets).zip(sums).for_each(|(to, sum)| *to = sum);
         }
     });

@@ -83,7 +83,7 @@ impl<T: Real, M: AsRef<[T]>> Grid<T, M> {
 
     /// How far it may be from the mean that it was built from, anywhere in its box.
     pub fn error(&self) -> T {
-        self.numbers()[HEADER - 1]
+        self.numbers().get(HEADER - 1).copied().unwrap_or(T::MAX)
     }
 
     /// The mean at a point in the box, if there is just one target.
@@ -115,13 +115,15 @@ impl<T: Real, M: AsRef<[T]>> Grid<T, M> {
                 });
             }
         }
-        out.iter_mut().for_each(|mean| *mean = series.sum(&places[..point.inputs()]));
+        let others = places.get(1..point.inputs()).unwrap_or_default();
+        out.iter_mut().for_each(|mean| *mean = series.sum(places[0], others));
         Ok(())
     }
 
     #[inline(always)]
     pub(crate) fn parts(&self) -> (&[Axis<T>], Series<'_, T>) {
-        let (axes, series) = self.numbers()[HEADER..].split_at(3 * self.inputs);
+        let rest = self.numbers().get(HEADER..).unwrap_or_default();
+        let (axes, series) = rest.split_at_checked(3 * self.inputs).unwrap_or_default();
         (axes.as_chunks().0, Series(series))
     }
 }

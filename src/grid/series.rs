@@ -21,28 +21,28 @@ impl<'a, T: Real> Series<'a, T> {
         Some(())
     }
 
-    /// Reads one series, and sums it at places from −1 to 1.
-    pub fn sum<V: Number<Real = T>>(&mut self, places: &[V]) -> V {
+    /// Reads one series, and sums it at a place from −1 to 1 for the first input and for each other.
+    pub fn sum<V: Number<Real = T>>(&mut self, x: V, others: &[V]) -> V {
         // A copy stays in registers.
         let mut unread = *self;
-        let sum = match *places {
-            [x] => unread.sum_numbers(x),
-            [x, y] => unread.sum_series(
+        let sum = match *others {
+            [] => unread.sum_numbers(x),
+            [y] => unread.sum_series(
                 x,
                 #[inline(always)]
                 |series| series.sum_numbers(y),
             ),
-            _ => unread.sum_deep(places),
+            [y, ref rest @ ..] => unread.sum_deep(x, y, rest),
         };
         *self = unread;
         sum
     }
 
     #[inline(always)]
-    fn sum_deep<V: Number<Real = T>>(&mut self, places: &[V]) -> V {
-        self.sum_series(places[0], |series| {
+    fn sum_deep<V: Number<Real = T>>(&mut self, x: V, y: V, rest: &[V]) -> V {
+        self.sum_series(x, |series| {
             let mut inner = *series;
-            let sum = inner.sum(&places[1..]);
+            let sum = inner.sum(y, rest);
             *series = inner;
             sum
         })
@@ -65,10 +65,12 @@ impl<'a, T: Real> Series<'a, T> {
 
     #[inline(always)]
     fn sum_numbers<V: Number<Real = T>>(&mut self, x: V) -> V {
-        let (mut last, mut before) = (x.constant(0.0), x.constant(0.0));
         let len = self.count().unwrap_or(0).wrapping_mul(2);
         let numbers: &'a [T] = self.0.split_off(..len).unwrap_or_default();
-        for &[higher, lower] in numbers.as_chunks().0 {
+        let [[highest, next], rest @ ..] = numbers.as_chunks().0 else { return x.constant(0.0) };
+        let mut before = x.splat(*highest);
+        let mut last = x.splat(*next).plus_product(x + x, before);
+        for &[higher, lower] in rest {
             before = (x.splat(higher) - before).plus_product(x + x, last);
             last = (x.splat(lower) - last).plus_product(x + x, before);
             keep_rolled();

@@ -4,14 +4,17 @@ use std::path::Path;
 
 use picogp::fastsum::{Large, Method, Scheme};
 use picogp::train::Training;
-use picogp::{Cg, Gp, Kernel};
+use picogp::{Cg, Gp, Kernel, Model};
 
 use crate::{Result, Rows, largest_gap, timed};
 
 /// The rows that the kernel is trained on.
 const TRAINING_POINTS: usize = 768;
 
-pub fn run(folder: &Path) -> Result {
+/// Takes training points, their targets and test points.
+type Study = fn(&Rows, &Vec<f64>, &Rows) -> Result;
+
+pub fn run(folder: &Path, study: Study) -> Result {
     for (name, inputs) in [("kin8nm.csv", 8), ("sarcos_test.csv", 21)] {
         let text = std::fs::read_to_string(folder.join(name))?;
         let parse = |line: &str| {
@@ -25,15 +28,25 @@ pub fn run(folder: &Path) -> Result {
             .map(|is_test| part(is_test).map(|(_, row)| row[..inputs].to_vec()).collect::<Rows>());
         let targets: Vec<f64> = part(false).map(|(_, row)| row[inputs]).collect();
         println!("{name}, {} points", points.len());
-        compare(&points, &targets, &queries)?;
+        study(&points, &targets, &queries)?;
     }
     Ok(())
 }
 
-fn compare(points: &Rows, targets: &Vec<f64>, queries: &Rows) -> Result {
+fn spread(targets: &[f64]) -> f64 {
     let average = targets.iter().sum::<f64>() / targets.len() as f64;
-    let sd =
-        (targets.iter().map(|y| (y - average).powi(2)).sum::<f64>() / targets.len() as f64).sqrt();
+    (targets.iter().map(|y| (y - average).powi(2)).sum::<f64>() / targets.len() as f64).sqrt()
+}
+
+/// With length scales of one standard deviation, which make the matrix nearly sparse.
+pub fn short(points: &Rows, targets: &Vec<f64>, queries: &Rows) -> Result {
+    let kernel = Kernel::parse("rbf(l=1) + white(v=0.01)")?;
+    let gp = Gp::new(&kernel).standardize();
+    sparsity(gp, &gp.fit(points, targets)?, points, queries, spread(targets))
+}
+
+pub fn trained(points: &Rows, targets: &Vec<f64>, queries: &Rows) -> Result {
+    let sd = spread(targets);
     let kernel = Kernel::parse("rbf(l=ard)")?;
     let training =
         Training::new(Gp::new(&kernel).standardize()).restarts(0).max_points(TRAINING_POINTS);
@@ -67,6 +80,16 @@ fn compare(points: &Rows, targets: &Vec<f64>, queries: &Rows) -> Result {
     }
     println!("  Lanczos: {:.1?}", gp.fit_large(Large::default(), points, targets)?.log_likelihood);
 
+    sparsity(gp, &model, points, queries, sd)
+}
+
+fn sparsity(
+    gp: Gp<'_>,
+    model: &Model<f64, Vec<f64>>,
+    points: &Rows,
+    queries: &Rows,
+    sd: f64,
+) -> Result {
     let mut matrix = vec![0.0; queries.len() * points.len()];
     gp.cross_gram(queries, points, &mut matrix)?;
     let peak = matrix.iter().copied().fold(0.0, f64::max);
@@ -78,7 +101,7 @@ fn compare(points: &Rows, targets: &Vec<f64>, queries: &Rows) -> Result {
         );
     }
     for method in [Method::Direct, Method::Auto, Method::Sparse, Method::Tree, Method::Ifgt] {
-        let runs = (0..9).map(|_| timed(|| model.means_within(points, 1e-3 * sd, method)));
+        let runs = (0..5).map(|_| timed(|| model.means_within(points, 1e-3 * sd, method)));
         match runs.min_by(|a, b| a.1.total_cmp(&b.1)).ok_or("no runs")? {
             (Ok(fast), seconds) => {
                 println!("  {method} at 1e-3 sd: {:.1} ms by {}", 1e3 * seconds, fast.method)

@@ -78,6 +78,9 @@ pub fn run(picture: &Path, grid: &Path) -> Result {
             let fast = match answer {
                 Err(FastError::Declined(reason)) => {
                     println!("{length}\t{method}\tdeclines: {reason}");
+                    [&mut errors, &mut times, &mut gaps]
+                        .into_iter()
+                        .for_each(|curves| curves[index].points.push((x, f64::NAN)));
                     continue;
                 }
                 other => other?,
@@ -91,7 +94,7 @@ pub fn run(picture: &Path, grid: &Path) -> Result {
             );
             errors[index].points.push((x, error.log10()));
             times[index].points.push((x, ms.log10()));
-            gaps[index].points.extend((gap > 0.0).then(|| (x, gap.log10())));
+            gaps[index].points.push((x, gap.log10()));
         }
         for (pick, curve) in
             [Pick::Greedy, Pick::Random(0)].into_iter().zip(&mut errors[METHODS.len()..])
@@ -117,11 +120,11 @@ pub fn run(picture: &Path, grid: &Path) -> Result {
         is_logarithmic: true,
         legend,
     };
-    let legend = Some(SeriesLabelPosition::UpperRight);
-    panel("(a) Error on test data", ("average error", -3.3..0.3), legend)
+    let legend = Some(SeriesLabelPosition::Coordinate(165, 0));
+    panel("(a) Error on test data", ("average error", -3.3..1.3), legend)
         .draw(&areas[0], &errors)?;
-    panel("(b) Time, with set-up", ("milliseconds", -1.4..2.4), None).draw(&areas[1], &times)?;
-    panel("(c) Distance from the exact mean", ("largest, at tolerance 1e-6", -13.5..-5.5), None)
+    panel("(b) Time, with set-up", ("milliseconds", -1.4..2.7), None).draw(&areas[1], &times)?;
+    panel("(c) Distance from the exact mean", ("largest, at tolerance 1e-6", -11.5..-5.5), None)
         .draw(&areas[2], &gaps)?;
     Ok(root.present()?)
 }

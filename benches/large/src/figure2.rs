@@ -12,7 +12,7 @@ use crate::{Result, Rows, largest_gap, normal};
 
 const POINTS: usize = 200;
 const LENGTH: f64 = 0.4;
-const NOISE_SD: f64 = 0.01;
+const NOISE_SD: f64 = 0.1;
 
 pub fn run(picture: &Path) -> Result {
     let mut random = Rng::with_seed(2009);

@@ -27,17 +27,24 @@ fn fit(text: &str, points: &[f64], inputs: usize, function: fn(&[f64]) -> f64) -
     let targets: Vec<f64> =
         points.clone().map(|x| function(x) + NOISE.sqrt() * normal(&mut random)).collect();
     for probes in [0, Large::default().probes] {
-        let large = Large { probes, ..Large::default() };
+        let (large, before) = (Large { probes, ..Large::default() }, processor_seconds()?);
         let (fit, seconds) =
             timed(|| Gp::new(&kernel).noise(NOISE).fit_large(large, points.clone(), &targets));
         let LargeFit { model, iterations, residual, log_likelihood, .. } = fit?;
+        let busy = processor_seconds()? - before;
         let status = std::fs::read_to_string("/proc/self/status")?;
         let peak =
             status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap_or("?").trim();
         println!(
-            "{text}, {} points, {probes} probes: {seconds:.2} s, {iterations} iterations, residual {residual:.1e}, peak {peak}, {log_likelihood:.2?}",
+            "{text}, {} points, {probes} probes: {seconds:.2} s ({busy:.2} s of processor), {iterations} iterations, residual {residual:.1e}, peak {peak}, {log_likelihood:.2?}",
             model.points()
         );
     }
     Ok(())
+}
+
+/// User and system time over all threads, which Linux counts in hundredths of a second.
+fn processor_seconds() -> Result<f64> {
+    let stat = std::fs::read_to_string("/proc/self/stat")?;
+    stat.split(' ').skip(13).take(2).map(|ticks| Ok(ticks.parse::<f64>()? / 100.0)).sum()
 }

@@ -23,8 +23,9 @@ fn main() -> Result {
         }
         ["cube", points] => fits::cube(points.parse()?),
         ["series", points] => fits::series(points.parse()?),
-        ["data", folder] => data::run(Path::new(folder)),
-        _ => Err("expected `figures`, `fits` or `data FOLDER`".into()),
+        ["trained", folder] => data::run(Path::new(folder), data::trained),
+        ["short", folder] => data::run(Path::new(folder), data::short),
+        _ => Err("expected `figures`, `fits`, `trained FOLDER` or `short FOLDER`".into()),
     }
 }
 

@@ -22,6 +22,7 @@ const COLOURS: [RGBColor; 9] = [
 
 pub struct Curve {
     pub name: String,
+    /// The curve breaks where a y is not finite.
     pub points: Vec<(f64, f64)>,
     pub has_line: bool,
     pub has_dots: bool,
@@ -66,13 +67,14 @@ impl Panel<'_> {
             .y_label_formatter(&label)
             .draw()?;
         for (Curve { name, points, has_line, has_dots }, colour) in curves.iter().zip(COLOURS) {
-            let line = LineSeries::new(
-                points.iter().copied().filter(|_| *has_line),
-                colour.stroke_width(2),
-            );
+            let pieces = points.split(|point| !point.1.is_finite());
+            let lines = pieces
+                .clone()
+                .filter(|_| *has_line)
+                .map(|piece| PathElement::new(piece, colour.stroke_width(2)));
             let key = move |(x, y)| Rectangle::new([(x, y - 2), (x + 16, y + 2)], colour.filled());
-            chart.draw_series(line)?.label(name).legend(key);
-            let dots = points.iter().filter(|_| *has_dots);
+            chart.draw_series(lines)?.label(name).legend(key);
+            let dots = pieces.flatten().filter(|_| *has_dots);
             chart.draw_series(
                 dots.map(|&point| Circle::new(point, 2 + i32::from(*has_line), colour.filled())),
             )?;
