@@ -11,14 +11,14 @@ use crate::report::Report;
 #[inline(never)]
 pub fn check(report: &mut Report) -> Result<(), Error> {
     let model = black_box(crate::open(BENCHMARK_FILE).model());
-    let query = black_box(BENCHMARK_QUERY.map(|input| input as f32));
-    let mean = counted("mean", || model.mean(&query))?;
-    let sd = counted("predict", || model.predict(&query))?.sd();
+    let query = &black_box(BENCHMARK_QUERY.map(|input| input as f32));
+    let mean = counted("mean", || model.mean(query))?;
+    let sd = counted("predict", || model.predict(query))?.sd();
     report.close("rbf, mean and sd", &[mean, sd], &BENCHMARK_ANSWER, 1e-4);
 
     let mut memory = [0.0f32; Window::capacity(64, 4, 1)];
     let mut learner = Window::new(64).start(&model, &mut memory[..])?;
-    counted("learn", || learner.learn(&query, mean))?;
+    counted("learn", || learner.learn(query, mean))?;
     Ok(())
 }
 
