@@ -6,6 +6,7 @@ mod config;
 mod dataset;
 mod kernel_text;
 mod markers;
+mod mean_file;
 mod model_file;
 mod output;
 mod progress;
@@ -43,6 +44,7 @@ enum Command {
     Plot(commands::Plot),
     Sample(commands::Sample),
     Replay(commands::Replay),
+    Export(commands::Export),
     Dynamics(commands::Dynamics),
     Spectrum(commands::Spectrum),
     Limit(commands::Limit),
@@ -76,6 +78,7 @@ fn run() -> Result<()> {
         Command::Plot(plot) => plot.run(),
         Command::Sample(sample) => sample.run(),
         Command::Replay(replay) => replay.run(),
+        Command::Export(export) => export.run(),
         Command::Dynamics(dynamics) => dynamics.run(),
         Command::Spectrum(spectrum) => spectrum.run(),
         Command::Limit(limit) => limit.run(),

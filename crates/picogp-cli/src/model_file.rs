@@ -4,25 +4,66 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
-use picogp::file::{ModelFile, precision_of};
+use anyhow::{Context, Result, bail, ensure};
+use picogp::file::{Description, FileError, GridFile, IntegerFile, ModelFile, precision_of};
 use picogp::{Precision, Real};
 use serde_json::{Map, Value};
 
+use crate::mean_file::MeanFile;
 use crate::table::{Kind, Labels, Reading, Table};
 
 /// Something to do with a model of either precision.
 pub trait WithModel {
     fn run_on<T: Real>(&self, file: &ModelFile<'_, T>) -> Result<()>;
+
+    fn run_on_means(&self, _: &MeanFile<'_>) -> Result<()> {
+        bail!(
+            "this needs a whole model, and the file gives only a mean; use the one that `fit` wrote"
+        )
+    }
 }
 
 pub fn run_on_model(path: &Path, job: &impl WithModel) -> Result<()> {
-    let title = || path.display().to_string();
-    let (words, len) = read_aligned(path).with_context(|| format!("cannot read {}", title()))?;
-    let bytes = &bytemuck::cast_slice(&words)[..len];
-    match precision_of(bytes).with_context(title)? {
-        Precision::F32 => job.run_on::<f32>(&ModelFile::open(bytes).with_context(title)?),
-        Precision::F64 => job.run_on::<f64>(&ModelFile::open(bytes).with_context(title)?),
+    match Bytes::read(path)?.open()? {
+        Opened::F32(file) => job.run_on(&file),
+        Opened::F64(file) => job.run_on(&file),
+        Opened::Means(file) => job.run_on_means(&file),
+    }
+}
+
+pub enum Opened<'a> {
+    F32(ModelFile<'a, f32>),
+    F64(ModelFile<'a, f64>),
+    Means(MeanFile<'a>),
+}
+
+pub struct Bytes {
+    title: String,
+    words: Vec<u64>,
+    len: usize,
+}
+
+impl Bytes {
+    pub fn read(path: &Path) -> Result<Self> {
+        let title = path.display().to_string();
+        let (words, len) = read_aligned(path).with_context(|| format!("cannot read {title}"))?;
+        Ok(Self { title, words, len })
+    }
+
+    pub fn open(&self) -> Result<Opened<'_>> {
+        let bytes = &bytemuck::cast_slice(&self.words)[..self.len];
+        let precision = precision_of(bytes);
+        let model = precision.and_then(|precision| match precision {
+            Precision::F32 => ModelFile::open(bytes).map(Opened::F32),
+            Precision::F64 => ModelFile::open(bytes).map(Opened::F64),
+        });
+        let other = |error| match (error, precision) {
+            (FileError::FixedPoint, _) => IntegerFile::open(bytes).map(MeanFile::Fixed),
+            (FileError::Grid, Ok(Precision::F32)) => GridFile::open(bytes).map(MeanFile::Grid32),
+            (FileError::Grid, _) => GridFile::open(bytes).map(MeanFile::Grid64),
+            _ => Err(error),
+        };
+        model.or_else(|error| other(error).map(Opened::Means)).with_context(|| self.title.clone())
     }
 }
 
@@ -36,22 +77,20 @@ fn read_aligned(path: &Path) -> Result<(Vec<u64>, usize)> {
 
 /// The targets' names; `y`, or `y1`, `y2`, …, if the file has none. A classifier's are its labels,
 /// or else 0, 1, ….
-pub fn target_names<T: Real>(file: &ModelFile<'_, T>) -> Vec<String> {
-    match (file.classifier(), file.target_names().next()) {
-        (Some(classifier), None) => {
-            (0..classifier.classes()).map(|class| class.to_string()).collect()
-        }
-        _ => or_numbered(file.target_names(), "y", file.model().targets()),
+pub fn target_names(file: &Description<'_>) -> Vec<String> {
+    if file.is_classifier() && file.target_names().next().is_none() {
+        return (0..file.targets()).map(|class| class.to_string()).collect();
     }
+    or_numbered(file.target_names(), "y", file.targets())
 }
 
 /// The inputs' names; `x`, or `x1`, `x2`, …, if the file has none.
-pub fn input_names<T: Real>(file: &ModelFile<'_, T>) -> Vec<String> {
-    or_numbered(file.input_names(), "x", file.model().inputs())
+pub fn input_names(file: &Description<'_>) -> Vec<String> {
+    or_numbered(file.input_names(), "x", file.inputs())
 }
 
 /// The name of the column that a classifier predicts.
-pub fn label_column<'a, T: Real>(file: &ModelFile<'a, T>) -> &'a str {
+pub fn label_column<'a>(file: &Description<'a>) -> &'a str {
     file.label_column().unwrap_or("y")
 }
 
@@ -64,9 +103,9 @@ fn or_numbered<'a>(names: impl Iterator<Item = &'a str>, stem: &str, count: usiz
 }
 
 /// What each input is read as.
-pub fn input_kinds<T: Real>(file: &ModelFile<'_, T>) -> Vec<Kind> {
+pub fn input_kinds(file: &Description<'_>) -> Vec<Kind> {
     let units = file.input_units().chain(std::iter::repeat(""));
-    units.take(file.model().inputs()).map(Kind::of_unit).collect()
+    units.take(file.inputs()).map(Kind::of_unit).collect()
 }
 
 /// The units of the inputs that have one, by name, for a report.
@@ -78,15 +117,15 @@ pub fn units_by_name<'a>(names: &[String], units: impl Iterator<Item = &'a str>)
 
 /// Opens a table to be read as the model's own was. Also returns the columns that hold its inputs
 /// and then, if asked, its targets or a classifier's labels.
-pub fn open_table<T: Real>(
-    file: &ModelFile<'_, T>,
+pub fn open_table(
+    file: &Description<'_>,
     path: &Path,
     reading: &Reading,
     with_targets: bool,
 ) -> Result<(Table, Vec<usize>)> {
     let (mut table, mut kinds) = (Table::open(path, reading)?, input_kinds(file));
     let mut names = input_names(file);
-    if with_targets && file.classifier().is_some() {
+    if with_targets && file.is_classifier() {
         names.push(label_column(file).into());
         kinds.push(Kind::Label(Labels::of_model(target_names(file))));
     } else if with_targets {

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use picogp::file::ModelFile;
+use picogp::file::{Description, GridFile, ModelFile};
 use picogp::{Real, Solver};
 use serde_json::{Map, Value, json};
 
 use crate::kernel_text::KernelText;
+use crate::mean_file::{MeanFile, scales_by_name};
 use crate::model_file::{
     WithModel, input_names, label_column, run_on_model, target_names, units_by_name,
 };
@@ -29,11 +30,9 @@ impl Info {
     pub fn run(self) -> Result<()> {
         run_on_model(&self.model, &self)
     }
-}
 
-impl WithModel for Info {
-    fn run_on<T: Real>(&self, file: &ModelFile<'_, T>) -> Result<()> {
-        let model = file.model();
+    /// Reports what every file has, along with the fields of its `own` kind and each target's noise.
+    fn report(&self, file: &Description<'_>, own: Value, noises: &[f64]) -> Result<()> {
         let text = file.kernel_text().map(KernelText::parse).transpose()?;
         let terms =
             text.map(|text| text.kernel.terms().map(|term| term.to_string()).collect::<Vec<_>>());
@@ -42,23 +41,20 @@ impl WithModel for Info {
             "terms": terms,
             "inputs": file.input_names().collect::<Vec<_>>(),
             "units": units_by_name(&input_names(file), file.input_units()),
-            "dim": model.inputs(),
-            "standardized": model.is_standardized(),
-            "points": model.points(),
-            "precision": T::PRECISION.to_string(),
-            "solver": if model.solver() == Solver::Cholesky { "cholesky" } else { "cg" },
+            "dim": file.inputs(),
             "bytes": std::fs::metadata(&self.model)?.len(),
-            "jitter": model.jitter().to_f64(),
-            "log_likelihood": model.log_likelihood().map(T::to_f64),
         });
-        if let Some(classifier) = file.classifier() {
+        own.as_object()
+            .into_iter()
+            .flatten()
+            .for_each(|(name, value)| fields[name] = value.clone());
+        if file.is_classifier() {
             fields["target"] = label_column(file).into();
             fields["classes"] = target_names(file).into();
-            fields["sharpness"] = classifier.sharpness().to_f64().into();
         } else {
-            let targets = target_names(file).into_iter().zip(model.noises());
+            let targets = target_names(file).into_iter().enumerate();
             let targets =
-                targets.map(|(name, noise)| json!({ "target": name, "noise": noise.to_f64() }));
+                targets.map(|(i, name)| json!({ "target": name, "noise": noises.get(i) }));
             add_targets(&mut fields, targets.collect());
         }
 
@@ -70,4 +66,53 @@ impl WithModel for Info {
         }
         report(&fields, self.json)
     }
+}
+
+impl WithModel for Info {
+    fn run_on<T: Real>(&self, file: &ModelFile<'_, T>) -> Result<()> {
+        let model = file.model();
+        let solver = if model.solver() == Solver::Cholesky { "cholesky" } else { "cg" };
+        let own = json!({
+            "standardized": model.is_standardized(),
+            "points": model.points(),
+            "precision": T::PRECISION.to_string(),
+            "solver": model.has_variance().then_some(solver),
+            "variance": model.has_variance(),
+            "test_vectors": file.test_vectors(),
+            "jitter": model.jitter().to_f64(),
+            "log_likelihood": model.log_likelihood().map(T::to_f64),
+            "sharpness": file.classifier().map(|classifier| classifier.sharpness().to_f64()),
+        });
+        self.report(file, own, &model.noises().map(T::to_f64).collect::<Vec<_>>())
+    }
+
+    fn run_on_means(&self, file: &MeanFile<'_>) -> Result<()> {
+        let own = match file {
+            MeanFile::Fixed(file) => {
+                let model = file.model();
+                let scales: Vec<_> = model.input_scales().chain(model.target_scales()).collect();
+                json!({
+                    "points": model.points(),
+                    "precision": "fixed",
+                    "variance": false,
+                    "test_vectors": file.test_vectors(),
+                    "scales": scales_by_name(file, &scales),
+                    "sharpness": file.sharpness(),
+                })
+            }
+            MeanFile::Grid32(file) => grid_fields(file),
+            MeanFile::Grid64(file) => grid_fields(file),
+        };
+        self.report(file, own, &[])
+    }
+}
+
+fn grid_fields<T: Real>(file: &GridFile<'_, T>) -> Value {
+    json!({
+        "form": "grid",
+        "precision": T::PRECISION.to_string(),
+        "variance": false,
+        "test_vectors": file.test_vectors(),
+        "grid_error": file.grid().error().to_f64(),
+    })
 }

@@ -3,6 +3,7 @@
 mod check;
 mod completions;
 mod dynamics;
+mod export;
 mod fit;
 mod gram;
 mod info;
@@ -19,6 +20,7 @@ pub use check::Check;
 use clap::ValueEnum;
 pub use completions::Completions;
 pub use dynamics::Dynamics;
+pub use export::Export;
 pub use fit::Fit;
 pub use gram::Gram;
 pub use info::Info;

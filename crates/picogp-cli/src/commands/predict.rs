@@ -6,10 +6,11 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use picogp::file::ModelFile;
+use picogp::file::{Description, ModelFile};
 use picogp::{Model, Real};
 use tolerance::Tolerance;
 
+use crate::mean_file::MeanFile;
 use crate::model_file::{
     WithModel, input_names, label_column, open_table, run_on_model, target_names,
 };
@@ -48,38 +49,45 @@ impl Predict {
         run_on_model(&self.model, &self).map(|()| self.tolerance.report())
     }
 
-    fn statistics(&self) -> &'static [&'static str] {
+    fn statistics(&self, has_variance: bool) -> &'static [&'static str] {
         // A term is not observed alone, so it has no noise.
-        &["mean", "sd", "sd_obs"]
-            [..if self.mean_only { 1 } else { 3 - usize::from(self.term.is_some()) }]
+        &["mean", "sd", "sd_obs"][..if self.mean_only || !has_variance {
+            1
+        } else {
+            3 - usize::from(self.term.is_some())
+        }]
     }
 
-    fn output_names(&self, inputs: &[String], targets: &[String]) -> Vec<String> {
-        let statistics = targets
-            .iter()
-            .flat_map(|y| self.statistics().iter().map(move |what| format!("{y}_{what}")));
+    fn output_names(
+        &self,
+        inputs: &[String],
+        targets: &[String],
+        has_variance: bool,
+    ) -> Vec<String> {
+        let statistics = targets.iter().flat_map(|y| {
+            self.statistics(has_variance).iter().map(move |what| format!("{y}_{what}"))
+        });
         let slopes = targets.iter().flat_map(|y| inputs.iter().map(move |x| format!("d{y}_d{x}")));
         statistics.chain(slopes.filter(|_| self.gradient)).collect()
     }
 
     /// The outputs, row after row.
     fn outputs<T: Real>(&self, model: &Model<T, &[T]>, rows: &Rows) -> Result<Vec<T>> {
-        let statistics = if self.mean_only {
+        let count = self.statistics(model.has_variance()).len();
+        let statistics = if count == 1 {
             self.tolerance.means(model, rows)?
         } else {
             self.tolerance
                 .predictions(model, rows)?
                 .iter()
-                .flat_map(|p| {
-                    [p.mean, p.sd(), p.sd_obs()].into_iter().take(self.statistics().len())
-                })
+                .flat_map(|p| [p.mean, p.sd(), p.sd_obs()].into_iter().take(count))
                 .collect()
         };
         if !self.gradient {
             return Ok(statistics);
         }
         let (mut outputs, mut slopes) = (Vec::new(), vec![T::ZERO; model.inputs()]);
-        let statistics = statistics.chunks(model.targets() * self.statistics().len());
+        let statistics = statistics.chunks(model.targets() * count);
         for (point, statistics) in rows.points().zip(statistics) {
             outputs.extend(statistics);
             for target in 0..model.targets() {
@@ -89,33 +97,38 @@ impl Predict {
         }
         Ok(outputs)
     }
-}
 
-impl WithModel for Predict {
-    fn run_on<T: Real>(&self, file: &ModelFile<'_, T>) -> Result<()> {
+    /// The table of points, and the inputs' names.
+    fn queries(&self, file: &Description<'_>) -> Result<(Queries, Vec<String>)> {
         let (table, columns) = open_table(file, &self.points, &self.reading, false)?;
         let inputs = if file.input_names().next().is_some() {
             input_names(file)
         } else {
             table.names.clone()
         };
-        let mut queries = Queries::new(table, columns);
-        if self.with_inputs {
-            queries = queries.with_inputs(inputs.clone());
-        }
-        let (whole, targets) = (file.model(), target_names(file));
+        let queries = Queries::new(table, columns);
+        Ok((if self.with_inputs { queries.with_inputs(inputs.clone()) } else { queries }, inputs))
+    }
+}
 
+/// A classifier's columns.
+fn class_names(file: &Description<'_>) -> Vec<String> {
+    let y = label_column(file);
+    let probabilities = target_names(file).into_iter().map(|label| format!("{y}_p_{label}"));
+    [format!("{y}_class")].into_iter().chain(probabilities).collect()
+}
+
+impl WithModel for Predict {
+    fn run_on<T: Real>(&self, file: &ModelFile<'_, T>) -> Result<()> {
+        let (whole, targets) = (file.model(), target_names(file));
+        let (queries, inputs) = self.queries(file)?;
         if let Some(classifier) = file.classifier() {
             ensure!(
                 !self.gradient && self.term.is_none() && !self.tolerance.is_given(),
                 "a classifier has no `--gradient` or `--term`, and no `--tolerance`"
             );
-            let y = label_column(file);
-            let probabilities = targets.iter().map(|label| format!("{y}_p_{label}"));
-            let names: Vec<String> =
-                [format!("{y}_class")].into_iter().chain(probabilities).collect();
             return queries.print(
-                &names,
+                &class_names(file),
                 |rows| Ok(whole.means(rows.points())?),
                 |csv, scores| {
                     csv.text(&targets[classifier.decide(scores)])?;
@@ -124,7 +137,26 @@ impl WithModel for Predict {
             );
         }
         let model = self.term.map_or(Ok(file.model()), |term| whole.term(term as usize - 1))?;
-        let names = self.output_names(&inputs, &targets);
+        let names = self.output_names(&inputs, &targets, model.has_variance());
         queries.print(&names, |rows| self.outputs(&model, rows), |csv, outputs| csv.cells(outputs))
+    }
+
+    fn run_on_means(&self, file: &MeanFile<'_>) -> Result<()> {
+        ensure!(
+            !self.gradient && self.term.is_none() && !self.tolerance.is_given(),
+            "a grid or a model in fixed point has no `--gradient`, `--term` or `--tolerance`"
+        );
+        let (queries, targets) = (self.queries(file)?.0, target_names(file));
+        let means =
+            |rows: &Rows| file.means(&rows.numbers, |row| format!("line {}", rows.lines[row]));
+        if !file.is_classifier() {
+            let names: Vec<String> = targets.iter().map(|y| format!("{y}_mean")).collect();
+            return queries.print(&names, means, |csv, means| csv.cells(means));
+        }
+        queries.print(&class_names(file), means, |csv, scores| {
+            csv.text(&targets[file.decide(scores)])?;
+            scores.iter_mut().for_each(|log| *log = log.exp());
+            csv.cells(scores)
+        })
     }
 }

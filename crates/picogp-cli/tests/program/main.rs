@@ -3,6 +3,7 @@
 mod analysis;
 mod classify;
 mod config;
+mod export;
 mod large;
 mod plot;
 mod replay;

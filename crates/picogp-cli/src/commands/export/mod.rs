@@ -1,0 +1,174 @@
+//! `picogp export`.
+
+mod cures;
+mod job;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use clap::{Args, ValueEnum};
+use job::{Device, Job};
+use picogp::export::{Arithmetic, Exported, Form};
+use serde_json::{Value, json};
+
+use crate::model_file::{Bytes, Opened, input_names, label_column, target_names};
+use crate::output::{add_targets, check_overwrite, name_of, note, report, write_file};
+use crate::progress;
+
+/// Check a model in the device's own arithmetic, fit it into a budget, and write it for firmware
+#[derive(Args)]
+#[command(
+    after_help = "Examples:\n  picogp export sensor.pgp -o src/sensor.rs --to rust --flash 8k\n  \
+                        picogp export sensor.pgp -o sensor.h --to c --precision fixed"
+)]
+pub struct Export {
+    /// A model file from `fit`
+    model: PathBuf,
+    /// Where to write it
+    #[arg(short, long, value_name = "PATH")]
+    output: PathBuf,
+    /// What to write [default: rust for `.rs`, c for `.c` and `.h`, and otherwise bin]
+    #[arg(long, ignore_case = true)]
+    to: Option<Format>,
+    /// What the device computes in
+    #[arg(long, default_value = "f32", ignore_case = true)]
+    precision: PrecisionChoice,
+    /// The most bytes that the model may take, such as 6000 or 8k; it is shrunk to fit
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    flash: Option<usize>,
+    /// The most bytes of scratch that a prediction may need; the model is shrunk to fit
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    ram: Option<usize>,
+    /// Leave out the variance, which takes most of the bytes
+    #[arg(long)]
+    mean_only: bool,
+    /// What the names in C source start with
+    #[arg(long, value_name = "PREFIX", default_value = "model")]
+    name: String,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    /// A model file
+    Bin,
+    /// A Rust module
+    Rust,
+    /// A C header
+    C,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum PrecisionChoice {
+    F32,
+    F64,
+    /// Integers, for the mean of a stationary kernel on a chip with no FPU
+    Fixed,
+}
+
+fn parse_size(text: &str) -> Result<usize, &'static str> {
+    let text = text.to_ascii_lowercase();
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let unit = match unit {
+        "" | "b" => Some(1.0),
+        "k" | "kb" | "kib" => Some(1024.0),
+        "m" | "mb" | "mib" => Some(1024.0 * 1024.0),
+        _ => None,
+    };
+    let bytes = number.trim().parse::<f64>().ok().zip(unit).map(|(number, unit)| number * unit);
+    let bytes = bytes.filter(|&bytes| bytes >= 0.0).map(|bytes| bytes as usize);
+    bytes.ok_or("expected bytes, such as 6000, 8k or 1.5M")
+}
+
+impl Export {
+    pub fn run(self) -> Result<()> {
+        ensure!(
+            self.output.as_os_str() != "-",
+            "the report goes to standard output, so `-o` needs a file"
+        );
+        check_overwrite(&self.output, &[&self.model])?;
+        let bytes = Bytes::read(&self.model)?;
+        let opened = bytes.open()?;
+        let job = match &opened {
+            Opened::F32(file) => Job::new(file),
+            Opened::F64(file) => Job::new(file),
+            Opened::Means(_) => bail!("{} {}", self.model.display(), job::NO_DATA),
+        };
+        let job = job.with_context(|| self.model.display().to_string())?;
+
+        let device = self.device();
+        let exported = progress::during("checking", || job.export_saved(&opened, device));
+        let exported = exported.map_err(|refusal| {
+            let cures = progress::during("trying cures", || job.cures(&opened, device, refusal));
+            anyhow!("{refusal}{cures}")
+        })?;
+        match self.format() {
+            Format::Bin => write_file(&self.output, exported.bytes())?,
+            Format::Rust => write_file(&self.output, exported.to_rust().as_bytes())?,
+            Format::C => write_file(&self.output, exported.to_c(&self.name)?.as_bytes())?,
+        }
+        if exported.form == Form::Grid {
+            note(
+                "note: only a grid keeps the accuracy in this budget, and it answers only near the data",
+            );
+        }
+        report(&self.describe(&job, &exported), self.json)
+    }
+
+    fn device(&self) -> Device {
+        Device {
+            arithmetic: match self.precision {
+                PrecisionChoice::F32 => Arithmetic::F32,
+                PrecisionChoice::F64 => Arithmetic::F64,
+                PrecisionChoice::Fixed => Arithmetic::Fixed,
+            },
+            flash: self.flash.unwrap_or(usize::MAX),
+            ram: self.ram.unwrap_or(usize::MAX),
+            mean_only: self.mean_only,
+        }
+    }
+
+    fn format(&self) -> Format {
+        self.to.unwrap_or(match self.output.extension().and_then(|ending| ending.to_str()) {
+            Some("rs") => Format::Rust,
+            Some("c" | "h") => Format::C,
+            _ => Format::Bin,
+        })
+    }
+
+    fn describe(&self, job: &Job<'_>, exported: &Exported) -> Value {
+        let file = &job.file;
+        let mut fields = json!({
+            "format": name_of(&self.format()),
+            "precision": exported.arithmetic.to_string(),
+            "form": match exported.form {
+                Form::Whole => "whole",
+                Form::Basis => "basis",
+                _ => "grid",
+            },
+            "points": (exported.form != Form::Grid).then_some(exported.points),
+            "fitted_points": job.points,
+            "variance": exported.has_variance,
+            "bytes": exported.bytes().len(),
+            "ram_bytes": exported.ram(),
+            "inputs": input_names(file),
+            "scales": crate::mean_file::scales_by_name(file, &exported.scales),
+            "label": file.is_classifier().then(|| label_column(file)),
+        });
+        let targets = target_names(file).into_iter().zip(&exported.accuracy).map(|(name, own)| {
+            json!({
+                "target": name,
+                "max_error": own.max_error,
+                "share_of_bound": own.share,
+                "lost_rms": own.lost_rms,
+                "lost_max": own.lost_max,
+                "train_rmse": own.training_rmse,
+                "exact_train_rmse": own.exact_training_rmse,
+            })
+        });
+        add_targets(&mut fields, targets.collect());
+        fields
+    }
+}
