@@ -1,0 +1,103 @@
+//! Generated source, compiled and run.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use picogp::export::{Arithmetic, Export, Exported, Refusal};
+
+use super::Fitted;
+
+const INPUTS: [&str; 2] = ["a\"; int x; /* */ \\", "t °C\n#error ??/ \u{202e}1\r\t"];
+const TARGETS: [&str; 1] = ["{0}'%s\\x41\u{1}7 // \"#"];
+
+/// An export of each kind, with those names.
+fn exports() -> [Exported; 3] {
+    let fitted = Fitted::smooth("rbf(l=4) + white(v=0.1)", 40, 2);
+    let export = || Export::new(fitted.contents().names(&INPUTS, &TARGETS));
+    let grid = export().mean_only().flash(500);
+    [export(), export().arithmetic(Arithmetic::Fixed), grid].map(|export| export.run().unwrap())
+}
+
+/// The names, each ended by a NUL, and then the file.
+fn expected(exported: &Exported) -> Vec<u8> {
+    let names = INPUTS.iter().chain(&TARGETS).flat_map(|name| name.bytes().chain([0]));
+    names.chain(exported.bytes().iter().copied()).collect()
+}
+
+fn folder(name: &str) -> PathBuf {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    fs::create_dir_all(&folder).map(|()| folder).unwrap()
+}
+
+fn output_of(command: &mut Command) -> Vec<u8> {
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    output.stdout
+}
+
+#[test]
+#[cfg(unix)]
+fn c_source_compiles_with_any_names() {
+    let main = r#"
+        #include <stdint.h>
+        #include <stdio.h>
+        #include "model.h"
+        #include "model.h"
+        int main(void) {
+            const char *inputs[OVEN_INPUTS] = OVEN_INPUT_NAMES, *targets[OVEN_TARGETS] = OVEN_TARGET_NAMES;
+            printf("%s%c%s%c%s%c", inputs[0], 0, inputs[1], 0, targets[0], 0);
+            fwrite(oven_bytes, 1, OVEN_LEN, stdout);
+            return (int)((uintptr_t)oven_bytes % 8);
+        }"#;
+    let folder = folder("c-source");
+    fs::write(folder.join("main.c"), main).unwrap();
+    for exported in exports() {
+        fs::write(folder.join("model.h"), exported.to_c("oven").unwrap()).unwrap();
+        let flags = "-std=c11 -Wall -Wextra -pedantic -Werror main.c -o main";
+        output_of(Command::new("cc").args(flags.split(' ')).current_dir(&folder));
+        assert_eq!(output_of(&mut Command::new(folder.join("main"))), expected(&exported));
+        assert_eq!(exported.to_c("a b"), Err(Refusal::Prefix));
+    }
+}
+
+#[test]
+fn rust_source_compiles_with_any_names() {
+    let main = r#"
+        use std::io::Write;
+        mod floats;
+        mod integers { include!("integers.rs"); }
+        mod grid;
+        macro_rules! show { ($($model:ident)*) => {$(
+            assert_eq!($model::open().unwrap().inputs(), $model::INPUTS);
+            $model::INPUT_NAMES.iter().chain(&$model::TARGET_NAMES).for_each(|name| print!("{name}\0"));
+            std::io::stdout().write_all(&$model::BYTES.0).unwrap();
+        )*}}
+        fn main() {
+            show!(floats integers grid);
+            assert!(integers::open().unwrap().model().input_scales().eq(integers::INPUT_SCALES));
+        }"#;
+    let (folder, exports) = (folder("rust-source"), exports());
+    fs::write(folder.join("main.rs"), main).unwrap();
+    for (name, exported) in ["floats.rs", "integers.rs", "grid.rs"].iter().zip(&exports) {
+        fs::write(folder.join(name), exported.to_rust()).unwrap();
+    }
+
+    // The library that this test was built with lies beside it, and is the latest there.
+    let libraries = env::current_exe().unwrap().parent().unwrap().to_owned();
+    let files = fs::read_dir(&libraries).unwrap().map(|entry| entry.unwrap());
+    let library = files.filter(|file| {
+        let name = file.file_name().into_string().unwrap_or_default();
+        name.starts_with("libpicogp-") && name.ends_with(".rlib")
+    });
+    let library = library.max_by_key(|file| file.metadata().unwrap().modified().unwrap()).unwrap();
+    output_of(
+        Command::new(Path::new(env!("CARGO")).with_file_name("rustc"))
+            .args(["--edition=2021", "-Dwarnings", "main.rs"])
+            .arg(format!("-Ldependency={}", libraries.display()))
+            .arg(format!("--extern=picogp={}", library.path().display()))
+            .current_dir(&folder),
+    );
+    let all: Vec<u8> = exports.iter().flat_map(expected).collect();
+    assert_eq!(output_of(&mut Command::new(folder.join("main"))), all);
+}
