@@ -11,12 +11,13 @@ mod problem;
 mod with_nalgebra;
 
 use board::{eprintln, exit, println};
+use counter::print_row;
 use outcome::Outcome;
 use problem::{Data, Family};
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
-    counter::start();
+    counter::check();
     let data = Data::generate();
     eprintln!("Executed instructions, which are not cycles: n = 64, d = 4, f32.");
     println!("workload\tours\tbest_peer\tpeer_name\tratio");
@@ -44,8 +45,4 @@ fn row(workload: &str, family: Family, data: &Data, cost: fn(&Outcome) -> u32) {
     checked("nalgebra + libm", with_nalgebra::run(family, data));
 
     print_row(workload, cost(&ours), plain.min(cmsis));
-}
-
-fn print_row(workload: &str, ours: u32, (best, peer): (u32, &str)) {
-    println!("{workload}\t{ours}\t{best}\t{peer}\t{:.2}", best as f32 / ours as f32);
 }

@@ -1,9 +1,7 @@
 //! What a fitted contender costs and answers.
 
 use crate::counter::count;
-use crate::problem::{Data, Input, QUERIES};
-
-const TOLERANCE: f32 = 1e-3;
+use crate::problem::{Data, Input, QUERIES, TOLERANCE};
 
 /// Instructions for the fit and for the average query, with the answers that they bought.
 pub struct Outcome {
@@ -33,6 +31,18 @@ impl Outcome {
     pub fn agrees_with(&self, other: &Self) -> bool {
         let mut pairs = self.answers.as_flattened().iter().zip(other.answers.as_flattened());
         pairs.all(|(a, b)| (a - b).abs() <= TOLERANCE)
+    }
+}
+
+impl Data {
+    /// The average instructions to learn from one reading, which must succeed.
+    pub fn count_updates(&self, mut learn: impl FnMut(&Input, f32) -> bool) -> u32 {
+        let counts = self.queries.iter().zip(self.readings).map(|(x, y)| {
+            let (learned, instructions) = count(|| learn(x, y));
+            assert!(learned, "an update did not replace the oldest point");
+            instructions
+        });
+        counts.sum::<u32>() / QUERIES as u32
     }
 }
 

@@ -4,12 +4,12 @@ use core::array::from_fn;
 
 use fastrand::Rng;
 
-use crate::counter::count;
-
 pub const N: usize = 64;
 pub const D: usize = 4;
 pub const QUERIES: usize = 16;
 pub const NOISE: f32 = 0.01;
+/// How far two contenders' answers may differ.
+pub const TOLERANCE: f32 = 1e-3;
 
 pub const SIGNAL: f32 = 1.5;
 pub const LENGTHS: [f32; D] = [0.8, 1.0, 1.3, 1.7];
@@ -43,7 +43,7 @@ pub struct Data {
     pub y: [f32; N],
     pub queries: [Input; QUERIES],
     /// Readings at the queries, to learn from.
-    readings: [f32; QUERIES],
+    pub readings: [f32; QUERIES],
 }
 
 impl Data {
@@ -57,15 +57,5 @@ impl Data {
         let mut read =
             |[a, b, c, d]: Input| libm::sinf(a) + 0.5 * libm::cosf(b + 0.5 * c) + 0.2 * d + noise();
         Self { x, y: x.map(&mut read), queries, readings: queries.map(read) }
-    }
-
-    /// The average instructions to learn from one reading, which must succeed.
-    pub fn count_updates(&self, mut learn: impl FnMut(&Input, f32) -> bool) -> u32 {
-        let counts = self.queries.iter().zip(self.readings).map(|(x, y)| {
-            let (learned, instructions) = count(|| learn(x, y));
-            assert!(learned, "an update did not replace the oldest point");
-            instructions
-        });
-        counts.sum::<u32>() / QUERIES as u32
     }
 }
