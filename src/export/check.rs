@@ -28,8 +28,9 @@ pub struct Standard<'a> {
     /// These two are for each probe and target.
     pub predictions: Vec<Prediction<f64>>,
     pub tolerances: Vec<f64>,
-    /// One training row in so many measures the loss, and has its means here.
+    /// One training row in so many measures the loss, and is here with its means.
     stride: usize,
+    pub rows: Vec<f64>,
     row_means: Vec<f64>,
 }
 
@@ -58,7 +59,7 @@ impl<'a> Standard<'a> {
         let rows: Vec<f64> =
             data.inputs.chunks(inputs).step_by(stride).flatten().copied().collect();
         let (targets, row_means) = (exact.targets(), exact.means(rows.chunks_exact(inputs))?);
-        Ok(Self { data, bounds, targets, probes, predictions, tolerances, stride, row_means })
+        Ok(Self { data, bounds, targets, probes, predictions, tolerances, stride, rows, row_means })
     }
 
     pub fn probes(&self) -> core::slice::ChunksExact<'_, f64> {
@@ -76,6 +77,14 @@ impl<'a> Standard<'a> {
         } else {
             Ok(self.predictions.clone())
         }
+    }
+
+    /// The sum of a model's squared distances from the exact means at the rows, in tolerances.
+    pub fn loss<M: AsRef<[f64]>>(&self, model: &Model<f64, M>) -> Result<f64, Error> {
+        let means = model.means(self.rows.chunks_exact(self.bounds.len()))?;
+        let units = self.tolerances[..self.targets].iter().cycle();
+        let pairs = means.iter().zip(&self.row_means).zip(units);
+        Ok(pairs.map(|((mean, exact), unit)| (mean - exact) / unit).map(|loss| loss * loss).sum())
     }
 
     /// Whether these means at the probes are within the promise.

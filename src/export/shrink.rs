@@ -1,11 +1,13 @@
 //! Meeting the budgets for flash and RAM.
 
+use alloc::vec::Vec;
+
 use super::check::{Standard, TEST_VECTORS};
 use super::products::expand;
-use super::{Arithmetic, Export, Exported, Form, Refusal};
-use crate::Solver;
+use super::{Arithmetic, Export, Exported, Form, Refusal, centres};
 use crate::kernel::padded;
 use crate::linalg::packed_len;
+use crate::{Error, Model, Solver};
 
 /// The bytes that a model takes.
 #[derive(Clone, Copy)]
@@ -37,7 +39,7 @@ impl<S: AsRef<str>> Export<'_, S> {
             let converted = if form == Form::Whole {
                 self.convert(exact, form, standard)
             } else {
-                let basis = exact.compress::<f64>(points)?;
+                let basis = self.best_basis(points, standard)?;
                 points = basis.points();
                 self.convert(&basis.borrowed(), form, standard)
             };
@@ -55,6 +57,25 @@ impl<S: AsRef<str>> Export<'_, S> {
                 Err(refusal) => return Err(refusal),
             }
         }
+    }
+
+    /// Of two ways to choose so many points, the one that loses less.
+    fn best_basis(
+        &self,
+        points: usize,
+        standard: &Standard<'_>,
+    ) -> Result<Model<f64, Vec<f64>>, Error> {
+        let exact = &self.contents.model;
+        let pivoted = exact.compress::<f64>(points)?;
+        let Ok(clustered) = centres::compress(exact, &standard.rows, pivoted.points()) else {
+            return Ok(pivoted);
+        };
+        // Pivoting guards the edges better, so clusters have to win clearly.
+        Ok(if standard.loss(&clustered)? < 0.9 * standard.loss(&pivoted)? {
+            clustered
+        } else {
+            pivoted
+        })
     }
 
     pub(super) fn allows(&self, exported: &Exported) -> bool {

@@ -4,7 +4,8 @@ use crate::{Desk, assert_near, generated};
 
 fn wave() -> Desk {
     let row = |i: f64| format!("{},{}", i / 20.0, (i / 20.0).sin() + 0.03 * (i * i).sin());
-    let desk = Desk::with(&[("wave.csv", &generated("x,y", 120, row)), ("at.csv", "x\n0.3\n4.1\n")]);
+    let desk =
+        Desk::with(&[("wave.csv", &generated("x,y", 120, row)), ("at.csv", "x\n0.3\n4.1\n")]);
     desk.text("fit wave.csv -o wave.pgp -k rbf()");
     desk
 }
@@ -41,9 +42,9 @@ fn every_kind_of_export_predicts_scores_and_describes_itself() {
         desk.assert_refuses("export out.pgp -o twice.pgp", "the file that `fit` wrote");
     }
     desk.write("far.csv", "x\n1\n1e9\n");
-    desk.assert_refuses("predict out.pgp far.csv", "line 3: `x` is over a tenth beyond");
+    desk.assert_refuses("predict out.pgp far.csv", "line 3: \"x\" is over a tenth beyond");
     desk.text("export wave.pgp -o out.pgp --precision fixed");
-    desk.assert_refuses("predict out.pgp far.csv", "line 3: in fixed point, `x` must be from");
+    desk.assert_refuses("predict out.pgp far.csv", "line 3: in fixed point, \"x\" must be from");
 }
 
 #[test]
@@ -94,13 +95,18 @@ fn a_classifier_exports_in_floats_and_in_integers() {
         let exact = desk.json("score states.pgp states.csv");
         let classes = |model: &str| {
             let table = desk.text(&format!("predict {model} states.csv"));
-            table.lines().map(|line| line.split(',').next().unwrap().into()).collect::<Vec<String>>()
+            table
+                .lines()
+                .map(|line| line.split(',').next().unwrap().into())
+                .collect::<Vec<String>>()
         };
         for precision in ["f32", "fixed"] {
-            let report = desk.json(&format!("export states.pgp -o out.pgp --precision {precision}"));
+            let report =
+                desk.json(&format!("export states.pgp -o out.pgp --precision {precision}"));
             assert_eq!(report["variance"], false);
             assert_eq!(classes("out.pgp"), classes("states.pgp"));
-            let losses = [&desk.json("score out.pgp states.csv"), &exact].map(|score| score["log_loss"].as_f64().unwrap());
+            let losses = [&desk.json("score out.pgp states.csv"), &exact]
+                .map(|score| score["log_loss"].as_f64().unwrap());
             assert_near(&losses[..1], &losses[1..], 2e-3);
         }
     }
