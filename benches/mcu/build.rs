@@ -13,7 +13,8 @@ use picogp::{Gp, Kernel, Mean};
 use problem::{D, Data, Family, NOISE};
 
 const M4F: &str = "-mcpu=cortex-m4 -mfpu=fpv4-sp-d16 -mfloat-abi=hard";
-const FLAGS: &str = "-mthumb -O3 -ffast-math -funroll-loops -Wall -Wextra -D__GNUC_PYTHON__ -DARM_MATH_LOOPUNROLL";
+const FLAGS: &str =
+    "-mthumb -O3 -ffast-math -funroll-loops -Wall -Wextra -D__GNUC_PYTHON__ -DARM_MATH_LOOPUNROLL";
 const CMSIS_SOURCES: [&str; 5] = [
     "BasicMathFunctions/arm_dot_prod_f32.c",
     "MatrixFunctions/arm_mat_cholesky_f32.c",
@@ -32,6 +33,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         _ => (M4F, Arithmetic::F32),
     };
     fs::write(format!("{out}/rbf.pgp"), export(arithmetic)?)?;
+    fs::write(format!("{out}/data.rs"), format!("{:?}", Data::generate()))?;
     if let Ok(cmsis) = env::var("CMSIS_DSP") {
         compile(chip, &cmsis, &format!("{out}/peers.o"));
     }
@@ -44,7 +46,8 @@ fn export(arithmetic: Arithmetic) -> Result<Vec<u8>, Box<dyn Error>> {
     let targets = data.y.map(f64::from);
     let gp = Gp::new(&kernel).noise(f64::from(NOISE)).mean(Mean::Zero);
     let exact = gp.fit(inputs.chunks_exact(D), targets.chunks_exact(1))?;
-    let contents = Contents::new(&exact).training_data(TrainingData { inputs: &inputs, targets: &targets });
+    let contents =
+        Contents::new(&exact).training_data(TrainingData { inputs: &inputs, targets: &targets });
     Ok(Export::new(contents).arithmetic(arithmetic).mean_only().run()?.bytes().to_vec())
 }
 

@@ -38,6 +38,7 @@ impl Family {
     }
 }
 
+#[derive(Debug)]
 pub struct Data {
     pub x: [Input; N],
     pub y: [f32; N],

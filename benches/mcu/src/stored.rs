@@ -13,6 +13,8 @@ use picogp::file::{Aligned, IntegerFile, ModelFile};
 use problem::{Data, Family, Input, N, QUERIES, TOLERANCE};
 
 static MODEL: &Aligned<[u8]> = &Aligned(*include_bytes!(concat!(env!("OUT_DIR"), "/rbf.pgp")));
+/// In flash, because the C peer takes most of the micro:bit's RAM.
+static DATA: Data = include!(concat!(env!("OUT_DIR"), "/data.rs"));
 
 // SAFETY: the sizes match `c/kernels.h`, and only one thread touches the peer's static state.
 unsafe extern "C" {
@@ -23,11 +25,10 @@ unsafe extern "C" {
 #[cortex_m_rt::entry]
 fn main() -> ! {
     counter::check();
-    let data = Data::generate();
-    assert!(peer_plain_fit(Family::Rbf, &data.x, &data.y));
+    assert!(peer_plain_fit(Family::Rbf, &DATA.x, &DATA.y));
     let has_fpu = cfg!(target_abi = "eabihf");
     let (mut ours, mut theirs) = (0, 0);
-    for x in &data.queries {
+    for x in &DATA.queries {
         let (found, instructions) = if has_fpu { in_floats(x) } else { in_integers(x) };
         let (expected, peer) = count(|| peer_plain_mean(Family::Rbf, x));
         assert!((found - expected).abs() <= TOLERANCE, "picogp and hand-written C disagree");
@@ -44,6 +45,7 @@ fn in_floats(x: &Input) -> (f32, u32) {
 }
 
 /// Firmware with no FPU has integers to begin with, so the conversions are not counted.
+#[inline(never)]
 fn in_integers(x: &Input) -> (f32, u32) {
     let file = IntegerFile::open(&MODEL.0).unwrap();
     file.self_test().unwrap();
