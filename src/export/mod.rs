@@ -19,10 +19,10 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod centres;
 mod check;
 mod exported;
 mod float;
+mod greedy;
 mod grid;
 mod integer;
 mod probes;

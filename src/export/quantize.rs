@@ -115,7 +115,9 @@ fn reach(profile: &Profile<'_>, ranges: &[[f64; 2]], radii: &[f64]) -> f64 {
         _ => 2.001 * radii.iter().fold(0.0, |norm, &radius| libm::hypot(norm, radius)),
     };
     let mut trials = (0..).map(|i| libm::exp2(f64::from(i) / 16.0)).take_while(|&r| r < farthest);
-    let reach = trials.find(|r| profile(r * r).abs() < NEGLIGIBLE).unwrap_or(farthest);
+    // A cosine passes through zero without dying away.
+    let has_died = |r: f64| profile(r * r).abs() < NEGLIGIBLE;
+    let reach = trials.find(|&r| has_died(r) && has_died(farthest)).unwrap_or(farthest);
     // A query whose feature is cut off must still be out of every point's reach.
     let largest = ranges.as_flattened().iter().chain(radii).fold(0.0, |most, x| x.abs().max(most));
     reach.max(largest / f64::from(LARGEST_FEATURE / REACH - 1))

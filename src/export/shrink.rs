@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::check::{Standard, TEST_VECTORS};
 use super::products::expand;
-use super::{Arithmetic, Export, Exported, Form, Refusal, centres};
+use super::{Arithmetic, Export, Exported, Form, Refusal, greedy};
 use crate::kernel::padded;
 use crate::linalg::packed_len;
 use crate::{Error, Model, Solver};
@@ -24,14 +24,7 @@ impl<S: AsRef<str>> Export<'_, S> {
         loop {
             let size = self.least_size(points, form)?;
             let (flash, ram) = (size.flash + unforeseen.flash, size.ram + unforeseen.ram);
-            if flash > self.flash || ram > self.ram {
-                if points == 1 {
-                    return Err(if ram > self.ram {
-                        Refusal::Ram(ram)
-                    } else {
-                        Refusal::Flash(flash)
-                    });
-                }
+            if points > 1 && (flash > self.flash || ram > self.ram) {
                 (form, points) = (Form::Basis, points - 1);
                 continue;
             }
@@ -45,6 +38,10 @@ impl<S: AsRef<str>> Export<'_, S> {
             };
             match converted {
                 Ok(exported) if self.allows(&exported) => return Ok(exported),
+                Ok(exported) if points == 1 && exported.ram() > self.ram => {
+                    return Err(Refusal::Ram(exported.ram()));
+                }
+                Ok(exported) if points == 1 => return Err(Refusal::Flash(exported.bytes().len())),
                 Ok(exported) => {
                     let size = self.least_size(points, form)?;
                     unforeseen.flash = exported.bytes().len().saturating_sub(size.flash);
@@ -67,15 +64,14 @@ impl<S: AsRef<str>> Export<'_, S> {
     ) -> Result<Model<f64, Vec<f64>>, Error> {
         let exact = &self.contents.model;
         let pivoted = exact.compress::<f64>(points)?;
-        let Ok(clustered) = centres::compress(exact, &standard.rows, pivoted.points()) else {
+        if 2 * pivoted.points() > greedy::CANDIDATES {
+            return Ok(pivoted);
+        }
+        let Ok(greedy) = greedy::compress(exact, standard, pivoted.points()) else {
             return Ok(pivoted);
         };
-        // Pivoting guards the edges better, so clusters have to win clearly.
-        Ok(if standard.loss(&clustered)? < 0.9 * standard.loss(&pivoted)? {
-            clustered
-        } else {
-            pivoted
-        })
+        // Pivoting guards the edges better, so the other has to win clearly.
+        Ok(if standard.loss(&greedy)? < 0.9 * standard.loss(&pivoted)? { greedy } else { pivoted })
     }
 
     pub(super) fn allows(&self, exported: &Exported) -> bool {

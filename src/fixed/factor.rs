@@ -101,9 +101,22 @@ impl<'a> Factor<'a> {
 
 #[inline(never)]
 fn write_distances(query: &[i32], mut rows: &[i32], distances: &mut [i32]) {
-    for distance in distances {
-        let Some(row) = rows.split_off(..query.len()) else { return };
-        *distance = squared_distance(query, row) as i32;
+    match *query {
+        [a] => write_unrolled([a], rows, distances),
+        [a, b] => write_unrolled([a, b], rows, distances),
+        [a, b, c] => write_unrolled([a, b, c], rows, distances),
+        [a, b, c, d] => write_unrolled([a, b, c, d], rows, distances),
+        _ => distances.iter_mut().for_each(|distance| {
+            let row = rows.split_off(..query.len()).unwrap_or_default();
+            *distance = squared_distance(query, row) as i32;
+        }),
+    }
+}
+
+#[inline(never)]
+fn write_unrolled<const N: usize>(query: [i32; N], rows: &[i32], distances: &mut [i32]) {
+    for (distance, row) in distances.iter_mut().zip(rows.as_chunks::<N>().0) {
+        *distance = squared_distance(&query, row) as i32;
     }
 }
 

@@ -108,7 +108,10 @@ fn the_wrong_kernel_or_kind_of_file_is_named() {
     let linear = Fitted::smooth("rbf() * linear() + white(v=0.1)", 10, 1);
     assert_eq!(in_integers(&linear).unwrap_err(), Refusal::NotStationary("linear"));
     let floats = linear.export(|export| export).unwrap();
-    assert_eq!(IntegerFile::open(floats.bytes()).unwrap_err(), FileError::Precision(Precision::F32));
+    assert_eq!(
+        IntegerFile::open(floats.bytes()).unwrap_err(),
+        FileError::Precision(Precision::F32)
+    );
     let integers = in_integers(&Fitted::smooth("rbf() + white(v=0.1)", 10, 1)).unwrap();
     assert_eq!(ModelFile::<f32>::open(integers.bytes()).unwrap_err(), FileError::FixedPoint);
 }
