@@ -21,16 +21,19 @@
 //! - [`Gp`] adds noise, a prior mean and a solver, and fits a [`Model`].
 //! - [`Model`] predicts, at anything that is a [`Point`].
 //! - [`train`] learns a kernel's numbers from data.
+//! - [`online`] goes on learning in fixed memory, and [`classify`] predicts classes.
 //! - [`file`](mod@file) saves a model, and opens one in place in flash.
+//! - [`fixed`] and [`grid`] are cheaper stand-ins for a mean: in integers, and as a polynomial.
 //! - The `picogp-macros` crate checks a kernel or a file at compile time, and links only what it uses.
 //!
 //! # Features
 //!
 //! | feature | adds |
 //! | --- | --- |
-//! | `alloc` | `Gp::fit`, `Gp::gram`, and `Model::means` and `predictions` for batches |
+//! | `alloc` | `Gp::fit`, `Gp::gram`, batches of predictions, and the `export` and `fastsum` modules |
 //! | `std` | AVX2, AVX-512 or NEON, chosen at run time |
 //! | `rayon` | threads for large jobs, with the same bits in the results |
+//! | `analysis` | the `analysis` module: spectra, training dynamics and finite networks; needs `std` |
 //! | `serde` | a [`Kernel`] is a string in any config, with no need of `alloc` |
 //! | `defmt` | `defmt::Format` for errors, predictions and learners' updates |
 
@@ -38,7 +41,9 @@
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/classification.md")]
 #[doc = include_str!("../docs/firmware.md")]
+#[doc = include_str!("../docs/learning.md")]
 struct ExamplesInTheManual;
 
 #[cfg(feature = "alloc")]
