@@ -32,6 +32,7 @@ pub use ast::{Expr, Form, Freedom, Kernel, Operands, Parameter};
 pub(crate) use call::Given;
 pub use call::{Call, Numbers, Value};
 pub(crate) use compile::{Compiled, Frame, compile};
+pub(crate) use decimal::nearest_f64;
 pub use error::{Cause, Span, SyntaxError};
 pub(crate) use parameters::{Role, Spot};
 pub use parse::{MAX_NESTING, MAX_POWER, MAX_TEXT_LEN};

@@ -2,8 +2,6 @@
 
 use core::fmt::Write;
 
-use lexical_parse_float::FromLexical;
-
 use super::lbfgs::Lbfgs;
 use super::plan::Plan;
 use super::problem::{Evaluation, Problem};
@@ -308,5 +306,5 @@ fn shortened(value: f64) -> f64 {
     // Powers of ten are not exact, so only the parser finds the nearest float.
     let mut text = heapless::String::<24>::new();
     let written = write!(text, "{digits}e{}", -places as i32);
-    written.ok().and_then(|()| f64::from_lexical(text.as_bytes()).ok()).unwrap_or(value)
+    written.ok().and_then(|()| crate::syntax::nearest_f64(&text)).unwrap_or(value)
 }
