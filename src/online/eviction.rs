@@ -31,9 +31,10 @@ impl Eviction {
     ) -> Option<Effect> {
         let (held, is_full) = (state.held(), state.len == state.capacity);
         let is_near = |distance: T| {
-            // Distances are squares, and the usual gap is the median.
-            let reach = T::from_f64(4.0) * distance;
-            2 * held.iter().filter(|record| reach < record[GAP]).count() > held.len().max(2)
+            // Distances are squares. Unlike a median, their mean keeps up while idle points crowd in.
+            let gaps = held.iter().map(|record| record[GAP].at_most(sample.largest_signal));
+            let total = gaps.fold(T::ZERO, |total, gap| total + gap);
+            held.len() > 1 && T::from_count(4 * held.len()) * distance < total
         };
         let mut free = held.iter().enumerate().filter(|(_, record)| record[PINNED] == T::ZERO);
         Some(match (self, sample.nearest) {

@@ -38,15 +38,18 @@ impl Watch {
         surprise.abs() > T::from_f32(self.gate.limit)
     }
 
-    /// Whether one more doubtful sample, beside the point `nearest`, shows a lasting change.
-    pub fn is_out_of_patience<T: Real, const K: u32>(
+    /// Whether one more doubtful sample, beside the point `nearest`, follows so many spells of
+    /// patience. One spell shows a lasting change.
+    pub fn has_waited<T: Real, const K: u32>(
         self,
+        spells: usize,
         state: &State<'_, T, K>,
         nearest: Option<usize>,
     ) -> bool {
         let record = nearest.and_then(|index| state.records.get(index));
         let strikes = record.map_or(0, |record| record[STRIKES].to_count());
-        self.gate != Gate::OFF && strikes.max(self.strikes.into()) >= self.gate.patience.into()
+        self.gate != Gate::OFF
+            && strikes.max(self.strikes.into()) >= spells * usize::from(self.gate.patience)
     }
 
     /// Extends both runs of doubtful samples, or ends them.

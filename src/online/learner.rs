@@ -230,9 +230,10 @@ fn weigh<T: Real, A: Algorithm, const K: u32>(
     A::complete(state, &mut sample);
     finite(sample.signal + sample.explained + sample.variance_obs())?;
     let (surprise, nearest) = (state.surprise(&sample), sample.nearest.map(|(index, _)| index));
-    let (doubt, out_of_patience) =
-        (watch.doubts(surprise), watch.is_out_of_patience(state, nearest));
-    if doubt && !out_of_patience {
+    let doubt = watch.doubts(surprise);
+    // The gate's spell of patience comes before the precision's.
+    let out_of_patience = watch.has_waited(1 + usize::from(doubt), state, nearest);
+    if doubt && !watch.has_waited(1, state, nearest) {
         watch.count(state, nearest, true);
         return Err(Error::Implausible { surprise: surprise.to_f64() as f32 });
     }

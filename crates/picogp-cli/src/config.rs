@@ -88,7 +88,7 @@ impl Config {
             (ArgAction::SetTrue, _) => {
                 return Err(self.error(value.span(), "expected true or false"));
             }
-            (ArgAction::Append, DeValue::Array(items)) if !items.is_empty() => &items[..],
+            (ArgAction::Append, DeValue::Array(items)) => &items[..],
             _ => std::slice::from_ref(value),
         };
         let argument = |value: &Spanned<DeValue<'_>>| {

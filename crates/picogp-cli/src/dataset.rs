@@ -180,7 +180,7 @@ impl Dataset {
     }
 
     /// Looks at the inputs that are numbers, and at the targets with these names.
-    fn refuse_markers(&self, kept: &[f64], targets: &[String]) -> Result<()> {
+    pub fn refuse_markers(&self, kept: &[f64], targets: &[String]) -> Result<()> {
         let is_number =
             |&(column, _): &(usize, _)| matches!(self.input_kinds[column], Kind::Number);
         let inputs =

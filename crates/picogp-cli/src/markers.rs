@@ -3,6 +3,9 @@
 /// The ends of the ranges that sensors and their registers report when they fail.
 const LIMITS: [f64; 7] = [255.0, 1023.0, 4095.0, 32_767.0, 32_768.0, 65_535.0, 4_294_967_295.0];
 
+/// So many wilder values may lie beyond a marker without hiding it.
+const STRAYS: usize = 3;
+
 pub struct Marker {
     pub value: f64,
     pub count: usize,
@@ -10,15 +13,19 @@ pub struct Marker {
     pub others: [f64; 2],
 }
 
-/// A column's least or greatest value, if it is repeated and plainly apart from all the rest.
+/// A value at either end of a column, if it is repeated and plainly apart from all the rest.
 pub fn find_marker(mut values: Vec<f64>) -> Option<Marker> {
     values.sort_unstable_by(f64::total_cmp);
     let count = |value| values.iter().filter(|&&own| own == value).count();
     let mut levels = values.clone();
     levels.dedup();
-    let ends = [levels.split_first()?, levels.split_last()?];
+    let is_stray = |level: &&f64| count(**level) == 1;
+    let low = levels.iter().take(STRAYS).take_while(is_stray).count();
+    let high = levels.iter().rev().take(STRAYS).take_while(is_stray).count();
+    let mut ends =
+        [levels[low..].split_first(), levels[..levels.len() - high].split_last()].into_iter();
     let (&value, rest) =
-        ends.into_iter().find(|&(&end, rest)| count(end) > 1 && is_apart(end, rest))?;
+        ends.find_map(|end| end.filter(|&(&end, rest)| count(end) > 1 && is_apart(end, rest)))?;
     Some(Marker { value, count: count(value), others: [rest[0], rest[rest.len() - 1]] })
 }
 

@@ -98,6 +98,23 @@ fn an_idle_spell_leaves_the_calibration() {
 }
 
 #[test]
+fn an_idle_spell_that_fills_a_window_leaves_the_calibration() {
+    let (mut learner, mut random) = (window::<f32>(Window::new(64), &calibration(16)), Random(13));
+    for _ in 0..2000 {
+        let x = 0.37 + 0.15 * (random.unit() - 0.5);
+        learner.learn(x, read(&mut random, x)).unwrap();
+    }
+    assert_follows(&learner, 0.0);
+}
+
+#[test]
+fn a_burst_that_the_precision_cannot_hold_leaves_the_calibration() {
+    let mut learner = window::<f32>(Window::new(16), &calibration(16));
+    (0..8).for_each(|_| assert!(learner.learn(0.5, -2000).is_err()));
+    assert_follows(&learner, 0.0);
+}
+
+#[test]
 fn a_step_after_a_million_repeats_is_followed() {
     fn check(mut learner: Learning<f32, impl Method>) {
         let mut random = Random(10);

@@ -94,7 +94,11 @@ impl Table {
         let shift = match (scale.origin, moment.offset, local) {
             (Origin::Utc, Some(offset), _) | (Origin::Utc, None, Some(offset)) => -offset.seconds(),
             (Origin::Local, Some(offset), Some(local)) => local.seconds() - offset.seconds(),
-            (Origin::Local, None, _) | (Origin::Midnight, ..) => 0,
+            (Origin::Midnight, Some(offset), _) => {
+                let in_utc = moment.seconds - f64::from(offset.seconds());
+                return Ok(Some(in_utc.rem_euclid(86_400.0) / scale.seconds()));
+            }
+            (Origin::Local | Origin::Midnight, None, _) => 0,
             (Origin::Utc | Origin::Local, ..) => bail!(
                 "times with and without an offset from UTC cannot be compared; give the offset of \
                  those without, as in `--utc-offset +01:00` or `--utc-offset Z`"

@@ -195,10 +195,15 @@ fn skip_units<'a>(
         } else if let (Some(word), None) = (words.first(), reading.header) {
             bail!(
                 "{title}, line {0}: {1} is not a number; correct it or name it with `--missing`, or \
-                 if the header has several lines choose one: `--header {2}` or `--header {0}`",
+                 if the header has several lines choose one: `--header {2}` or `--header {3}`",
                 row.number,
                 quoted(word),
-                header.number
+                header.number,
+                rows.iter()
+                    .take_while(|row| row.count(Cell::Value) == 0)
+                    .last()
+                    .unwrap_or(row)
+                    .number
             );
         } else {
             break;

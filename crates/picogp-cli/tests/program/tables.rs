@@ -121,6 +121,9 @@ fn a_plain_marker_stops_the_fit_and_a_design_does_not() {
         assert_eq!(desk.json(&format!("{fit} --missing {marker}"))["points"], 87);
         assert_eq!(desk.json(&format!("{fit} --keep {marker}"))["points"], 90);
     }
+    let with_stray = |i: f64| [-999.0, -200.0, -200.0].get(i as usize).copied().unwrap_or(hash(i));
+    desk.write("d.csv", generated("x,y", 60, |i| format!("{i}.5,{}", with_stray(i))));
+    desk.assert_refuses(fit, "-200 occurs 2 times");
     for levels in
         [[1, 10, 100, 1000, 10_000, 100_000], [-40, 0, 25, 50, 85, 125], [1, 3, 7, 28, 90, 365]]
     {
