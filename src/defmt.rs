@@ -79,6 +79,7 @@ formats! {
         Self::TrainingData => "TrainingData";
         Self::Basis => "Basis";
         Self::NotALearner => "NotALearner";
+        Self::NotLinked => "NotLinked";
         Self::Memory { needed } => "Memory(needed: {})", needed;
     }
     GridError {

@@ -38,15 +38,15 @@ fn check(report: &mut Report) -> Result<(), Error> {
     posterior::check_f32(report)?;
     learners::check(report)?;
     fixed::check(report)?;
-    // Beside the rest, this would overflow its flash.
+    // Beside the rest, these would overflow its flash.
     if !reference::IS_MICROBIT {
         windows::check(report)?;
+        training::check(report)?;
     }
     // One target stands for all in these, which are slow to compile.
     if reference::IS_CORTEX_M4F {
         posterior::check_f64(report)?;
         posterior::check_points(report)?;
-        training::check(report)?;
         counts::check(report)?;
     }
     Ok(())

@@ -43,7 +43,7 @@ impl<T: Real + Coordinate> GridFile<'_, T> {
     /// As [`ModelFile::self_test`].
     pub fn self_test(&self) -> Result<(), Error> {
         borrow_scratch(self.targets(), |means| {
-            self_test::run(self.vectors, self, |point, expected| {
+            self_test::run(self.vectors, (self.inputs(), self.targets()), |point, expected| {
                 let is_near = |(&found, &[mean, _, tolerance]): (&T, &[T; 3])| {
                     (found - mean).abs() <= tolerance
                 };

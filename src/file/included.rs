@@ -2,8 +2,9 @@
 
 use core::ops::{Deref, Range};
 
+use super::self_test::check_vectors;
 use crate::classify::Classifier;
-use crate::gp::{Error, Layout, Model, Prediction, Solver, Summary, borrow_scratch};
+use crate::gp::{Error, Layout, Model, Solver, Summary, borrow_scratch};
 use crate::kernel::{CG, Coordinate, Mode, PRODUCTS, Shape};
 use crate::linalg::Cg;
 use crate::num::{Real, SCRATCH_LIMIT, Simd};
@@ -63,34 +64,6 @@ impl<T: Real + Coordinate, const K: u32, const IS_CLASSIFIER: bool> Included<T, 
     pub fn self_test_in(&self, scratch: &mut [T]) -> Result<(), Error> {
         check_vectors(&self.inner.model, self.vectors, scratch)
     }
-}
-
-fn check_vectors<T: Real + Coordinate, const K: u32>(
-    model: &Model<T, &[T], K>,
-    vectors: &[T],
-    scratch: &mut [T],
-) -> Result<(), Error> {
-    Error::check_room(model.scratch_len(), scratch.len())?;
-    let (mut rest, mut vector) = (vectors, 0);
-    while let Some(point) = rest.split_off(..model.inputs()) {
-        for target in 0..model.targets() {
-            let (model, mut found) = (model.target(target)?, [Prediction::default()]);
-            let Some(&[mean, sd, tolerance]) = rest.split_off(..3) else { break };
-            let is_near = |found: T, expected: T| (found - expected).abs() <= tolerance;
-            let passes = if model.has_variance() {
-                model.predict_in(scratch, point, &mut found).is_ok()
-                    && is_near(found[0].mean, mean)
-                    && is_near(found[0].sd(), sd)
-            } else {
-                model.mean(point).is_ok_and(|found| is_near(found, mean))
-            };
-            if !passes {
-                return Err(Error::SelfTest { vector });
-            }
-        }
-        vector += 1;
-    }
-    if vector == 0 { Err(Error::NoTestVectors) } else { Ok(()) }
 }
 
 /// The least set that runs a model.

@@ -134,7 +134,9 @@ impl<'a, T: Real, A: Method, const K: u32> SavedLearner<'a, T, A, K> {
         let watch = watch().ok_or(FileError::Section(PROGRESS))?;
         require(PROGRESS, len.max(1) == model.points() as u64)?;
 
-        require(PROGRAM, included::kernels_of(&model) & !K == 0)?;
+        if included::kernels_of(&model) & !K != 0 {
+            return Err(FileError::NotLinked);
+        }
 
         let (learned, len) = (sections.items::<T>(LEARNED)?, len as usize);
         require(LEARNED, plan.is_sound(learned, len))?;

@@ -1,7 +1,7 @@
 //! Test vectors: points with the answers that the desktop expects of the device.
 
-use super::{Description, ModelFile};
-use crate::gp::{Error, Prediction, borrow_scratch};
+use super::ModelFile;
+use crate::gp::{Error, Model, Prediction, borrow_scratch};
 use crate::kernel::Coordinate;
 use crate::num::Real;
 
@@ -19,12 +19,12 @@ pub fn are_vectors<T: Real>(numbers: &[T], inputs: usize, targets: usize) -> boo
 /// Asks whether each vector's point `passes`, given what is expected of each target.
 pub fn run<T>(
     mut vectors: &[T],
-    file: &Description<'_>,
+    (inputs, targets): (usize, usize),
     mut passes: impl FnMut(&[T], &[[T; 3]]) -> bool,
 ) -> Result<(), Error> {
     let mut vector = 0;
-    while let Some(point) = vectors.split_off(..file.inputs()) {
-        let expected = vectors.split_off(..3 * file.targets()).unwrap_or_default();
+    while let Some(point) = vectors.split_off(..inputs) {
+        let expected = vectors.split_off(..3 * targets).unwrap_or_default();
         if !passes(point, expected.as_chunks().0) {
             return Err(Error::SelfTest { vector });
         }
@@ -62,19 +62,27 @@ impl<T: Real + Coordinate> ModelFile<'_, T> {
     /// [`self_test`](Self::self_test), with [`scratch_len`](crate::Model::scratch_len) numbers of your own
     /// in place of the stack.
     pub fn self_test_in(&self, scratch: &mut [T]) -> Result<(), Error> {
-        Error::check_room(self.model.scratch_len(), scratch.len())?;
-        run(self.vectors, self, |point, expected| {
-            expected.iter().enumerate().all(|(target, &[mean, sd, tolerance])| {
-                let is_near = |found: T, expected: T| (found - expected).abs() <= tolerance;
-                let Ok(model) = self.model.target(target) else { return false };
-                if !model.has_variance() {
-                    return model.mean(point).is_ok_and(|found| is_near(found, mean));
-                }
-                let mut found = [Prediction::default()];
-                model.predict_in(scratch, point, &mut found).is_ok()
-                    && is_near(found[0].mean, mean)
-                    && is_near(found[0].sd(), sd)
-            })
-        })
+        check_vectors(&self.model, self.vectors, scratch)
     }
+}
+
+pub fn check_vectors<T: Real + Coordinate, const K: u32>(
+    model: &Model<T, &[T], K>,
+    vectors: &[T],
+    scratch: &mut [T],
+) -> Result<(), Error> {
+    Error::check_room(model.scratch_len(), scratch.len())?;
+    run(vectors, (model.inputs(), model.targets()), |point, expected| {
+        expected.iter().enumerate().all(|(target, &[mean, sd, tolerance])| {
+            let is_near = |found: T, expected: T| (found - expected).abs() <= tolerance;
+            let Ok(model) = model.target(target) else { return false };
+            if !model.has_variance() {
+                return model.mean(point).is_ok_and(|found| is_near(found, mean));
+            }
+            let mut found = [Prediction::default()];
+            model.predict_in(scratch, point, &mut found).is_ok()
+                && is_near(found[0].mean, mean)
+                && is_near(found[0].sd(), sd)
+        })
+    })
 }

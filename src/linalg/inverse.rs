@@ -2,7 +2,7 @@
 
 use super::panel::lane_squares;
 use super::{Factor, Panels, panel_len};
-use crate::num::{Lanes, Real, Simd, dispatch, repeat, unroll};
+use crate::num::{ABREAST, Lanes, Real, Simd, dispatch, repeat, unroll};
 
 impl<T: Real> Factor<'_, T> {
     /// Writes the diagonal of A⁻¹, by way of `scratch` for one panel.
@@ -69,15 +69,15 @@ fn solve_block_upwards<T: Real, V: Lanes<Real = T>, const R: usize>(
         }
         rows[r] = &rows[r][..first];
     });
-    // Two at a time, since each is a chain of dependent steps.
-    for (step, two) in earlier.as_chunks_mut::<2>().0.iter_mut().enumerate() {
-        let mut values = [zero.load(&two[0]), zero.load(&two[1])];
+    // Side by side, since each is a chain of dependent steps.
+    for (step, two) in earlier.as_chunks_mut::<ABREAST>().0.iter_mut().enumerate() {
+        let mut values = [zero.load(&two[0]), zero.load(&two[ABREAST - 1])];
         unroll!(r in ..R, max 8 => {
-            let entries = rows[r].as_chunks::<2>().0[step];
-            unroll!(k in ..2, max 2 => {
+            let entries = rows[r].as_chunks::<ABREAST>().0[step];
+            unroll!(k in ..ABREAST, max 2 => {
                 values[k] = values[k].minus_product(strips[r], zero.splat(entries[k]));
             });
         });
-        unroll!(k in ..2, max 2 => { values[k].store(&mut two[k]) });
+        unroll!(k in ..ABREAST, max 2 => { values[k].store(&mut two[k]) });
     }
 }

@@ -6,8 +6,8 @@
 use core::ops::Range;
 
 use super::Factor;
-use crate::num::{Lanes, Real, Simd, dispatch, repeat, unroll};
-use crate::num::{Number, SMALL};
+use crate::num::{ABREAST, Lanes, Real, Simd, dispatch, repeat, unroll};
+use crate::num::{ABREAST, Number, SMALL};
 
 /// The numbers in a panel for a factor of this order. Its strips are padded to whole squares.
 pub const fn panel_len(order: usize, width: usize) -> usize {
@@ -101,7 +101,6 @@ fn solve_block<T: Real, V: Lanes<Real = T>, const R: usize>(
 }
 
 /// `start[r] − Σₖ rows[r][k]·solved[k]` for `R` strips at once, which stay in registers.
-/// They are taken two at a time, of which there is a whole number, unless strips are one wide.
 #[inline(always)]
 fn eliminate<T: Real, V: Lanes<Real = T>, const R: usize>(
     zero: V,
@@ -109,16 +108,15 @@ fn eliminate<T: Real, V: Lanes<Real = T>, const R: usize>(
     solved: &[V::Array],
     start: &[V::Array],
 ) -> [V; R] {
-    const STEP: usize = if SMALL { 1 } else { 2 };
-    let solved = solved.as_chunks::<STEP>().0;
+    let solved = solved.as_chunks::<ABREAST>().0;
     let mut strips = repeat::<_, R>(zero);
-    let mut twos: [&[[T; STEP]]; R] = repeat(&[][..]);
+    let mut twos: [&[[T; ABREAST]]; R] = repeat(&[][..]);
     unroll!(r in ..R, max 8 => {
         strips[r] = zero.load(&start[r]);
         twos[r] = &rows[r].as_chunks().0[..solved.len()];
     });
     for step in 0..solved.len() {
-        unroll!(k in ..STEP, max 2 => {
+        unroll!(k in ..ABREAST, max 2 => {
             let known = zero.load(&solved[step][k]);
             unroll!(r in ..R, max 8 => {
                 strips[r] = strips[r].minus_product(known, zero.splat(twos[r][step][k]));

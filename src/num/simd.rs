@@ -8,6 +8,8 @@ use super::Real;
 pub const SMALL: bool = cfg!(small);
 /// The lanes in a strip on the portable path: sixteen sums then fit a Cortex-M's registers.
 pub const PORTABLE_WIDTH: usize = if SMALL { 1 } else { 4 };
+/// The strips that loops take side by side, to hide latency. A panel has a whole number of these.
+pub const ABREAST: usize = if SMALL { 1 } else { 2 };
 /// The most lanes in a strip that this build can choose.
 pub const WIDEST: usize = if cfg!(feature = "std") { 16 } else { PORTABLE_WIDTH };
 

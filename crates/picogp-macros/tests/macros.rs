@@ -130,5 +130,5 @@ fn a_saved_learner_restores_as_the_type_that_started() {
     let restored: Tracker = SavedLearner::open(&flash.0).unwrap().restore([0.0; MEMORY]).unwrap();
     assert!((restored.mean(70).unwrap() - tracker.mean(70).unwrap()).abs() < 1e-6);
     let without_rbf = SavedLearner::<f32, Window, { !SET }>::open(&flash.0);
-    assert_eq!(without_rbf.err(), Some(FileError::Section(*b"PROG")));
+    assert_eq!(without_rbf.err(), Some(FileError::NotLinked));
 }

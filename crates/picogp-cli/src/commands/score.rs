@@ -25,6 +25,9 @@ pub struct Score {
     /// The test data; columns are found by name, and `-` is standard input
     #[arg(value_name = "TEST.csv")]
     data: PathBuf,
+    /// A value that looks like a marker for a missing cell, but is a true reading
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
+    keep: Vec<f64>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -42,6 +45,10 @@ impl Score {
         let (table, columns) = open_table(file, &self.data, &self.reading, true)?;
         let (inputs, targets) = columns.split_at(file.inputs());
         let data = Dataset::read(table, inputs, targets)?;
+        data.refuse_markers(
+            &self.keep,
+            if file.label_column().is_some() { &[] } else { &data.target_names },
+        )?;
         let fields = json!({ "points": data.rows(), "skipped_rows": data.skipped });
         Ok((data, fields))
     }

@@ -119,6 +119,7 @@ fn a_plain_marker_stops_the_fit_and_a_design_does_not() {
         desk.write("d.csv", generated("x,y", 90, |i| format!("{i}.5,{}", reading(i))));
         desk.assert_refuses(fit, &format!("line 9, column \"y\": {marker} occurs 3 times"));
         assert_eq!(desk.json(&format!("{fit} --missing {marker}"))["points"], 87);
+        desk.assert_refuses("score m d.csv", &format!("{marker} occurs 3 times"));
         assert_eq!(desk.json(&format!("{fit} --keep {marker}"))["points"], 90);
     }
     let with_stray = |i: f64| [-999.0, -200.0, -200.0].get(i as usize).copied().unwrap_or(hash(i));
