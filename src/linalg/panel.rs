@@ -6,8 +6,7 @@
 use core::ops::Range;
 
 use super::Factor;
-use crate::num::{ABREAST, Lanes, Real, Simd, dispatch, repeat, unroll};
-use crate::num::{ABREAST, Number, SMALL};
+use crate::num::{ABREAST, Lanes, Number, Real, Simd, dispatch, repeat, unroll};
 
 /// The numbers in a panel for a factor of this order. Its strips are padded to whole squares.
 pub const fn panel_len(order: usize, width: usize) -> usize {
