@@ -130,11 +130,12 @@ fn far_queries_and_bad_requests() {
     let model = fit("rbf(l=[1, 3])");
     queries.extend([vec![30.0, 0.0], vec![-1e9, 1e12]]);
     let exact = model.means(&queries).unwrap();
+    let (none, with_nan) = (Rows::new(), vec![vec![0.0, 0.0], vec![f64::NAN, 0.0]]);
     for method in METHODS {
         let expected = if method == Method::Grid { Some(Declined::TooCostly) } else { None };
         assert_eq!(checked((&model, &queries, &exact), 1e-6, method, "far").err(), expected);
-        assert_eq!(model.means_within(&Rows::new(), 1e-6, method).unwrap().means, [0.0; 0]);
-        let bad = model.means_within(&vec![vec![0.0, 0.0], vec![f64::NAN, 0.0]], 1e-6, method);
+        assert_eq!(model.means_within(&none, 1e-6, method).unwrap().means, [0.0; 0]);
+        let bad = model.means_within(&with_nan, 1e-6, method);
         assert!(matches!(bad, Err(FastError::Model(Error::Point { index: 1, .. }))));
         assert_eq!(model.means_within(&queries, -1.0, method), Err(FastError::Tolerance));
     }
