@@ -3,12 +3,9 @@
 #![no_std]
 #![no_main]
 
-#[path = "../../../mcu/src/counter.rs"]
-mod counter;
-
 use core::hint::black_box;
 
-use board::{exit, println};
+use board::{count, exit, println};
 use picogp::grid::Grid;
 use semihosting::fs::File;
 use semihosting::io::Read;
@@ -18,8 +15,9 @@ const CHECKS: usize = 256;
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
-    counter::start();
-    let mut file = File::open(c"../../../target/figure1.grid").unwrap();
+    // The first count starts the timer.
+    count(|| ());
+    let mut file = File::open(c"../../target/figure1.grid").unwrap();
     let (mut numbers, mut bytes, mut len) = ([0.0f32; 4 * CHECKS + 512], [0; 4], 0);
     while file.read_exact(&mut bytes).is_ok() {
         (numbers[len], len) = (f32::from_le_bytes(bytes), len + 1);
@@ -29,7 +27,7 @@ fn main() -> ! {
 
     let (mut most, mut worst) = (0, 0.0f32);
     for &[x, y, high, low] in checks.as_chunks().0 {
-        let (mean, instructions) = counter::count(|| black_box(&grid).mean(black_box([x, y])));
+        let (mean, instructions) = count(|| black_box(&grid).mean(black_box([x, y])));
         (most, worst) = (most.max(instructions), worst.max((mean.unwrap() - high - low).abs()));
     }
     let (bytes, stated) = (size_of_val(grid.numbers()), grid.error());
