@@ -37,19 +37,14 @@ impl<T: Real> Slot<'_, T> {
     fn fill<const K: u32>(self, simd: Simd, step: &Step<'_, T, K>, pairs: &impl Arrangement<T>) {
         let Some(kind) = step.kind() else { return };
         if kind.is_network() {
-            self.fill_from_network(simd, step, pairs)
+            self.fill_from_network(simd, &step.without_set(), pairs)
         } else {
             sweep(simd, step, kind, pairs, self)
         }
     }
 
     #[inline(never)]
-    fn fill_from_network<const K: u32>(
-        self,
-        simd: Simd,
-        step: &Step<'_, T, K>,
-        pairs: &impl Arrangement<T>,
-    ) {
+    fn fill_from_network(self, simd: Simd, step: &Step<'_, T>, pairs: &impl Arrangement<T>) {
         let (Self { mode, start, values }, width) = (self, simd.width::<T>());
         let strips = start / width..(start + values.len()) / width;
         Network::sweep(
@@ -266,14 +261,14 @@ fn sweep<T: Real, const K: u32>(
     mut sink: impl Sink<T>,
 ) {
     with_formula!(kind, F => if const { !F::IS_NETWORK } {
-        sweep_formula::<T, F, K>(simd, step, pairs, &mut sink);
+        sweep_formula::<T, F>(simd, &step.without_set(), pairs, &mut sink);
     });
 }
 
 #[inline(never)]
-fn sweep_formula<T: Real, F: Formula, const K: u32>(
+fn sweep_formula<T: Real, F: Formula>(
     simd: Simd,
-    step: &Step<'_, T, K>,
+    step: &Step<'_, T>,
     pairs: &impl Arrangement<T>,
     sink: &mut impl Sink<T>,
 ) {

@@ -97,6 +97,13 @@ impl<'a, T: Real, const K: u32> Step<'a, T, K> {
         Kind::from_code::<K>(self.header[0].to_word())
     }
 
+    /// The same step, for a loop that knows its formula and so is compiled once for every set.
+    #[inline(always)]
+    pub(super) fn without_set(&self) -> Step<'a, T> {
+        let Self { header, constants, columns, first_feature } = *self;
+        Step { header, constants, columns, first_feature }
+    }
+
     #[inline(always)]
     pub fn mode(&self) -> Mode {
         match self.header[1].to_word() {

@@ -58,15 +58,18 @@ impl<T: Real, const K: u32> Step<'_, T, K> {
         sums: &mut [T],
     ) {
         let Some(kind) = self.kind() else { return };
-        with_formula!(kind, F => if F::IS_NETWORK {
+        let step = self.without_set();
+        with_formula!(kind, F => if const { F::IS_NETWORK } {
             Network::add_slopes(simd, (self.constants, self.scale()), pairs, tangent, weights, sums);
         } else if F::SEPARABLE && tangent.by_feature {
-            self.sweep_slopes::<F, A, { F::SEPARABLE }>(simd, pairs, tangent, weights, sums);
+            step.sweep_slopes::<F, A, { F::SEPARABLE }>(simd, pairs, tangent, weights, sums);
         } else {
-            self.sweep_slopes::<F, A, false>(simd, pairs, tangent, weights, sums);
+            step.sweep_slopes::<F, A, false>(simd, pairs, tangent, weights, sums);
         });
     }
+}
 
+impl<T: Real> Step<'_, T> {
     #[inline(never)]
     fn sweep_slopes<F: Formula, A: Arrangement<T>, const BY_FEATURE: bool>(
         &self,

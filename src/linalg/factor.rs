@@ -76,6 +76,7 @@ impl<'a, T: Real> Factor<'a, T> {
     }
 
     /// x ← L⁻¹x.
+    #[inline(never)]
     pub fn solve_lower(self, simd: Simd, x: &mut [T]) {
         dispatch!(simd, T, |zero, rows = R| {
             let grouped = self.order / R * R;
@@ -89,6 +90,7 @@ impl<'a, T: Real> Factor<'a, T> {
     }
 
     /// x ← L⁻ᵀx.
+    #[inline(never)]
     pub fn solve_upper(self, simd: Simd, x: &mut [T]) {
         dispatch!(simd, T, |zero, rows = R| {
             let grouped = self.order / R * R;

@@ -35,6 +35,7 @@ impl<T: Real> Factor<'_, T> {
 
     /// X ← L⁻ᵀX for a panel without its rows above `top`, which are not wanted.
     /// Its padding is zero.
+    #[inline(never)]
     pub fn solve_upper_panel(self, simd: Simd, top: usize, panel: &mut [T]) {
         dispatch!(simd, T, |zero, rows = R| {
             for block in (0..(self.order - top).div_ceil(R)).rev() {

@@ -26,6 +26,7 @@ impl<T: Real> Panels<'_, T> {
     }
 
     /// The same for panels that leave out their first `top` strips, which are zero.
+    #[inline(never)]
     pub(super) fn solve_lower_from(
         self,
         simd: Simd,
