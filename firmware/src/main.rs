@@ -12,6 +12,7 @@ mod counts;
 mod drift;
 mod fixed;
 mod learners;
+mod nesting;
 mod posterior;
 mod report;
 mod training;
@@ -48,6 +49,7 @@ fn check(report: &mut Report) -> Result<(), Error> {
         posterior::check_f64(report)?;
         posterior::check_points(report)?;
         counts::check(report)?;
+        nesting::check(report);
     }
     Ok(())
 }

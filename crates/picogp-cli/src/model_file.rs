@@ -12,6 +12,9 @@ use serde_json::{Map, Value};
 use crate::mean_file::MeanFile;
 use crate::table::{Kind, Labels, Reading, Table};
 
+/// That of about 90,000 points, with their factor in f64.
+const MOST_GIB: u64 = 32;
+
 /// Something to do with a model of either precision.
 pub trait WithModel {
     fn run_on<T: Real>(&self, file: &ModelFile<'_, T>) -> Result<()>;
@@ -67,11 +70,16 @@ impl Bytes {
     }
 }
 
+/// Reads no further than the header of a file that is not a model.
 fn read_aligned(path: &Path) -> Result<(Vec<u64>, usize)> {
-    let mut file = File::open(path)?;
-    let len = usize::try_from(file.metadata()?.len())?;
+    let (mut file, mut start) = (File::open(path)?, Vec::new());
+    let len = file.metadata()?.len();
+    ensure!(len <= MOST_GIB << 30, "a model file is limited to {MOST_GIB} GiB");
+    file.by_ref().take(64).read_to_end(&mut start)?;
+    let is_foreign = precision_of(&start) == Err(FileError::NotAModel);
+    let len = if is_foreign { start.len() } else { usize::try_from(len)? };
     let mut words = bytemuck::try_zeroed_vec(len.div_ceil(8)).ok().context("it is too large")?;
-    file.read_exact(&mut bytemuck::cast_slice_mut(&mut words)[..len])?;
+    start.as_slice().chain(file).read_exact(&mut bytemuck::cast_slice_mut(&mut words)[..len])?;
     Ok((words, len))
 }
 
