@@ -23,6 +23,8 @@ pub enum Task {
     Mean,
     /// The mean and the latent variance at each query, interleaved.
     Variance,
+    /// A fit, the log likelihood, and its derivatives by the logarithms of `l` and of the noise.
+    Gradient,
     /// Adding the last point to a fit of the others, and solving the weights. Answers as `Mean` does.
     Add,
     /// The matrix of `relu_nngp(depth, w, b)`, with the noise on its diagonal.

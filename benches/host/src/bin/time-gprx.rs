@@ -18,6 +18,15 @@ fn main() -> Result<()> {
         .with_optimizer(Fixed)
         .factor(&x, n, d, &y[..n])
         .map_err(|(_, error)| error)?;
+    if task == Task::Gradient {
+        let (mut logs, mut slopes) = ([0.0; 2], [0.0; 2]);
+        model.get_params(&mut logs)?;
+        let mut evaluate = || {
+            let value = model.value_and_gradient_into(&logs, &mut slopes)?;
+            Ok([-value, -slopes[0], -slopes[1]])
+        };
+        return serve(&evaluate()?, evaluate);
+    }
     let (queries, latent) = (z.len() / d, PredictOptions { variance_kind: VarianceKind::Latent });
     let mut out = Prediction::default();
     if task == Task::Add {

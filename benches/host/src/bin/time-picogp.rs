@@ -19,6 +19,18 @@ fn main() -> Result<()> {
         return serve(train()?.as_slice(), train);
     }
 
+    if task == Task::Gradient {
+        let kernel = Kernel::parse(&format!("rbf(l={l}) + white(v={noise})"))?;
+        let training = Training::new(Gp::new(&kernel).mean(Mean::Zero));
+        let mut memory = vec![0.0; training.gradient_memory_len(y.len(), d, 1)?];
+        let mut evaluate = || {
+            let mut slopes = [0.0; 2];
+            let value = training.gradient_in(&mut memory, x.chunks(d), &y, &mut slopes)?;
+            Ok([value, slopes[0], slopes[1]])
+        };
+        return serve(&evaluate()?, evaluate);
+    }
+
     let kernel = Kernel::parse(&match task {
         Task::Gram => format!("relu_nngp(depth={depth}, w={w}, b={b})"),
         Task::ConvGram => {

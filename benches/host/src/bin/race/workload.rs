@@ -26,6 +26,7 @@ impl Workload {
             ("mean1000", Task::Mean, 1000),
             ("variance1", Task::Variance, 1),
             ("variance1000", Task::Variance, 1000),
+            ("gradient", Task::Gradient, 0),
             ("add", Task::Add, 100),
         ];
         let rbf = rows.into_iter().flat_map(|(row, task, queries)| {
@@ -45,14 +46,19 @@ impl Workload {
             Task::Gram => &["numpy"],
             Task::ConvGram => &["neural-tangents"],
             Task::Train => &["scikit-learn"],
-            Task::Add => &["gprx", "numpy"],
+            Task::Add | Task::Gradient => &["gprx", "numpy"],
             _ => &["gprx", "egobox-gp", "numpy"],
         }
     }
 
-    /// How far answers may differ. Two searches stop at slightly different places.
+    /// How far answers may differ. Two searches stop at slightly different places, and a
+    /// likelihood is in the thousands.
     pub fn tolerance(&self) -> f64 {
-        if self.task == Task::Train { 0.01 } else { 1e-7 }
+        match self.task {
+            Task::Train => 0.01,
+            Task::Gradient => 1e-5,
+            _ => 1e-7,
+        }
     }
 
     /// `None` if it needs data that was not given.
