@@ -42,7 +42,6 @@
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/classification.md")]
-#[doc = include_str!("../docs/firmware.md")]
 #[doc = include_str!("../docs/learning.md")]
 struct ExamplesInTheManual;
 

@@ -1,21 +1,18 @@
-//! K + noise as a kernel sum, with a preconditioner to suit, and the variances that it gives.
+//! K + noise as a kernel sum, with a preconditioner to suit.
 
 use alloc::boxed::Box;
-use alloc::vec;
-use alloc::vec::Vec;
 
 use super::band::Band;
 use super::direct::Symmetric;
 use super::low_rank::LowRank;
 use super::near::{Near, cheapest};
-use super::pcg::{Pcg, Preconditioner};
+use super::pcg::Preconditioner;
 use super::pivots::Random;
 use super::sparse::Sparse;
 use super::sum::{KernelSum, Terms};
 use super::{Large, Scheme};
-use crate::gp::{Error, Posterior};
-use crate::kernel::{Line, Points, Program, padded};
-use crate::linalg::{Cg, dot};
+use crate::gp::Error;
+use crate::kernel::{Points, Program, padded};
 use crate::num::Simd;
 
 pub struct Matrix<'a> {
@@ -87,32 +84,4 @@ impl<'a> Matrix<'a> {
         let random = (large.scheme == Scheme::Random).then(|| Random::new(large.seed));
         Ok(Box::new(LowRank::new(self, most.min(room / len), random)?))
     }
-}
-
-/// kᵀ(K + noise)⁻¹k at each query, for a model that keeps no factor.
-pub fn explained_variances(
-    posterior: Posterior<'_, f64>,
-    cg: Cg,
-    queries: Points<'_, f64>,
-) -> Result<Vec<f64>, Error> {
-    let Posterior { simd, program, points, solver_data: noise, .. } = posterior;
-    let matrix = Matrix::new(simd, program, points, noise);
-    let preconditioner = matrix.preconditioner(Large::default())?;
-    let pcg = Pcg { matrix: &matrix, preconditioner: &*preconditioner, cg };
-    let (stride, mut explained) = (matrix.stride(), Vec::with_capacity(queries.len));
-    for first in (0..queries.len).step_by(matrix.batch()) {
-        let mut ks = vec![0.0; stride * matrix.batch().min(queries.len - first)];
-        for (index, k) in (first..).zip(ks.chunks_mut(stride)) {
-            let query: Vec<f64> = queries.features_of(index).collect();
-            program.evaluate(simd, Line { points, query: &query }, k);
-            k[points.len..].fill(0.0);
-        }
-        // With the second term below, the error is at most the residual squared over the noise.
-        let solved = pcg.solve(&ks, 1e-3 * matrix.least_noise())?;
-        let columns =
-            ks.chunks(stride).zip(solved.x.chunks(stride).zip(solved.residuals.chunks(stride)));
-        explained
-            .extend(columns.map(|(k, (x, residual))| dot(simd, k, x) + dot(simd, residual, x)));
-    }
-    Ok(explained)
 }

@@ -6,45 +6,11 @@ use super::*;
 use crate::gp::{Model, Solver};
 use crate::kernel::ALL_KERNELS;
 use crate::num::Real;
-use crate::online::{Basis, Eviction, Gate, Learner, Method, Plan, Watch, Window};
+use crate::online::{Gate, Learner, Method, Plan, Watch};
 
-/// A method's settings, as a section.
-pub trait Settings: Sized {
-    const TAG: Tag;
-
-    fn encode(self) -> [u64; 3];
-    fn decode(words: [u64; 3]) -> Option<Self>;
-}
-
-impl Settings for Window {
-    const TAG: Tag = WINDOW;
-
-    fn encode(self) -> [u64; 3] {
-        [self.points as u64, self.eviction as u64, self.max_weight.into()]
-    }
-
-    fn decode([points, eviction, max_weight]: [u64; 3]) -> Option<Self> {
-        let eviction = Eviction::ALL.into_iter().find(|&known| known as u64 == eviction)?;
-        Some(Self {
-            points: points.try_into().ok()?,
-            eviction,
-            max_weight: max_weight.try_into().ok()?,
-        })
-    }
-}
-
-impl Settings for Basis {
-    const TAG: Tag = BASIS;
-
-    fn encode(self) -> [u64; 3] {
-        [self.points as u64, self.keep.to_bits().into(), 0]
-    }
-
-    fn decode([points, keep, reserved]: [u64; 3]) -> Option<Self> {
-        let keep = f32::from_bits(keep.try_into().ok()?);
-        Some(Self { points: points.try_into().ok()?, keep })
-            .filter(|basis| basis.is_valid() && reserved == 0)
-    }
+/// The section that holds a method's settings.
+const fn settings_tag<A: Method>() -> Tag {
+    if A::IS_EXACT { WINDOW } else { BASIS }
 }
 
 impl<T: Real, M: AsRef<[T]>, A: Method, const K: u32> Learner<T, M, A, K> {
@@ -69,7 +35,7 @@ impl<T: Real, M: AsRef<[T]>, A: Method, const K: u32> Learner<T, M, A, K> {
         let mut file = write::model_sections(&self.model.borrowed().with_all_kernels(), buffer);
         let Watch { gate: Gate { limit, patience }, strikes } = self.watch;
         let gate = [limit.to_bits().into(), patience.into(), strikes.into()];
-        file.section(A::TAG, &self.method.encode());
+        file.section(settings_tag::<A>(), &self.method.to_words());
         file.section(PROGRESS, &[self.revision, self.len as u64, gate[0], gate[1], gate[2]]);
         file.section(LEARNED, &self.model.memory.as_ref()[self.plan.saved(&self.model.layout)]);
         file
@@ -82,7 +48,7 @@ pub const SAVE_OVERHEAD: usize = 352;
 /// A validated [save](Learner::save) of a learner whose method is `A`, borrowing its bytes.
 ///
 /// It restores as a learner that links the [set of kernels](ALL_KERNELS) `K`, and a file that needs
-/// any other does not open: its `PROG` [section](FileError::Section) is wrong for this program.
+/// any other is [`FileError::NotLinked`].
 ///
 /// ```
 /// use picogp::file::{Aligned, SavedLearner};
@@ -115,15 +81,16 @@ impl<'a, T: Real, A: Method, const K: u32> SavedLearner<'a, T, A, K> {
     /// Checks all of the file at the start of `bytes`, which must be [`Aligned`]. A write that was
     /// cut short at any byte is an error.
     pub fn open(bytes: &'a [u8]) -> Result<Self, FileError> {
-        let sections = Sections::find(container::verify::<T>(bytes)?)?;
-        if !sections.has(A::TAG) {
+        let (sections, tag) =
+            (Sections::find(container::verify::<T>(bytes)?)?, settings_tag::<A>());
+        if !sections.has(tag) {
             return Err(FileError::NotALearner);
         }
         let model = sections.model::<T>()?;
-        let method = A::decode(sections.array(A::TAG)?).ok_or(FileError::Section(A::TAG))?;
+        let method = A::from_words(sections.array(tag)?).ok_or(FileError::Section(tag))?;
         let plan = Plan::like(&model.layout, method.points(), method.extra_len());
         let is_plain = model.solver() == Solver::Cholesky && !model.summary.is_compressed;
-        require(A::TAG, is_plain && model.points() <= method.points())?;
+        require(tag, is_plain && model.points() <= method.points())?;
 
         let [revision, len, limit, patience, strikes] = sections.array::<u64, 5>(PROGRESS)?;
         let watch = || {

@@ -37,7 +37,6 @@ pub use error::FileError;
 pub use grid_file::GridFile;
 pub use included::Included;
 pub use integer::IntegerFile;
-pub(crate) use learner::Settings;
 pub use learner::{SAVE_OVERHEAD, SavedLearner};
 pub use read::ModelFile;
 pub use write::Contents;

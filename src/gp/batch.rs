@@ -6,7 +6,6 @@ use super::data::PointList;
 use super::memory::zeros;
 use super::posterior::Posterior;
 use super::{Error, Model, Prediction, Solver, Summary};
-use crate::fastsum::explained_variances;
 use crate::kernel::{Inputs, Panel, Points, Program, padded};
 use crate::linalg::{Panels, lane_dots, lane_squares, panel_len};
 use crate::num::{
@@ -15,8 +14,6 @@ use crate::num::{
 
 /// Queries in one thread's task, which share its scratch.
 const TASK: usize = 128;
-/// With fewer points, CG solves for a variance sooner than it could prepare a preconditioner.
-const FEW_POINTS: usize = 128;
 
 impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
     /// The mean of each target at each point, point by point: faster than one at a time.
@@ -53,47 +50,40 @@ impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
         Ok(means)
     }
 
-    /// The mean and variance of each target at each point, point by point: faster than one at a time.
-    pub fn predictions(&self, points: impl Inputs) -> Result<Vec<Prediction<T>>, Error> {
+    /// [`predictions`](Self::predictions), with no preconditioner for conjugate gradients.
+    pub(crate) fn plain_predictions(
+        &self,
+        points: impl PointList,
+    ) -> Result<Vec<Prediction<T>>, Error> {
+        if self.solver() == Solver::Cholesky {
+            return self.predictions_by(points, |posterior, queries, out| {
+                posterior.for_panels(queries.points(), true, out, |out, sum, explained| {
+                    (out.mean, out.variance) = (sum, explained);
+                });
+                Ok(())
+            });
+        }
+        let mut predictions = alloc::vec![Prediction::default(); points.len() * self.targets()];
+        for (index, (point, out)) in points.zip(predictions.chunks_mut(self.targets())).enumerate()
+        {
+            self.predict_all(point, out).map_err(|error| error.at(|_| index))?;
+        }
+        Ok(predictions)
+    }
+
+    /// Finishes predictions that `start` has given Σ αᵢkᵢ and the explained variance.
+    pub(crate) fn predictions_by(
+        &self,
+        points: impl PointList,
+        start: impl FnOnce(Posterior<'_, T>, &Embedded<T>, &mut [Prediction<T>]) -> Result<(), Error>,
+    ) -> Result<Vec<Prediction<T>>, Error> {
         let model = self.borrowed().with_all_kernels();
-        let (posterior, points) = (model.posterior(), points.into_iter());
-        let Posterior { program, outputs, .. } = posterior;
+        let posterior @ Posterior { program, outputs, .. } = model.posterior();
         let embedded = Embedded::new(program, points.clone())?;
         let queries = embedded.points();
         let mut predictions = alloc::vec![Prediction::default(); queries.len * outputs];
-        let is_large = model.has_variance() && model.points() >= FEW_POINTS && queries.len > 0;
+        start(posterior, &embedded, &mut predictions)?;
 
-        // Until they are finished, they hold Σ αᵢkᵢ and the explained variance.
-        match (self.solver(), model.as_f64().filter(|_| is_large)) {
-            (Solver::Cholesky, _) => {
-                posterior.for_panels(queries, true, &mut predictions, |out, sum, explained| {
-                    (out.mean, out.variance) = (sum, explained);
-                });
-            }
-            (Solver::Cg(cg), Some(wide)) => {
-                let explained = explained_variances(wide.posterior(), cg, embedded.points_as())?;
-                let mut sums = zeros(queries.len)?;
-                for (target, (_, weights)) in posterior.targets().enumerate() {
-                    program.sums_at(
-                        posterior.simd,
-                        (posterior.points, weights),
-                        queries,
-                        &mut sums,
-                    );
-                    let outs = predictions[target..].iter_mut().step_by(outputs);
-                    for ((out, &sum), &explained) in outs.zip(&sums).zip(&explained) {
-                        (out.mean, out.variance) = (sum, T::from_f64(explained));
-                    }
-                }
-            }
-            (Solver::Cg(_), None) => {
-                for (index, (point, out)) in points.zip(predictions.chunks_mut(outputs)).enumerate()
-                {
-                    model.predict_all(point, out).map_err(|error| error.at(|_| index))?;
-                }
-                return Ok(predictions);
-            }
-        }
         let (stationary, priors, mut variance) =
             (program.is_stationary(), posterior.priors(), T::ZERO);
         for (index, (point, outs)) in points.zip(predictions.chunks_exact_mut(outputs)).enumerate()
@@ -215,7 +205,7 @@ impl<T: Real> Embedded<T> {
     }
 
     /// `U` is `T` by another name.
-    fn points_as<U: Real>(&self) -> Points<'_, U> {
+    pub fn points_as<U: Real>(&self) -> Points<'_, U> {
         Points::new(bytemuck::cast_slice(&self.memory[self.start..]), self.features, self.len)
     }
 }

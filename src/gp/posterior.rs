@@ -35,6 +35,16 @@ impl<T: Real, const K: u32> Matrix<'_, T, K> {
         };
         cg.solve(self.simd, &apply, (b, aim), x, scratch)
     }
+
+    fn explain<'s>(self, cg: Cg, k: &[T], work: &'s mut [T]) -> Result<Explained<'s, T>, Error> {
+        let (solution, work) = work.cut(self.points.len);
+        // The variance is off by up to the residual squared over the noise.
+        let aim = self.noise.iter().copied().fold(T::MAX, T::at_most) * T::from_f64(1e-3);
+        let residual = self.solve(cg, k, aim, solution, work)?;
+        // The second term leaves an error of the residual squared.
+        let variance = dot(self.simd, k, solution) + dot(self.simd, residual, solution);
+        Ok(Explained { variance, partner: solution })
+    }
 }
 
 /// `out[j] = Σᵢ weights[i]·k(sourceᵢ, targetⱼ)`.
@@ -188,22 +198,15 @@ impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
     /// Solves for a query's covariances. Cholesky leaves L⁻¹k in `k`, and that is the partner.
     /// CG leaves `k` alone, and the partner is (K + noise)⁻¹k.
     pub fn explain<'s>(self, k: &'s mut [T], work: &'s mut [T]) -> Result<Explained<'s, T>, Error> {
-        let Self { simd, program, points, solver_data, .. } = self;
         match self.solver() {
-            _ if solver_data.is_empty() => Err(Error::MeanOnly),
+            _ if self.solver_data.is_empty() => Err(Error::MeanOnly),
             Solver::Cholesky => {
-                self.factor().solve_lower(simd, k);
-                Ok(Explained { variance: dot(simd, k, k), partner: k })
+                self.factor().solve_lower(self.simd, k);
+                Ok(Explained { variance: dot(self.simd, k, k), partner: k })
             }
             Solver::Cg(cg) => {
-                let (solution, work) = work.cut(points.len);
-                let matrix = Matrix { simd, program, points, noise: solver_data };
-                // The variance is off by up to the residual squared over the noise.
-                let aim = solver_data.iter().copied().fold(T::MAX, T::at_most) * T::from_f64(1e-3);
-                let residual = matrix.solve(cg, k, aim, solution, work)?;
-                // The second term leaves an error of the residual squared.
-                let variance = dot(simd, k, solution) + dot(simd, residual, solution);
-                Ok(Explained { variance, partner: solution })
+                let Self { simd, program, points, solver_data: noise, .. } = self;
+                Matrix { simd, program, points, noise }.explain(cg, k, work)
             }
         }
     }

@@ -46,8 +46,8 @@ const LEAST_WEIGHT: f64 = 32.0;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct Basis {
-    pub(crate) points: usize,
-    pub(crate) keep: f32,
+    points: usize,
+    keep: f32,
 }
 
 impl Basis {
@@ -243,6 +243,18 @@ fn nudge<T: Real, const K: u32>(state: &mut State<'_, T, K>, sample: &Sample<T>)
 impl Method for Basis {}
 
 impl Algorithm for Basis {
+    const IS_EXACT: bool = false;
+
+    fn to_words(self) -> [u64; 3] {
+        [self.points as u64, self.keep.to_bits().into(), 0]
+    }
+
+    fn from_words([points, keep, reserved]: [u64; 3]) -> Option<Self> {
+        let keep = f32::from_bits(keep.try_into().ok()?);
+        Some(Self { points: points.try_into().ok()?, keep })
+            .filter(|basis| basis.is_valid() && reserved == 0)
+    }
+
     fn points(self) -> usize {
         self.points
     }

@@ -21,7 +21,7 @@ pub enum Eviction {
 }
 
 impl Eviction {
-    pub(crate) const ALL: [Self; 3] = [Self::Balanced, Self::Oldest, Self::LeastInformative];
+    pub(super) const ALL: [Self; 3] = [Self::Balanced, Self::Oldest, Self::LeastInformative];
 
     /// `None` if it is full of pinned points.
     pub(super) fn place<T: Real, const K: u32>(

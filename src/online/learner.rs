@@ -14,6 +14,13 @@ use crate::num::{Real, Simd};
 
 /// What a [`Method`] does. Samples reach it already [observed](State::observe).
 pub trait Algorithm: Copy + fmt::Debug {
+    /// Whether it is the exact posterior of its points.
+    const IS_EXACT: bool;
+
+    /// Its settings, as they are saved.
+    fn to_words(self) -> [u64; 3];
+    /// The reverse, if they are valid.
+    fn from_words(words: [u64; 3]) -> Option<Self>;
     /// The most points that it keeps.
     fn points(self) -> usize;
     /// The numbers that it keeps beside those of every learner.

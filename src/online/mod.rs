@@ -38,7 +38,7 @@ pub(crate) use state::Plan;
 pub use window::{Held, Window};
 
 /// How a [`Learner`] learns: [`Window`] or [`Basis`].
-pub trait Method: learner::Algorithm + crate::file::Settings {}
+pub trait Method: learner::Algorithm {}
 
 /// What came of a sample that was not refused.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -34,9 +34,9 @@ const YIELD: f64 = 1.0 / 16.0;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct Window {
-    pub(crate) points: usize,
-    pub(crate) eviction: Eviction,
-    pub(crate) max_weight: u16,
+    points: usize,
+    eviction: Eviction,
+    max_weight: u16,
 }
 
 /// A point in a [`Window`].
@@ -193,6 +193,18 @@ impl Window {
 impl Method for Window {}
 
 impl Algorithm for Window {
+    const IS_EXACT: bool = true;
+
+    fn to_words(self) -> [u64; 3] {
+        [self.points as u64, self.eviction as u64, self.max_weight.into()]
+    }
+
+    fn from_words([points, eviction, max_weight]: [u64; 3]) -> Option<Self> {
+        let eviction = Eviction::ALL.into_iter().find(|&known| known as u64 == eviction)?;
+        let (points, max_weight) = (points.try_into().ok()?, max_weight.try_into().ok()?);
+        Some(Self { points, eviction, max_weight })
+    }
+
     fn points(self) -> usize {
         self.points
     }
