@@ -11,6 +11,11 @@ mod tests;
 
 use proc_macro::TokenStream;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/firmware.md")]
+#[doc = include_str!("../../../docs/macros.md")]
+struct ExamplesInTheManual;
+
 /// A [`Kernel`](picogp::Kernel), parsed at compile time. A mistake is a compile error.
 ///
 /// ```

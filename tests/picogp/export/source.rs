@@ -61,6 +61,21 @@ fn c_source_compiles_with_any_names() {
     }
 }
 
+/// The manual's uses of a module in floats and of one in integers, as functions.
+fn examples_in_the_manual() -> String {
+    let blocks = include_str!("../../../docs/export.md").split("```rust\n").skip(1);
+    let blocks: Vec<_> = blocks.filter_map(|rest| rest.split("```").next()).collect();
+    assert_eq!(blocks.len(), 2);
+    let function = |(block, (module, input))| {
+        format!(
+            "pub fn in_{module}(raw: {input}, celsius: {input}) -> Result<impl Sized, Box<dyn std::error::Error>> {{
+                use {module} as sensor; {block} Ok(corrected)
+            }}"
+        )
+    };
+    blocks.iter().zip([("floats", "f32"), ("integers", "i32")]).map(function).collect()
+}
+
 #[test]
 fn rust_source_compiles_with_any_names() {
     let main = r#"
@@ -78,7 +93,7 @@ fn rust_source_compiles_with_any_names() {
             assert!(integers::open().unwrap().model().input_scales().eq(integers::INPUT_SCALES));
         }"#;
     let (folder, exports) = (folder("rust-source"), exports());
-    fs::write(folder.join("main.rs"), main).unwrap();
+    fs::write(folder.join("main.rs"), format!("{main}{}", examples_in_the_manual())).unwrap();
     for (name, exported) in ["floats.rs", "integers.rs", "grid.rs"].iter().zip(&exports) {
         fs::write(folder.join(name), exported.to_rust()).unwrap();
     }
