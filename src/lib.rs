@@ -67,6 +67,9 @@ mod kernel;
 mod linalg;
 mod num;
 pub mod online;
+#[cfg(all(feature = "std", not(test)))]
+#[doc(hidden)]
+pub mod precompiled;
 pub mod syntax;
 pub mod train;
 
