@@ -191,6 +191,7 @@ impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
 
     /// The query's covariance with each training point, by way of `room` for whole tiles.
     pub fn covariances<'s>(self, query: &[T], room: &'s mut [T]) -> &'s mut [T] {
+        let room = room.part_mut(..padded(self.points.len));
         self.program.evaluate(self.simd, Line { points: self.points, query }, room);
         room.part_mut(..self.points.len)
     }

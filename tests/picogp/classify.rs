@@ -1,7 +1,7 @@
 //! Classifiers: scores against dense algebra, and probabilities against true frequencies.
 
 use picogp::classify::MAX_CLASSES;
-use picogp::{Cg, Error, Gp, Solver};
+use picogp::{Cg, Error, Gp, Simd, Solver};
 
 use crate::oracle;
 use crate::support::{Random, Rows, assert_near, kernel};
@@ -142,4 +142,22 @@ fn bad_labels_and_settings_are_refused() {
     let classifier = gp.fit_classifier::<f64>([0, 1], [0, 1]).unwrap();
     assert!(matches!(classifier.classify(0, &mut [0.0; 3]), Err(Error::Length { .. })));
     assert!(matches!(classifier.classify(f64::NAN, &mut [0.0; 2]), Err(Error::Point { .. })));
+}
+
+#[test]
+fn any_number_of_rows_classifies_on_every_instruction_set() {
+    let kernel = kernel(KERNEL);
+    for (rows, simd) in
+        [13, 48, 65].into_iter().flat_map(|rows| Simd::available().map(move |simd| (rows, simd)))
+    {
+        let (x, labels) = labelled(rows, 2);
+        let classifier = Gp::new(&kernel).simd(simd).fit_classifier::<f64>(&x, &labels).unwrap();
+        let mut found = [0.0; 3];
+        classifier.classify([0.3, -0.2], &mut found).unwrap();
+        let expected = softmax(&textbook_scores(&x, &labels, &[0.3, -0.2]), classifier.sharpness());
+        found
+            .iter()
+            .zip(expected)
+            .for_each(|(&found, expected)| assert_near(found, expected, 1e-9, simd));
+    }
 }
