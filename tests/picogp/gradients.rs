@@ -112,10 +112,11 @@ proptest! {
         let (x, z) = (random.points(n, 3), random.points(1, 3).remove(0));
         let (kernel, y) = problem(&text, &x);
         let noise = vec![kernel.noise().unwrap(); n];
+        let exact = oracle::fitted(kernel.root(), &x, &y, &noise);
         let moved = |input: usize, step: f64| {
             let mut z = z.clone();
             z[input] += step;
-            oracle::posterior(kernel.root(), &x, &y, &noise, &vec![z])
+            exact(&vec![z])
         };
         let size = oracle::covariance(kernel.root(), &z, &z).max(10.0 * noise[0]);
         for simd in Simd::available() {

@@ -78,14 +78,24 @@ pub struct Posterior {
 
 /// With a prior mean of zero, and one noise variance for each point.
 pub fn posterior(expr: Expr<'_>, x: &Rows, y: &[f64], noise: &[f64], z: &Rows) -> Posterior {
+    fitted(expr, x, y, noise)(z)
+}
+
+/// The same, fitted once for many queries.
+pub fn fitted<'a>(
+    expr: Expr<'a>,
+    x: &'a Rows,
+    y: &[f64],
+    noise: &[f64],
+) -> impl Fn(&Rows) -> Posterior + use<'a> {
     let system = matrix(expr, x, x) + DMatrix::from_diagonal(&DVector::from_column_slice(noise));
-    let factor = system.cholesky().unwrap();
-    let (y, cross) = (DVector::from_column_slice(y), matrix(expr, x, z));
+    let (factor, y) = (system.cholesky().unwrap(), DVector::from_column_slice(y));
     let weights = factor.solve(&y);
-    Posterior {
-        mean: cross.tr_mul(&weights),
-        covariance: matrix(expr, z, z) - cross.tr_mul(&factor.solve(&cross)),
-        log_likelihood: -0.5
-            * (y.dot(&weights) + factor.ln_determinant() + y.len() as f64 * TAU.ln()),
+    let log_likelihood =
+        -0.5 * (y.dot(&weights) + factor.ln_determinant() + y.len() as f64 * TAU.ln());
+    move |z| {
+        let cross = matrix(expr, x, z);
+        let covariance = matrix(expr, z, z) - cross.tr_mul(&factor.solve(&cross));
+        Posterior { mean: cross.tr_mul(&weights), covariance, log_likelihood }
     }
 }
