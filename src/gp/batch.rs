@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::data::PointList;
 use super::memory::zeros;
 use super::posterior::Posterior;
-use super::{Error, Model, Prediction, Solver, Summary};
+use super::{Error, Model, Prediction, Prior, Solver, Summary};
 use crate::kernel::{Inputs, Panel, Points, Program, padded};
 use crate::linalg::{Panels, lane_dots, lane_squares, panel_len};
 use crate::num::{
@@ -39,14 +39,9 @@ impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
         } else {
             posterior.for_panels(queries, false, &mut means, |mean, sum, _| *mean = sum);
         }
-        let priors = posterior.priors();
-        for (index, (point, means)) in points.zip(means.chunks_exact_mut(outputs)).enumerate() {
-            for (mean, prior) in means.iter_mut().zip(priors.iter()) {
-                *mean = posterior
-                    .finish_mean(prior, &point, *mean)
-                    .map_err(|error| error.at(|_| index))?;
-            }
-        }
+        posterior.finish_each(points, &mut means, |prior, point, sum| {
+            posterior.finish_mean(prior, point, sum)
+        })?;
         Ok(means)
     }
 
@@ -84,18 +79,16 @@ impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
         let mut predictions = alloc::vec![Prediction::default(); queries.len * outputs];
         start(posterior, &embedded, &mut predictions)?;
 
-        let (stationary, priors, mut variance) =
-            (program.is_stationary(), posterior.priors(), T::ZERO);
-        for (index, (point, outs)) in points.zip(predictions.chunks_exact_mut(outputs)).enumerate()
-        {
-            if index == 0 || !stationary {
+        let (is_stationary, mut variance) = (program.is_stationary(), T::ZERO);
+        for (index, outs) in predictions.chunks_exact_mut(outputs).enumerate() {
+            if index == 0 || !is_stationary {
                 variance = program.variance(queries.features_of(index));
             }
-            for (out, prior) in outs.iter_mut().zip(priors.iter()) {
-                let finished = posterior.finish(prior, &point, out.mean, variance - out.variance);
-                *out = finished.map_err(|error| error.at(|_| index))?;
-            }
+            outs.iter_mut().for_each(|out| out.variance = variance - out.variance);
         }
+        posterior.finish_each(points, &mut predictions, |prior, point, out| {
+            posterior.finish(prior, point, out.mean, out.variance)
+        })?;
         Ok(predictions)
     }
 
@@ -117,6 +110,22 @@ impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
 impl<T: Real> Posterior<'_, T> {
     pub fn embed_each(self, points: impl PointList) -> Result<Embedded<T>, Error> {
         Embedded::new(self.program, points)
+    }
+
+    /// Replaces what `out` has for each point and target by what `finish` makes of it.
+    fn finish_each<P: PointList, O: Copy>(
+        self,
+        points: P,
+        out: &mut [O],
+        finish: impl Fn(Prior<'_, T>, &P::Item, O) -> Result<O, Error>,
+    ) -> Result<(), Error> {
+        for (target, prior) in self.priors().iter().enumerate() {
+            for (index, point) in points.clone().enumerate() {
+                let out = &mut out[index * self.outputs + target];
+                *out = finish(prior, &point, *out).map_err(|error| error.at(|_| index))?;
+            }
+        }
+        Ok(())
     }
 
     /// Gives `keep` the place in `out` of each query and target, its Σ αᵢkᵢ and, if asked to
