@@ -116,8 +116,11 @@ impl<T: Real, M: AsRef<[T]>> Grid<T, M> {
             }
         }
         let others = places.get(1..point.inputs()).unwrap_or_default();
-        out.iter_mut().for_each(|mean| *mean = series.sum(places[0], others));
-        Ok(())
+        out.iter_mut().try_for_each(|mean| {
+            *mean = series.sum(places[0], others);
+            // Only numbers from outside can overflow.
+            if mean.is_finite() { Ok(()) } else { Err(GridError::Malformed) }
+        })
     }
 
     #[inline(always)]
