@@ -24,6 +24,7 @@
 //! - [`online`] goes on learning in fixed memory, and [`classify`] predicts classes.
 //! - [`file`](mod@file) saves a model, and opens one in place in flash.
 //! - [`fixed`] and [`grid`] are cheaper stand-ins for a mean: in integers, and as a polynomial.
+//! - [`custom`] fits with a covariance function of your own.
 //! - The `picogp-macros` crate checks a kernel or a file at compile time, and links only what it uses.
 //!
 //! # Features
@@ -33,7 +34,8 @@
 //! | `alloc` | `Gp::fit`, `Gp::gram`, batches of predictions, and the `export` and `fastsum` modules |
 //! | `std` | AVX2, AVX-512 or NEON, chosen at run time |
 //! | `rayon` | threads for large jobs, with the same bits in the results |
-//! | `analysis` | the `analysis` module: spectra, training dynamics and finite networks; needs `std` |
+//! | `analysis` | the `analysis` module: spectra, training dynamics and finite networks; and `validity`, which checks a covariance; needs `std` |
+//! | `proptest` | the `strategies` module: generated kernel text and awkward points, for your tests |
 //! | `serde` | a [`Kernel`] is a string in any config, with no need of `alloc` |
 //! | `defmt` | `defmt::Format` for errors, predictions and learners' updates |
 
@@ -43,6 +45,7 @@
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/classification.md")]
 #[doc = include_str!("../docs/learning.md")]
+#[doc = include_str!("../docs/validity.md")]
 struct ExamplesInTheManual;
 
 #[cfg(feature = "alloc")]
@@ -53,6 +56,7 @@ extern crate std;
 #[cfg(feature = "analysis")]
 pub mod analysis;
 pub mod classify;
+pub mod custom;
 #[cfg(feature = "defmt")]
 mod defmt;
 #[cfg(feature = "alloc")]
@@ -70,8 +74,12 @@ pub mod online;
 #[cfg(all(feature = "std", not(test)))]
 #[doc(hidden)]
 pub mod precompiled;
+#[cfg(feature = "proptest")]
+pub mod strategies;
 pub mod syntax;
 pub mod train;
+#[cfg(feature = "analysis")]
+pub mod validity;
 
 pub use gp::{
     Belief, Error, FixedModel, Footprint, Gp, Mean, Model, Noise, Prediction, Solver, capacity,

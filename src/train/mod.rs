@@ -36,5 +36,7 @@ mod weights;
 
 #[cfg(feature = "alloc")]
 pub use baseline::{Baseline, baselines};
+#[cfg(feature = "analysis")]
+pub(crate) use random::Random;
 pub use settings::{Objective, Trained, Training};
 pub use trainer::Trainer;

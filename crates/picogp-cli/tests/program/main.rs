@@ -1,6 +1,7 @@
 //! The program, run as a user runs it.
 
 mod analysis;
+mod check;
 mod classify;
 mod config;
 mod export;
