@@ -4,32 +4,17 @@ use picogp::file::{Contents, FileError, ModelFile, TrainingData, precision_of};
 use picogp::{Cg, Gp, Mean, Precision, Real, Solver};
 use proptest::prelude::*;
 
+use crate::fuzz::files::Buffer;
+use crate::fuzz::model_file::open_as_each_kind;
+use crate::fuzzing::seeds;
 use crate::oracle;
 use crate::strategies::{expression_and_points, seeded};
 use crate::support::{Rows, assert_near, kernel};
 
-/// Bytes on an 8-byte boundary.
-struct Buffer(Vec<u64>, usize);
-
 impl Buffer {
-    fn new(bytes: &[u8]) -> Self {
-        let mut words = vec![0; bytes.len().div_ceil(8)];
-        bytemuck::cast_slice_mut(&mut words)[..bytes.len()].copy_from_slice(bytes);
-        Self(words, bytes.len())
-    }
-
     fn open<T: Real>(&self) -> Result<ModelFile<'_, T>, FileError> {
-        ModelFile::open(&bytemuck::cast_slice(&self.0)[..self.1])
+        ModelFile::open(self.bytes())
     }
-}
-
-/// Sets the length and the checksum as the specification says.
-fn mended(mut bytes: Vec<u8>) -> Buffer {
-    let len = bytes.len() as u64;
-    bytes[16..24].copy_from_slice(&len.to_le_bytes());
-    let checksum = crc32fast::hash(&bytes[12..]);
-    bytes[8..12].copy_from_slice(&checksum.to_le_bytes());
-    Buffer::new(&bytes)
 }
 
 const EVERY_KERNEL: &str = "2 * rbf(l=[1, 2]) * (matern12(l=3) + matern32(dims=[1]))^2 + matern52() * rq(alpha=2) \
@@ -115,11 +100,8 @@ fn a_small_file_has_exactly_the_specified_bytes() {
     section(b"WGHT", &tile(0.5));
     section(b"CHOL", &[float(0.25)]);
     section(b"like", &[float(model.log_likelihood().unwrap())]);
-    let expected = mended(expected);
-    assert_eq!(
-        Contents::new(&model).to_vec().unwrap(),
-        bytemuck::cast_slice::<u64, u8>(&expected.0)
-    );
+    let expected = Buffer::mended(&expected);
+    assert_eq!(Contents::new(&model).to_vec().unwrap(), expected.bytes());
 }
 
 #[test]
@@ -140,7 +122,8 @@ fn a_classifier_keeps_its_labels_units_and_probabilities() {
     let at = bytes.windows(4).position(|tag| tag == b"CLAS").unwrap() + 16;
     assert_eq!(bytes[at..at + 4], fitted.sharpness().to_le_bytes());
     for wrong in [0.0, -1.0, f32::INFINITY, f32::NAN] {
-        let damaged = mended([&bytes[..at], &wrong.to_le_bytes(), &bytes[at + 4..]].concat());
+        let damaged =
+            Buffer::mended(&[&bytes[..at], &wrong.to_le_bytes(), &bytes[at + 4..]].concat());
         assert_eq!(damaged.open::<f32>().err(), Some(FileError::Section(*b"CLAS")));
     }
 
@@ -151,15 +134,19 @@ fn a_classifier_keeps_its_labels_units_and_probabilities() {
 
 #[test]
 fn any_truncation_or_flipped_bit_is_refused() {
-    let bytes = write_example::<f32>(Solver::Cholesky);
-    for len in 0..bytes.len() {
-        assert!(Buffer::new(&bytes[..len]).open::<f32>().is_err(), "cut at {len}");
-    }
-    let mut buffer = Buffer::new(&bytes);
-    for bit in 0..8 * bytes.len() {
-        buffer.0[bit / 64] ^= 1 << (bit % 64);
-        assert!(buffer.open::<f32>().is_err(), "bit {bit}");
-        buffer.0[bit / 64] ^= 1 << (bit % 64);
+    // The seeds include a classifier, both learners, a grid and a model in fixed point.
+    let example = ("example".into(), write_example::<f32>(Solver::Cholesky));
+    for (name, mut bytes) in seeds("model_file").into_iter().chain([example]) {
+        let opens = |bytes: &[u8]| open_as_each_kind(Buffer::new(bytes).bytes());
+        assert!(opens(&bytes), "{name}");
+        for len in 0..bytes.len() {
+            assert!(!opens(&bytes[..len]), "{name}, cut at {len}");
+        }
+        for bit in 0..8 * bytes.len() {
+            bytes[bit / 8] ^= 1 << (bit % 8);
+            assert!(!opens(&bytes), "{name}, bit {bit}");
+            bytes[bit / 8] ^= 1 << (bit % 8);
+        }
     }
 }
 
@@ -172,7 +159,7 @@ fn damage_behind_a_mended_checksum_never_panics() {
         for word in [0, 1, 2, 11, own.wrapping_add(1), own ^ 1 << 31, 0x7f00_0000, u32::MAX] {
             let mut damaged = bytes.clone();
             damaged[at..at + 4].copy_from_slice(&word.to_le_bytes());
-            let buffer = mended(damaged);
+            let buffer = Buffer::mended(&damaged);
             let Ok(file) = buffer.open::<f32>().inspect_err(|_| refused += 1) else { continue };
             opened += 1;
             let whole = file.model();
@@ -193,21 +180,19 @@ fn damage_behind_a_mended_checksum_never_panics() {
 #[test]
 fn refusals_name_their_cause() {
     let bytes = write_example::<f32>(Solver::Cholesky);
-    let with_section = |tag: &[u8]| mended([&bytes, tag, &[0; 12]].concat()).open::<f32>().err();
+    let with_section =
+        |tag: &[u8]| Buffer::mended(&[&bytes, tag, &[0; 12]].concat()).open::<f32>().err();
     assert_eq!(with_section(b"next"), None);
     assert_eq!(with_section(b"NEXT"), Some(FileError::UnknownSection(*b"NEXT")));
     assert_eq!(with_section(b"CHOL"), Some(FileError::Section(*b"CHOL")));
     assert_eq!(Buffer::new(&bytes).open::<f64>().err(), Some(FileError::Precision(Precision::F32)));
     assert_eq!(Buffer::new(b"x,y\n1,2\n").open::<f32>().err(), Some(FileError::NotAModel));
     assert_eq!(
-        mended([&bytes[..12], &[2], &bytes[13..]].concat()).open::<f32>().err(),
+        Buffer::mended(&[&bytes[..12], &[2], &bytes[13..]].concat()).open::<f32>().err(),
         Some(FileError::Version(2))
     );
     let shifted = Buffer::new(&[&[0; 4], &bytes[..]].concat());
-    assert_eq!(
-        ModelFile::<f32>::open(&bytemuck::cast_slice(&shifted.0)[4..]).err(),
-        Some(FileError::Misaligned)
-    );
+    assert_eq!(ModelFile::<f32>::open(&shifted.bytes()[4..]).err(), Some(FileError::Misaligned));
     assert!(Buffer::new(&[&bytes[..], &[0xff; 99]].concat()).open::<f32>().is_ok());
 }
 

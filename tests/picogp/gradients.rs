@@ -6,7 +6,7 @@ use proptest::prelude::*;
 
 use crate::oracle;
 use crate::properties::full_matrix;
-use crate::strategies::{Among, closed_form_and_points, expression, expression_and_points, seeded};
+use crate::strategies::{CLOSED_FORMS, closed_form_and_points, expression_and_points, seeded};
 use crate::support::{Random, Rows, assert_near, kernel};
 
 const STEP: f64 = 1e-5;
@@ -107,7 +107,7 @@ proptest! {
     }
 
     #[test]
-    fn gradients_by_the_inputs_match(text in expression(3, Among::ClosedForms), n in 1..70usize, seed: u64) {
+    fn gradients_by_the_inputs_match(text in CLOSED_FORMS.expression(3), n in 1..70usize, seed: u64) {
         let mut random = Random(seed);
         let (x, z) = (random.points(n, 3), random.points(1, 3).remove(0));
         let (kernel, y) = problem(&text, &x);

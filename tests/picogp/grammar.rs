@@ -1,5 +1,8 @@
 //! The examples in `grammar/`, and the limits on kernel text.
 
+mod ebnf;
+mod sentences;
+
 use picogp::syntax::{Cause, MAX_NESTING, MAX_TEXT_LEN};
 use picogp::{Error, Gp, Kernel, Precision};
 

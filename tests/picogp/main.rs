@@ -4,9 +4,13 @@ mod accuracy;
 mod analysis;
 mod bad_input;
 mod classify;
+mod custom;
 mod export;
 mod fastsum;
 mod file;
+#[path = "../../fuzz/src/lib.rs"]
+mod fuzz;
+mod fuzzing;
 mod gradients;
 mod grammar;
 mod inference;
@@ -21,3 +25,4 @@ mod reference;
 mod strategies;
 mod support;
 mod training;
+mod validity;

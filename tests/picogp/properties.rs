@@ -5,7 +5,7 @@ use picogp::{Error, Gp, Kernel, Mean, PointError, Real, Simd};
 use proptest::prelude::*;
 
 use crate::oracle;
-use crate::strategies::{Among, closed_form_and_points, expression, expression_and_points, seeded};
+use crate::strategies::{WITH_CUSTOM, closed_form_and_points, expression_and_points, seeded};
 use crate::support::{Rows, assert_near, kernel};
 
 /// Each entry computed apart from its mirror image; `None` if the precision cannot hold them.
@@ -83,7 +83,7 @@ proptest! {
     }
 
     #[test]
-    fn printing_then_parsing_changes_nothing(text in expression(3, Among::All), bits in 1..f64::MAX.to_bits()) {
+    fn printing_then_parsing_changes_nothing(text in WITH_CUSTOM.expression(3), bits in 1..f64::MAX.to_bits()) {
         let parsed = kernel(&format!("{text} + white(v={:?})", f64::from_bits(bits)));
         let printed = parsed.to_string();
         prop_assert_eq!(&kernel(&printed), &parsed);
@@ -93,7 +93,7 @@ proptest! {
 
     #[test]
     fn mangled_text_parses_or_points_inside_itself(
-        text in expression(2, Among::All),
+        text in WITH_CUSTOM.expression(2),
         at in any::<prop::sample::Index>(),
         removed in 0..4usize,
         inserted in "[-+*^()\\[\\],=#.e0-9a-zé\n]{0,3}",
