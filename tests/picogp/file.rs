@@ -178,6 +178,24 @@ fn damage_behind_a_mended_checksum_never_panics() {
 }
 
 #[test]
+fn numbers_that_no_model_has_are_refused() {
+    let bytes = write_example::<f32>(Solver::Cholesky);
+    let (noise, scale, first_pivot, padding) = (0, 1, 0, 18);
+    for (tag, place, wrong) in [
+        (b"SCAL", noise, -0.25),
+        (b"PRIO", scale, 0.0),
+        (b"FEAT", 0, f32::NAN),
+        (b"WGHT", padding, 1.0),
+        (b"CHOL", first_pivot, 0.0),
+        (b"CHOL", first_pivot, -1.0),
+    ] {
+        let at = bytes.windows(4).position(|found| found == tag).unwrap() + 16 + 4 * place;
+        let damaged = [&bytes[..at], &wrong.to_le_bytes(), &bytes[at + 4..]].concat();
+        assert_eq!(Buffer::mended(&damaged).open::<f32>().err(), Some(FileError::Section(*tag)));
+    }
+}
+
+#[test]
 fn refusals_name_their_cause() {
     let bytes = write_example::<f32>(Solver::Cholesky);
     let with_section =
