@@ -1,4 +1,4 @@
-//! [`proptest`] strategies for valid kernel text and awkward sets of points.
+//! Strategies for `proptest`: valid kernel text, and awkward sets of points.
 //!
 //! The catalogue drives them, so they cover every kernel and argument of this release.
 //!
