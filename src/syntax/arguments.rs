@@ -1,6 +1,7 @@
 //! Parsing a kernel's arguments, and checking them against the catalogue.
 
-use super::ast::{Item, Node, Operands, Written};
+use super::ast::{Item, Operands, Written};
+use super::nodes::Node;
 use super::parse::{Parsed, Parser};
 use super::suggest::nearest;
 use super::tokens::Token;
@@ -25,14 +26,14 @@ impl Parser<'_> {
         let name = match self.cursor.token {
             Token::Name(name) if !self.at_parameter() && !self.cursor.at_word("ard") => name,
             Token::Name(_) | Token::Number(_) | Token::Symbol('[') => {
-                return Err(Cause::Unnamed(kind).at(mark.text));
+                return Err(Cause::Unnamed(kind).at(self.cursor.span));
             }
             _ => return Err(self.cursor.unexpected("an argument or `)`")),
         };
         let Some(argument) = known().find(|known| known.name.eq_ignore_ascii_case(name)) else {
             let suggestion =
                 nearest(name, &mut known().map(|known| (known.name, known.also_known_as)));
-            return Err(Cause::UnknownArgument { kind, suggestion }.at(mark.text));
+            return Err(Cause::UnknownArgument { kind, suggestion }.at(self.cursor.span));
         };
 
         let rank = |argument: &Argument| known().position(|known| known.name == argument.name);
@@ -40,7 +41,7 @@ impl Parser<'_> {
         for earlier in Operands(&self.nodes[first..]) {
             let Item::Argument(other, _) = earlier.0[0].item else { continue };
             if other.name == argument.name {
-                return Err(Cause::Repeated(argument.name).at(mark.text));
+                return Err(Cause::Repeated(argument.name).at(self.cursor.span));
             }
             if rank(other) < rank(argument) {
                 place += earlier.0.len();
@@ -56,7 +57,7 @@ impl Parser<'_> {
     }
 
     fn value(&mut self, argument: &Argument) -> Parsed<Written> {
-        let (first, start) = (self.nodes.len(), self.cursor.span);
+        let (first, start) = (self.nodes.len(), self.cursor.span.start);
         let at_list = self.cursor.token == Token::Symbol('[');
         let (len, form) = match argument.takes {
             Takes::Word(choices) => return self.word(choices),
@@ -106,16 +107,15 @@ impl Parser<'_> {
             }
         };
         let whole = self.cursor.whole_number(min, max)?;
+        let span = self.cursor.since(mark.text);
         if argument.takes == Takes::FilterShape && whole % 2 == 0 {
-            return Err(
-                Cause::Expected("an odd number, so that the filter has a middle").at(mark.text)
-            );
+            return Err(Cause::Expected("an odd number, so that the filter has a middle").at(span));
         }
         let number = Parameter { value: whole.into(), freedom: Freedom::Free };
         if argument.takes == Takes::Inputs
             && Numbers(&self.nodes[first..]).any(|earlier| earlier.value == number.value)
         {
-            return Err(Cause::RepeatedInput.at(mark.text));
+            return Err(Cause::RepeatedInput.at(span));
         }
         self.finish(mark, Item::Number(number))
     }

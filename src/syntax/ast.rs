@@ -3,7 +3,7 @@
 use core::str::FromStr;
 
 use super::call::{Call, Given, Value};
-use super::nodes::Nodes;
+use super::nodes::{Node, Nodes};
 use super::{Span, SyntaxError, parse};
 use crate::kernel::{ALL_KERNELS, Argument, Arguments, DIMS, Function, Kind, NOISE};
 
@@ -36,9 +36,12 @@ impl<const NODES: usize> FromStr for Kernel<NODES> {
     type Err = SyntaxError;
 
     fn from_str(text: &str) -> Result<Self, SyntaxError> {
-        let mut nodes = Nodes::new();
-        parse::parse(text, &mut nodes)?;
-        Ok(Self { nodes })
+        // Each move would be another copy on the stack, so it is parsed where it is returned from.
+        let mut parsed = const { Ok(Self { nodes: Nodes::new() }) };
+        if let Ok(kernel) = &mut parsed {
+            parse::parse(text, &mut kernel.nodes)?;
+        }
+        parsed
     }
 }
 
@@ -126,20 +129,6 @@ impl<const A: usize, const B: usize, const J: u32, const K: u32> PartialEq<Kerne
 {
     fn eq(&self, other: &Kernel<B, K>) -> bool {
         self.nodes.iter().map(Node::meaning).eq(other.nodes.iter().map(Node::meaning))
-    }
-}
-
-/// A node is stored just before its descendants.
-#[derive(Clone, Copy)]
-pub(super) struct Node {
-    pub item: Item,
-    pub descendants: u32,
-    pub span: Span,
-}
-
-impl Node {
-    fn meaning(&self) -> (Item, u32) {
-        (self.item, self.descendants)
     }
 }
 
@@ -234,7 +223,7 @@ impl<'a> Expr<'a> {
 
     /// Where it was in the text.
     pub fn span(self) -> Span {
-        self.0[0].span
+        self.0[0].span()
     }
 
     /// Every named kernel in it, in written order.
@@ -281,7 +270,7 @@ impl<'a> Iterator for Operands<'a> {
     type Item = Expr<'a>;
 
     fn next(&mut self) -> Option<Expr<'a>> {
-        let (first, rest) = self.0.split_at_checked(1 + self.0.first()?.descendants as usize)?;
+        let (first, rest) = self.0.split_at_checked(1 + self.0.first()?.descendants())?;
         self.0 = rest;
         Some(Expr(first))
     }

@@ -1,6 +1,7 @@
 //! One named kernel in a tree, and what was written for its arguments.
 
-use super::ast::{Item, Node, Written};
+use super::ast::{Item, Written};
+use super::nodes::Node;
 use super::{Expr, Parameter, Span};
 use crate::kernel::{
     ACTIVATION, Activation, Argument, Arguments, DIMS, Formula, Function, InputCounts, Kind, Takes,

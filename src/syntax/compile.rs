@@ -239,7 +239,7 @@ fn inputs_seen<const K: u32>(call: Call<'_>, inputs: usize) -> Result<usize, Syn
         if let Some((_, node)) =
             dims.clone().zip(dims.0).find(|(dim, _)| dim.value as usize >= inputs)
         {
-            return Err(Cause::NoSuchInput { inputs: inputs as u32 }.at(node.span));
+            return Err(Cause::NoSuchInput { inputs: inputs as u32 }.at(node.span()));
         }
     }
     let InputCounts { least, step } = call.input_counts::<K>();

@@ -2,8 +2,8 @@
 //!
 //! Only the macro may call these. They trust their input, and change with any release.
 
-use super::ast::{Item, Node, Written};
-use super::nodes::Nodes;
+use super::ast::{Item, Written};
+use super::nodes::{Node, Nodes};
 use super::{Argument, Freedom, Kernel, Kind, Parameter, Span};
 use crate::kernel::{DIMS, Formula, with_formula};
 
@@ -50,7 +50,7 @@ impl<const NODES: usize, const K: u32> Kernel<NODES, K> {
                 WORD.. => Item::Argument(argument(kind, a), Written::Word(b as usize)),
             };
             let span = Span { start: start as u32, end: end as u32 };
-            nodes.room[nodes.len] = Node { item, descendants: descendants as u32, span };
+            nodes.room[nodes.len] = Node::new(item, descendants as usize, span);
             nodes.len += 1;
         }
         Self { nodes }
@@ -77,12 +77,13 @@ mod encode {
         pub fn __for_macro(&self) -> (u32, Vec<Words>) {
             let set = self.terms().map(kernels_of).reduce(|a, b| a | b).unwrap_or(CONSTANT);
             let mut kind = Kind::Rbf;
-            let words = self.nodes.iter().map(|&Node { item, descendants, span }| {
+            let words = self.nodes.iter().map(|node| {
+                let (item, span) = (node.item, node.span());
                 if let Item::Call(called) = item {
                     kind = called;
                 }
                 let [which, a, b, c] = encode(item, kind);
-                [which, a, b, c, descendants.into(), span.start.into(), span.end.into()]
+                [which, a, b, c, node.descendants() as u64, span.start.into(), span.end.into()]
             });
             (set | CG, words.collect())
         }

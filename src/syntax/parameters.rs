@@ -1,7 +1,7 @@
 //! A kernel's hyperparameters: listing them, changing them, and writing out the implicit ones.
 
-use super::ast::{Item, Node, Written};
-use super::nodes::Nodes;
+use super::ast::{Item, Written};
+use super::nodes::{Node, Nodes};
 use super::{
     Argument, Call, Expr, Form, Freedom, Given, Kernel, Kind, Parameter, Span, SyntaxError,
 };
@@ -39,7 +39,7 @@ fn trainable(nodes: &[Node]) -> impl Iterator<Item = usize> + Clone {
     let mut whole_until = 0;
     (0..nodes.len()).filter(move |&i| match nodes[i].item {
         Item::Argument(argument, _) if !argument.is_real() => {
-            whole_until = i + nodes[i].descendants as usize + 1;
+            whole_until = i + nodes[i].descendants() + 1;
             false
         }
         Item::Number(number) => i >= whole_until && number.is_trainable(),
@@ -107,12 +107,12 @@ impl<const NODES: usize, const K: u32> Kernel<NODES, K> {
         trainable(&self.nodes).filter_map(|index| {
             let node = &self.nodes[index];
             let Item::Number(parameter) = node.item else { return None };
-            Some(Spot { parameter, role: self.role(index), is_written: node.span != UNWRITTEN })
+            Some(Spot { parameter, role: self.role(index), is_written: node.span() != UNWRITTEN })
         })
     }
 
     fn role(&self, index: usize) -> Role<'_> {
-        let subtree = |at: usize| Expr(&self.nodes[at..=at + self.nodes[at].descendants as usize]);
+        let subtree = |at: usize| Expr(&self.nodes[at..=at + self.nodes[at].descendants()]);
         let mut ancestors = (0..index).rev().filter(|&at| at + subtree(at).0.len() > index);
         if let (Some(parent), Some(call)) = (ancestors.next(), ancestors.next())
             && let Item::Argument(argument, written) = self.nodes[parent].item
@@ -168,9 +168,9 @@ impl Speller<'_> {
 
     fn parent(&mut self, item: Item, children: impl FnOnce(&mut Self) -> Spelled) -> Spelled {
         let at = self.nodes.len();
-        self.nodes.push(Node { item, descendants: 0, span: UNWRITTEN })?;
+        self.nodes.push(Node::new(item, 0, UNWRITTEN))?;
         children(self)?;
-        self.nodes[at].descendants = (self.nodes.len() - at - 1) as u32;
+        self.nodes[at] = Node::new(item, self.nodes.len() - at - 1, UNWRITTEN);
         Ok(())
     }
 

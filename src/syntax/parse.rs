@@ -1,8 +1,8 @@
-//! Expressions, by recursive descent. `grammar/kernel.ebnf` has the rules.
+//! Expressions, with a stack of their own in place of recursion. `grammar/kernel.ebnf` has the rules.
 
 use super::arguments::{choose, rotate};
-use super::ast::{Item, Node, Operands, Written};
-use super::nodes::Nodes;
+use super::ast::{Item, Operands, Written};
+use super::nodes::{Node, Nodes};
 use super::suggest::nearest;
 use super::tokens::{Cursor, Token};
 use super::{Call, Cause, Expr, Given, Kind, Span, SyntaxError};
@@ -24,8 +24,8 @@ pub(super) fn parse(text: &str, nodes: &mut Nodes) -> Parsed {
     if text.len() > MAX_TEXT_LEN {
         return Err(Cause::TooLong.at(Span::default()));
     }
-    let mut parser = Parser { cursor: Cursor::new(text), nodes, nesting: 0 };
-    parser.sum()?;
+    let mut parser = Parser { cursor: Cursor::new(text), nodes };
+    parser.expression()?;
     match parser.cursor.token {
         Token::End => Ok(()),
         _ => Err(parser.cursor.unexpected("`+`, `*` or the end of the kernel")),
@@ -35,28 +35,40 @@ pub(super) fn parse(text: &str, nodes: &mut Nodes) -> Parsed {
 pub(super) struct Parser<'a> {
     pub cursor: Cursor<'a>,
     pub nodes: &'a mut Nodes,
-    nesting: usize,
 }
 
 /// Where a node will start, in the tree and in the text.
 #[derive(Clone, Copy)]
 pub(super) struct Mark {
     pub node: usize,
-    pub text: Span,
+    pub text: u32,
+}
+
+/// Where the sum, the product and the factor that are being parsed start.
+#[derive(Clone, Copy)]
+struct Group {
+    sum: Mark,
+    product: Mark,
+    factor: Mark,
+}
+
+impl Group {
+    fn at(mark: Mark) -> Self {
+        Self { sum: mark, product: mark, factor: mark }
+    }
 }
 
 impl Parser<'_> {
     pub fn mark(&self) -> Mark {
-        Mark { node: self.nodes.len(), text: self.cursor.span }
+        Mark { node: self.nodes.len(), text: self.cursor.span.start }
     }
 
     /// Makes `item` the parent of everything parsed since `mark`.
     #[inline(never)]
     pub fn finish(&mut self, mark: Mark, item: Item) -> Parsed {
-        let span = self.cursor.since(mark.text);
-        let node = Node { item, descendants: (self.nodes.len() - mark.node) as u32, span };
-        self.nodes.push(node)?;
-        rotate(&mut self.nodes[mark.node..], node.descendants as usize);
+        let descendants = self.nodes.len() - mark.node;
+        self.nodes.push(Node::new(item, descendants, self.cursor.since(mark.text)))?;
+        rotate(&mut self.nodes[mark.node..], descendants);
         if matches!(item, Item::Product | Item::Power(_)) {
             let mut calls = Operands(&self.nodes[mark.node..]).flat_map(|expr| expr.calls());
             if let Some(white) = calls.find(|call| call.kind() == Kind::White) {
@@ -66,47 +78,55 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn sum(&mut self) -> Parsed {
-        self.chain('+', Item::Sum, Self::product)
-    }
-
-    fn product(&mut self) -> Parsed {
-        self.chain('*', Item::Product, Self::power)
-    }
-
-    #[inline(always)]
-    fn chain(&mut self, operator: char, item: Item, operand: fn(&mut Self) -> Parsed) -> Parsed {
-        let mark = self.mark();
-        let mut operands = 0;
-        while operands == 0 || self.cursor.take(operator) {
-            operand(self)?;
-            operands += 1;
+    fn expression(&mut self) -> Parsed {
+        let mut enclosing = heapless::Vec::<Group, MAX_NESTING>::new();
+        let mut group = Group::at(self.mark());
+        loop {
+            group.factor = self.mark();
+            if self.cursor.token == Token::Symbol('(') {
+                enclosing.push(group).map_err(|_| Cause::TooDeep.at(self.cursor.span))?;
+                self.cursor.advance();
+                group = Group::at(self.mark());
+                continue;
+            }
+            self.atom()?;
+            while !self.operator(&mut group)? {
+                let Some(outer) = enclosing.pop() else { return Ok(()) };
+                self.cursor.expect(')', "`+`, `*` or `)`")?;
+                group = outer;
+            }
         }
-        if operands > 1 { self.finish(mark, item) } else { Ok(()) }
     }
 
-    fn power(&mut self) -> Parsed {
-        let mark = self.mark();
-        self.atom()?;
-        if !self.cursor.take('^') {
-            return Ok(());
+    /// Takes any power and operator after a factor, and finishes what they end. True if another
+    /// factor follows in this group.
+    #[inline(never)]
+    fn operator(&mut self, group: &mut Group) -> Parsed<bool> {
+        if self.cursor.take('^') {
+            let power = self.cursor.whole_number(1, MAX_POWER)?;
+            self.finish(group.factor, Item::Power(power))?;
         }
-        let power = self.cursor.whole_number(1, MAX_POWER)?;
-        self.finish(mark, Item::Power(power))
+        if self.cursor.take('*') {
+            return Ok(true);
+        }
+        self.join(group.product, Item::Product)?;
+        if self.cursor.take('+') {
+            group.product = self.mark();
+            return Ok(true);
+        }
+        self.join(group.sum, Item::Sum).map(|()| false)
+    }
+
+    /// Finishes a run of one operator, if it has more than one operand.
+    fn join(&mut self, mark: Mark, item: Item) -> Parsed {
+        match Operands(&self.nodes[mark.node..]).nth(1) {
+            Some(_) => self.finish(mark, item),
+            None => Ok(()),
+        }
     }
 
     fn atom(&mut self) -> Parsed {
         match self.cursor.token {
-            Token::Symbol('(') if self.nesting == MAX_NESTING => {
-                Err(Cause::TooDeep.at(self.cursor.span))
-            }
-            Token::Symbol('(') => {
-                self.cursor.advance();
-                self.nesting += 1;
-                self.sum()?;
-                self.nesting -= 1;
-                self.cursor.expect(')', "`+`, `*` or `)`")
-            }
             _ if self.at_parameter() => self.parameter().map(drop),
             Token::Name(name) => self.call(name),
             Token::Symbol('*') => {
@@ -119,7 +139,7 @@ impl Parser<'_> {
     #[inline(never)]
     fn call(&mut self, name: &str) -> Parsed {
         let mark = self.mark();
-        let (kind, activation) = look_up(name).map_err(|cause| cause.at(mark.text))?;
+        let (kind, activation) = look_up(name).map_err(|cause| cause.at(self.cursor.span))?;
         self.cursor.advance();
         if let Some(place) = activation {
             self.finish(mark, Item::Argument(&ACTIVATION, Written::Word(place)))?;

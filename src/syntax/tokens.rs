@@ -83,8 +83,8 @@ impl<'a> Cursor<'a> {
     }
 
     /// From `start` to the end of the last token taken.
-    pub fn since(&self, start: Span) -> Span {
-        Span { start: start.start, end: self.taken }
+    pub fn since(&self, start: u32) -> Span {
+        Span { start, end: self.taken }
     }
 
     /// Takes this symbol if it is next.
