@@ -30,6 +30,12 @@ fn main() -> ! {
     let (ours, plain) = (ours::update(&data), c::update(&data));
     assert!(ours.agrees_with(&plain), "m4f-update: picogp and hand-written C disagree");
     print_row("m4f-update", ours.fit, (plain.fit, "hand-written C"));
+
+    let (parsed, fixed) = (ours::run(Family::Rbf, &data), ours::run_from_macro(&data));
+    assert!(parsed.agrees_with(&fixed), "the parser and `kernel!` disagree");
+    print_row("m4f-parsed-mean", parsed.mean, (fixed.mean, "picogp with kernel!"));
+    print_row("m4f-parsed-variance", parsed.variance, (fixed.variance, "picogp with kernel!"));
+    print_row("m4f-parsed-fit", parsed.fit, (fixed.fit, "picogp with kernel!"));
     exit(0)
 }
 

@@ -11,8 +11,16 @@ use crate::problem::{D, DEPTH, Data, Family, Input, N, NOISE};
 const FEATURES: usize = D + (D + 1 + 2 * DEPTH);
 
 pub fn run(family: Family, data: &Data) -> Outcome {
-    let kernel = Kernel::parse(family.text()).unwrap();
-    let gp = Gp::new(&kernel).noise(f64::from(NOISE)).mean(Mean::Zero);
+    run_on(Gp::new(&Kernel::parse(family.text()).unwrap()), data)
+}
+
+/// The same for [`Family::Rbf`], parsed at compile time.
+pub fn run_from_macro(data: &Data) -> Outcome {
+    run_on(Gp::new(&picogp_macros::kernel!("1.5 * rbf(l=[0.8, 1, 1.3, 1.7])")), data)
+}
+
+fn run_on<const K: u32>(gp: Gp<'_, K>, data: &Data) -> Outcome {
+    let gp = gp.noise(f64::from(NOISE)).mean(Mean::Zero);
     let memory = &mut [0.0f32; capacity(N, FEATURES)][..];
     let (model, fit) = count(|| gp.fit_in(memory, data.x.iter(), data.y.iter()));
     let model = model.unwrap();
