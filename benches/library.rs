@@ -30,7 +30,7 @@ const FAMILIES: [Family; 17] = [
     ("rq", "rq(l=2)", [2, 58]),
     ("periodic", "periodic(p=3)", [4, 17]),
     ("cosine", "cosine(p=3)", [0, 3]),
-    ("poly", "poly(degree=3)", [1, 4]),
+    ("poly", "1e-4 * poly(degree=3)", [1, 4]),
     ("wendland", "wendland(l=3)", [2, 28]),
     ("sum", "rbf(l=2) + matern32(l=3) + linear()", [5, 57]),
     ("product", "rq(l=9) + rbf(l=5) * periodic(p=2)", [8, 95]),
@@ -96,7 +96,7 @@ fn calls<T: Real>(criterion: &mut Criterion, (name, text, cost): Family, n: usiz
 
     rows.time("leave_one_out", fit + n * n * n / 6, || gp.leave_one_out::<T>(x.clone(), &y));
     let (mut random, mut draw) = (Xoshiro256PlusPlus::seed_from_u64(1), [T::ZERO; QUERIES]);
-    let sample = QUERIES * (row + solve) + QUERIES * QUERIES * (n + row / n) / 2;
+    let sample = QUERIES * (row + solve) + QUERIES * QUERIES * (n + row / n + QUERIES / 3) / 2;
     rows.time("sample", sample, || {
         model.sample(Belief::Posterior, z.clone(), &mut random, &mut draw)
     });
@@ -135,12 +135,12 @@ fn text_and_files(criterion: &mut Criterion) {
     let (kernel, inputs) = (Kernel::parse(text).unwrap(), &points(211, 3));
     let targets = &inputs.chunks(3).map(target).collect::<Vec<_>>();
     let model = Gp::new(&kernel).fit::<f64>(inputs.chunks(3), targets).unwrap();
-    let contents = Contents::new(&model).training_data(TrainingData { inputs, targets });
-    let mut words = vec![0u64; contents.file_len() / 8];
+    let contents = || Contents::new(&model).training_data(TrainingData { inputs, targets });
+    let mut words = vec![0u64; contents().file_len() / 8];
     let bytes = bytemuck::cast_slice_mut(&mut words);
-    rows.time("save", bytes.len(), || contents.write(bytes));
+    rows.time("save", bytes.len(), || contents().write(bytes));
     rows.time("open", bytes.len(), || ModelFile::<f64>::open(bytes).map(drop));
-    rows.time("export", bytes.len(), || Export::new(contents).run());
+    rows.time("export", bytes.len(), || Export::new(contents()).run());
 }
 
 criterion_group! {
