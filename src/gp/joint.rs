@@ -5,10 +5,12 @@ use rand_core::Rng;
 use super::data::PointList;
 use super::model::borrow_scratch;
 use super::posterior::{Posterior, finite};
-use super::{Error, Model};
-use crate::kernel::{Inputs, Line, padded};
-use crate::linalg::{Semidefinite, dot, packed_len};
-use crate::num::{Real, Scalar, take, total};
+use super::{Error, Model, Solver};
+use crate::kernel::{Inputs, Panel, padded};
+use crate::linalg::{
+    Panels, Semidefinite, Strips, dot, lane_dots, packed_len, panel_len, subtract_products,
+};
+use crate::num::{Real, Scalar, WIDEST, take, total};
 
 /// Whether the function is as the data leaves it, or as it was before.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -138,54 +140,110 @@ struct Joint<'s, T> {
 
 impl<T: Real, const K: u32> Posterior<'_, T, K> {
     fn joint_scratch_len(self, count: usize) -> usize {
-        let embedded = padded(count).saturating_mul(self.program.shape.features + 1);
-        let solving =
-            total(&[embedded, count.saturating_mul(padded(self.points.len)), self.scratch_len()]);
+        let (features, order) = (self.program.shape.features, self.points.len);
+        let solving = total(&[
+            count.saturating_mul(padded(order)),
+            padded(count).saturating_mul(features),
+            panel_len(count, WIDEST),
+            panel_len(order, WIDEST),
+            self.scratch_len(),
+        ]);
         total(&[count, count, packed_len(count), solving.max(count.saturating_mul(3))])
     }
 
     fn joint<'s>(
         self,
         belief: Belief,
-        queries: impl PointList,
+        mut queries: impl PointList,
         mut spare: &'s mut [T],
     ) -> Result<Joint<'s, T>, Error> {
         let (prior, count) = (self.only_prior()?, queries.len());
         Error::check_room(self.joint_scratch_len(count), spare.len())?;
         queries.check_for(self.program)?;
-        let (features, order, stride) =
-            (self.program.shape.features, self.points.len, padded(self.points.len));
+        let Self { simd, program, points, .. } = self;
+        let (width, stride) = (simd.width::<T>(), padded(points.len));
         let [means, priors, lower] =
             [count, count, packed_len(count)].map(|len| take(&mut spare, len));
         let mut work = &mut *spare;
-        let lens = [count * stride, padded(count) * features, padded(count), features];
-        let [solved, tiles, row, query] = lens.map(|len| take(&mut work, len));
-        let embedded = self.program.embed_all(queries.clone(), tiles, query);
+        let lens = [
+            count * stride,
+            padded(count) * program.shape.features,
+            panel_len(count, width),
+            panel_len(points.len, width),
+        ];
+        let [earlier, tiles, block, panel] = lens.map(|len| take(&mut work, len));
+        let lanes = program.embed_all(queries.clone(), tiles, work);
 
-        for (i, point) in queries.enumerate() {
-            query.iter_mut().zip(embedded.features_of(i)).for_each(|(to, from)| *to = from);
-            self.program.evaluate(
-                self.simd,
-                Line { points: embedded, query },
-                &mut row[..padded(i + 1)],
-            );
-            priors[i] = prior.scale * row[i];
-            let mut sum = T::ZERO;
+        // Each query is a lane of a block, whose strips are the queries up to it.
+        for first_lane in (0..count).step_by(width) {
+            let own = first_lane..count.min(first_lane + width);
+            let block = &mut block[..panel_len(own.end, width)];
+            program.evaluate(simd, Panel { rows: lanes, lanes, first_lane }, block);
+            let diagonal = |i: usize| i * width + i % width;
+            own.clone().for_each(|i| priors[i] = prior.scale * block[diagonal(i)]);
+
+            let mut sums = [T::ZERO; WIDEST];
             if belief == Belief::Posterior {
-                let (earlier, own) = solved.split_at_mut(i * stride);
-                let k = self.covariances(query, &mut own[..stride]);
-                sum = dot(self.simd, k, self.weights);
-                let own = self.explain(k, work)?;
-                for (entry, k) in row.iter_mut().zip(earlier.chunks(stride)) {
-                    *entry -= dot(self.simd, &k[..order], own.partner);
-                }
-                row[i] = (row[i] - own.variance).at_least(T::ZERO);
+                program.evaluate(simd, Panel { rows: points, lanes, first_lane }, panel);
+                panel[points.len * width..].fill(T::ZERO);
+                sums = lane_dots(simd, panel, self.weights);
+                let earlier = &mut earlier[..own.end * stride];
+                let variances =
+                    self.explain_panel(panel, &mut earlier[first_lane * stride..], work)?;
+                let left = own.clone().zip(variances).map(|(i, found)| block[diagonal(i)] - found);
+                let left: heapless::Vec<T, WIDEST> = left.collect();
+                subtract_products(simd, (earlier, stride), panel, block);
+                own.clone()
+                    .zip(left)
+                    .for_each(|(i, left)| block[diagonal(i)] = left.at_least(T::ZERO));
             }
-            means[i] = self.finish_mean(prior, &point, sum).map_err(|error| error.at(|_| i))?;
-            for (to, &entry) in lower[packed_len(i)..][..=i].iter_mut().zip(&*row) {
-                *to = finite(prior.scale * entry).map_err(|error| error.at(|_| i))?;
+
+            for (i, point) in own.zip(&mut queries) {
+                let (lane, here) = (i % width, |error: Error| error.at(|_| i));
+                means[i] = self.finish_mean(prior, &point, sums[lane]).map_err(here)?;
+                for (to, strip) in lower[packed_len(i)..][..=i].iter_mut().zip(block.chunks(width))
+                {
+                    *to = finite(prior.scale * strip[lane]).map_err(here)?;
+                }
             }
         }
         Ok(Joint { means, lower, priors, spare })
+    }
+
+    /// [`explain`](Self::explain) for a `panel` of covariances, which becomes their partners. Each
+    /// lane's `k` goes to a row of `rows`. Returns the explained variances.
+    fn explain_panel(
+        self,
+        panel: &mut [T],
+        rows: &mut [T],
+        work: &mut [T],
+    ) -> Result<[T; WIDEST], Error> {
+        let (simd, order) = (self.simd, self.points.len);
+        let (width, stride) = (simd.width::<T>(), padded(order));
+        let has_factor = self.summary.solver == Solver::Cholesky;
+        if has_factor {
+            Panels { stride: panel.len(), numbers: panel }.solve_lower(
+                simd,
+                self.factor(),
+                0..order,
+            );
+        }
+        Strips { rows: panel, stride: width, offset: 0 }
+            .transpose(simd, rows, |lane| lane * stride);
+        let mut variances = [T::ZERO; WIDEST];
+        for ((lane, k), variance) in rows.chunks_mut(stride).enumerate().zip(&mut variances) {
+            let k = &mut k[..order];
+            if has_factor {
+                *variance = dot(simd, k, k);
+                continue;
+            }
+            let found = self.explain(k, work)?;
+            *variance = found.variance;
+            panel
+                .chunks_mut(width)
+                .zip(found.partner)
+                .for_each(|(strip, &entry)| strip[lane] = entry);
+        }
+        Ok(variances)
     }
 }

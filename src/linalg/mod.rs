@@ -17,9 +17,9 @@ pub use cg::{Cg, NotConverged};
 pub use cholesky::NotPositiveDefinite;
 pub(crate) use cholesky::{factorize, factorize_packed};
 pub(crate) use factor::{Factor, packed_len};
-pub(crate) use panel::{Panels, panel_len};
 #[cfg(feature = "alloc")]
-pub(crate) use panel::{lane_dots, lane_squares};
+pub(crate) use panel::lane_squares;
+pub(crate) use panel::{Panels, lane_dots, panel_len, subtract_products};
 pub(crate) use rotate::{
     Rotation, add_outer_product, delete_row, follow_addition, follow_deletion,
 };

@@ -48,8 +48,26 @@ impl<T: Real> Panels<'_, T> {
     }
 }
 
+/// Takes from each strip of `out` the product of one of `rows`, each `stride` long, with a panel.
+/// Strips past the last row are padding.
+#[inline(never)]
+pub fn subtract_products<T: Real>(
+    simd: Simd,
+    (rows, stride): (&[T], usize),
+    panel: &[T],
+    out: &mut [T],
+) {
+    dispatch!(simd, T, |zero, rows = R| {
+        for (block, out) in rows.chunks(R * stride).zip(zero.strips_mut(out).chunks_exact_mut(R)) {
+            let mut rows = repeat::<_, R>(block);
+            rows.iter_mut().zip(block.chunks(stride)).for_each(|(to, row)| *to = row);
+            let strips = eliminate(zero, rows, zero.strips(panel), out);
+            unroll!(r in ..R, max 8 => { strips[r].store(&mut out[r]) });
+        }
+    })
+}
+
 /// In each lane of a panel, `Σ weights[k]·panel[k]`.
-#[cfg(feature = "alloc")]
 pub fn lane_dots<T: Real>(simd: Simd, panel: &[T], weights: &[T]) -> [T; crate::num::WIDEST] {
     let mut sums = [T::ZERO; crate::num::WIDEST];
     dispatch!(simd, T, |zero| {

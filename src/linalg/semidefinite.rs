@@ -4,7 +4,7 @@
 //! covariance is.
 
 use super::{dot, packed_len};
-use crate::num::{Real, Simd};
+use crate::num::{Real, Simd, take};
 
 /// R, of `rank` columns, with R·Rᵀ equal to a matrix up to rounding.
 pub struct Semidefinite<'a, T> {
@@ -47,13 +47,17 @@ impl<'a, T: Real> Semidefinite<'a, T> {
             let (above, below) = packed.split_at_mut(packed_len(rank + 1));
             let pivot_row = &mut above[packed_len(rank)..];
             pivot_row[rank] = root;
-            for i in rank + 1..order {
-                let row = &mut below[packed_len(i) - packed_len(rank + 1)..][..=rank];
-                let entry = (row[rank] - dot(simd, &row[..rank], pivot_row)) / root;
+            let (reciprocal, mut below) = (T::ONE / root, below);
+            for (i, remaining) in (rank + 1..order).zip(&mut remaining[rank + 1..]) {
+                let row = take(&mut below, i + 1);
+                let mut entry = (row[rank] - dot(simd, &row[..rank], pivot_row)) * reciprocal;
                 // Rounding must not give a row more variance than it has.
-                let most = remaining[i].at_least(T::ZERO).root();
-                row[rank] = entry.at_most(most).at_least(-most);
-                remaining[i] -= row[rank] * row[rank];
+                if entry * entry > *remaining {
+                    let most = remaining.at_least(T::ZERO).root();
+                    entry = entry.at_most(most).at_least(-most);
+                }
+                row[rank] = entry;
+                *remaining -= entry * entry;
             }
             rank += 1;
         }
