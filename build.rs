@@ -1,12 +1,14 @@
-//! Tells the library when firmware is built for size, or not optimised at all.
+//! Tells the library how it is being optimised.
 
 use std::env::var;
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
-    println!("cargo::rustc-check-cfg=cfg(small)");
-    let for_size = matches!(var("OPT_LEVEL").as_deref(), Ok("s" | "z" | "0"));
-    if for_size && var("CARGO_FEATURE_STD").is_err() {
-        println!("cargo::rustc-cfg=small");
+    println!("cargo::rustc-check-cfg=cfg(small, precompiled)");
+    let for_speed = matches!(var("OPT_LEVEL").as_deref(), Ok("1" | "2" | "3"));
+    match (var("CARGO_FEATURE_STD").is_ok(), for_speed) {
+        (false, false) => println!("cargo::rustc-cfg=small"),
+        (true, true) => println!("cargo::rustc-cfg=precompiled"),
+        _ => {}
     }
 }

@@ -71,7 +71,7 @@ mod kernel;
 mod linalg;
 mod num;
 pub mod online;
-#[cfg(all(feature = "std", not(test)))]
+#[cfg(all(precompiled, not(test)))]
 #[doc(hidden)]
 pub mod precompiled;
 #[cfg(feature = "proptest")]

@@ -155,9 +155,10 @@ fn any_number_of_rows_classifies_on_every_instruction_set() {
         let mut found = [0.0; 3];
         classifier.classify([0.3, -0.2], &mut found).unwrap();
         let expected = softmax(&textbook_scores(&x, &labels, &[0.3, -0.2]), classifier.sharpness());
+        // The targets, ⅔ and −⅓, are f32s in either precision.
         found
             .iter()
             .zip(expected)
-            .for_each(|(&found, expected)| assert_near(found, expected, 1e-9, simd));
+            .for_each(|(&found, expected)| assert_near(found, expected, 1e-7, simd));
     }
 }
