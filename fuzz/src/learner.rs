@@ -1,7 +1,7 @@
 //! A learner's operations, against a batch fit of what it should hold.
 
 use picogp::file::SavedLearner;
-use picogp::online::{Basis, Effect, Eviction, Gate, Learner, Method, Window};
+use picogp::online::{Basis, Effect, Eviction, Gate, Learner, Method, Update, Window};
 use picogp::{Error, Kernel, Simd};
 
 use super::draw::Draw;
@@ -97,6 +97,12 @@ impl Trial<'_> {
     fn learn<A: Method>(&mut self, learner: &mut Learning<A>) {
         let sample = self.sample();
         match learner.learn_with_noise(&sample.0, sample.1, sample.2) {
+            // A lasting change replaces a point's reading, where another sample is averaged in.
+            Ok(Update { is_lasting_change: true, effect: Effect::Merged(index), .. }) => {
+                let reading = self.mirror.carried(&self.kernel, &sample, index);
+                self.mirror.follow(&self.kernel, Effect::Merged(index), sample);
+                *self.mirror.y.last_mut().unwrap() = reading;
+            }
             Ok(update) => self.mirror.follow(&self.kernel, update.effect, sample),
             Err(Error::AllPinned | Error::Implausible { .. }) => {}
             Err(error) => panic!("{error}"),

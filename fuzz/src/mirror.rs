@@ -23,13 +23,19 @@ impl Mirror {
         (self.x.remove(index), self.y.remove(index), self.noise.remove(index))
     }
 
+    /// A sample's reading, moved along the mean to a point that it merges into.
+    pub fn carried(&self, kernel: &Kernel<512>, sample: &Sample, index: usize) -> f64 {
+        let model = self.fit(kernel);
+        sample.1 + model.mean(&self.x[index]).unwrap() - model.mean(&sample.0).unwrap()
+    }
+
     pub fn follow(&mut self, kernel: &Kernel<512>, effect: Effect, mut new: Sample) {
         match effect {
             Effect::Added | Effect::Absorbed => {}
             Effect::Replaced(index) => drop(self.remove(index)),
             Effect::Merged(index) => {
-                let (model, (x, y, noise)) = (self.fit(kernel), self.remove(index));
-                let carried = new.1 + model.mean(&x).unwrap() - model.mean(&new.0).unwrap();
+                let carried = self.carried(kernel, &new, index);
+                let (x, y, noise) = self.remove(index);
                 let merged = 1.0 / (1.0 / noise + 1.0 / new.2);
                 new = (x, merged * (y / noise + carried / new.2), merged);
             }
