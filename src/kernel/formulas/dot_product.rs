@@ -4,14 +4,14 @@ use crate::kernel::formula::{Argument, Arguments, Formula, Takes, Units, first};
 use crate::kernel::pairs::Pairs;
 use crate::num::{Real, Scalar, powi};
 
-pub const BIAS: Argument = Argument::new(
+pub const OFFSET: Argument = Argument::new(
     "b",
     Takes::NonNegative,
     0.0,
     &["bias", "offset", "c", "coef0", "sigma_0", "b_std", "var_b"],
 )
 .measured_in(Units::DotProduct);
-const POLY_BIAS: Argument = Argument { default: 1.0, ..BIAS };
+const POLY_OFFSET: Argument = Argument { default: 1.0, ..OFFSET };
 const DEGREE: Argument =
     Argument::new("degree", Takes::Whole { min: 1, max: 1000 }, 2.0, &["d", "order", "power"]);
 
@@ -21,7 +21,7 @@ pub struct Linear;
 impl Formula for Linear {
     const NAME: &str = "linear";
     const ALSO_KNOWN_AS: &[&str] = &["dot_product", "dot", "lin"];
-    const ARGUMENTS: &[Argument] = &[BIAS];
+    const ARGUMENTS: &[Argument] = &[OFFSET];
     const STATIONARY: bool = false;
     const SEPARABLE: bool = false;
 
@@ -30,7 +30,7 @@ impl Formula for Linear {
     }
 
     fn constants<S: Scalar>(arguments: &dyn Arguments<S>, emit: &mut dyn FnMut(S)) {
-        emit(arguments.get(&BIAS));
+        emit(arguments.get(&OFFSET));
     }
 
     fn constant_count<T: Real>(_: &[T], _: usize) -> usize {
@@ -54,7 +54,7 @@ pub struct Poly;
 impl Formula for Poly {
     const NAME: &str = "poly";
     const ALSO_KNOWN_AS: &[&str] = &["polynomial"];
-    const ARGUMENTS: &[Argument] = &[DEGREE, POLY_BIAS];
+    const ARGUMENTS: &[Argument] = &[DEGREE, POLY_OFFSET];
     const STATIONARY: bool = false;
     const SEPARABLE: bool = false;
 
@@ -63,7 +63,7 @@ impl Formula for Poly {
     }
 
     fn constants<S: Scalar>(arguments: &dyn Arguments<S>, emit: &mut dyn FnMut(S)) {
-        emit(arguments.get(&POLY_BIAS));
+        emit(arguments.get(&POLY_OFFSET));
         emit(arguments.get(&DEGREE));
     }
 

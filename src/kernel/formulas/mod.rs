@@ -7,12 +7,7 @@ mod radial;
 mod relu_network;
 mod white;
 
-pub use dot_product::{Linear, Poly};
-pub use network::{ACTIVATION, ConvNngp, ConvNtk, Nngp, Ntk, RnnNngp};
-pub use periodic::{Cosine, Periodic};
-pub use radial::{Matern12, Matern32, Matern52, Rbf, Rq, Wendland};
-pub use relu_network::ReluNngp;
-pub use white::{NOISE, White};
+pub use self::{dot_product::*, network::*, periodic::*, radial::*, relu_network::*, white::*};
 
 use super::formula::{Argument, Arguments, Takes, Units};
 use crate::num::Scalar;

@@ -19,7 +19,7 @@ pub const DEPTH: Argument = Argument::new(
 );
 pub const WEIGHT: Argument =
     Argument::new("w", Takes::NonNegative, 2.0, &["weight", "w_std", "var_w"]);
-pub const BIAS: Argument = super::dot_product::BIAS.measured_in(Units::None);
+pub const BIAS: Argument = super::dot_product::OFFSET.measured_in(Units::None);
 const INPUT_WEIGHT: Argument =
     Argument::new("w_in", Takes::NonNegative, 1.0, &[]).measured_in(Units::PerSquaredInput);
 
