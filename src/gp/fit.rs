@@ -176,6 +176,10 @@ impl<'a, const K: u32> Gp<'a, K> {
         let mut solution = Solution { packed: solver_data, weights, energies };
         let Outcome { jitter, residual, log_determinant } = solver(&system, &mut solution, work)?;
         let log_likelihood = self.scale_targets(&centred, &solution, log_determinant, records);
+        let results = [&*solution.weights, &*records, log_likelihood.as_slice()];
+        if !results.iter().all(|numbers| numbers.iter().all(|number| number.is_finite())) {
+            return Err(Error::TargetRange(T::PRECISION));
+        }
 
         let summary = Summary {
             solver: self.solver,
