@@ -6,14 +6,21 @@ use anyhow::Result;
 use compare_host::{GRAM_STRIDE, Problem, Task, serve, serve_with_undo};
 use picogp::online::{Learner, Window};
 use picogp::train::Training;
-use picogp::{Gp, Kernel, Mean};
+use picogp::{Gp, Kernel, Mean, Simd};
+
+/// With the instruction set that `PICOGP_SIMD` names, or else the best.
+fn process(kernel: &Kernel) -> Gp<'_> {
+    let Ok(name) = std::env::var("PICOGP_SIMD") else { return Gp::new(kernel) };
+    let simd = Simd::available().find(|simd| simd.to_string() == name);
+    Gp::new(kernel).simd(simd.expect("this processor lacks the instruction set"))
+}
 
 fn main() -> Result<()> {
     let Problem { task, d, x, y, z, noise, l, depth, w, b } = Problem::receive()?;
     if task == Task::Train {
         let kernel = Kernel::parse("rbf(l=ard)")?;
         let train = || {
-            let trained = Training::new(Gp::new(&kernel)).run::<f64, 64>(x.chunks(d), &y)?;
+            let trained = Training::new(process(&kernel)).run::<f64, 64>(x.chunks(d), &y)?;
             Ok(trained.gp().fit::<f64>(x.chunks(d), &y)?.log_likelihood())
         };
         return serve(train()?.as_slice(), train);
@@ -21,7 +28,7 @@ fn main() -> Result<()> {
 
     if task == Task::Gradient {
         let kernel = Kernel::parse(&format!("rbf(l={l}) + white(v={noise})"))?;
-        let training = Training::new(Gp::new(&kernel).mean(Mean::Zero));
+        let training = Training::new(process(&kernel).mean(Mean::Zero));
         let mut memory = vec![0.0; training.gradient_memory_len(y.len(), d, 1)?];
         let mut evaluate = || {
             let mut slopes = [0.0; 2];
@@ -38,7 +45,7 @@ fn main() -> Result<()> {
         }
         _ => format!("rbf(l={l})"),
     })?;
-    let gp = Gp::new(&kernel).noise(noise).mean(Mean::Zero);
+    let gp = process(&kernel).noise(noise).mean(Mean::Zero);
     let n = y.len();
 
     if matches!(task, Task::Gram | Task::ConvGram) {
