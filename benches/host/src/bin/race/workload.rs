@@ -26,7 +26,7 @@ impl Workload {
             ("mean1000", Task::Mean, 1000),
             ("variance1", Task::Variance, 1),
             ("variance1000", Task::Variance, 1000),
-            ("gradient", Task::Gradient, 0),
+            ("gradient", Task::Gradient, 1),
             ("add", Task::Add, 100),
         ];
         let rbf = rows.into_iter().flat_map(|(row, task, queries)| {
