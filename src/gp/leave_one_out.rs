@@ -3,7 +3,7 @@
 use super::data::{Data, PointList};
 use super::fit::Solved;
 use super::trend::{LeastSquares, UNDETERMINED};
-use super::{Error, Gp, Mean, Prediction, Solver};
+use super::{Error, Gp, Mean, Prediction, Solver, finite};
 use crate::kernel::{Inputs, Point, padded};
 use crate::num::{Real, take, total};
 
@@ -115,6 +115,7 @@ impl<T: Real, const K: u32> Solved<'_, T, K> {
                 (remains > UNDETERMINED).then(|| unexplained / T::from_f64(remains))
             });
 
+            let checked = |value| finite(value).map_err(|error| error.at(|_| row));
             for (target, (out, prior)) in out.iter_mut().zip(posterior.priors().iter()).enumerate()
             {
                 let merged = self.centred.values[target * stride + place];
@@ -125,9 +126,9 @@ impl<T: Real, const K: u32> Solved<'_, T, K> {
                     + gain * ((merged - alone) - share * (own - alone));
                 *out = Prediction {
                     // Where the other rows leave the plane open, the average has to do.
-                    mean: prior.constant + fall.map_or(T::ZERO, |fall| mean - fall * own),
-                    variance: prior.scale * variance,
-                    noise: prior.scale * noise,
+                    mean: checked(prior.constant + fall.map_or(T::ZERO, |fall| mean - fall * own))?,
+                    variance: checked(prior.scale * variance)?,
+                    noise: checked(prior.scale * noise)?,
                 };
             }
         }

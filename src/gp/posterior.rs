@@ -244,7 +244,7 @@ impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
         Ok(Prediction {
             mean: self.finish_mean(prior, point, sum)?,
             variance: finite(prior.scale * variance)?.at_least(T::ZERO),
-            noise: prior.scale * self.summary.noise,
+            noise: finite(prior.scale * self.summary.noise)?,
         })
     }
 }

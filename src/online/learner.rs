@@ -117,7 +117,7 @@ impl<T: Real, M: AsRef<[T]>, A: Method, const K: u32> Learner<T, M, A, K> {
         let Learned { scatters, extra, .. } = self.learned();
         let variance = A::extra_variance(self.model.simd, extra, solved);
         for ((out, scale), scatter) in out.iter_mut().zip(self.model.scales()).zip(scatters) {
-            out.noise *= widening(scatter);
+            out.noise = finite(out.noise * widening(scatter))?;
             out.variance = finite(out.variance + scale * variance)?;
         }
         Ok(())
