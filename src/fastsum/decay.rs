@@ -35,7 +35,9 @@ enum Bound {
 impl<'a> Decay<'a> {
     /// One for each guide with whose distance the kernel dies away.
     pub fn all(terms: Terms<'a>) -> impl Iterator<Item = Self> {
-        let guides = terms.program.steps().filter(|step| step.at_distance(0.0).is_some());
+        // A constant is an rbf with no features, and so no distance.
+        let guides = (terms.program.steps())
+            .filter(|step| step.at_distance(0.0).is_some() && !step.features().is_empty());
         let decays = guides.take(GUIDES).map(move |guide| Self::new(terms, &guide));
         decays.filter(|decay| decay.blur < 1.0 && decay.beyond(1e100) < decay.beyond(0.0))
     }

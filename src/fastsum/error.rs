@@ -29,7 +29,7 @@ pub enum Declined {
     NotGaussian,
     /// The kernel does not die away with distance.
     NoDecay,
-    /// The kernel has a cusp.
+    /// The kernel has a cusp, or is a network with no known length scale.
     NotSmooth,
     /// There are more than [`grid::MAX_INPUTS`](crate::grid::MAX_INPUTS).
     Inputs,

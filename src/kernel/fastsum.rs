@@ -7,7 +7,9 @@ use core::ops::Range;
 use super::evaluate::Sums;
 use super::formulas::{Matern12, Matern32, Matern52, Rbf, Rq, Wendland};
 use super::pairs::Pairs;
-use super::{Formula, Kind, Panel, Points, Program, Step, TILE, with_formula};
+use super::{
+    Formula, Kind, MAX_SLOTS, Mode, Network, Panel, Points, Program, Step, TILE, with_formula,
+};
 use crate::num::{Real, Simd, WIDEST, for_each_chunk, threads_for};
 
 impl<'a, T: Real> Points<'a, T> {
@@ -120,6 +122,19 @@ impl Step<'_, f64> {
         variances.fold(0.0, f64::max)
     }
 
+    /// How many length scales one unit of a scaled input is, if it is smooth. A polynomial has none.
+    fn steepness(&self, kind: Kind) -> Option<f64> {
+        match kind {
+            Kind::Linear | Kind::Poly => Some(0.0),
+            _ if kind.is_network() => Network::steepness(self.constants),
+            _ => with_formula!(kind, F => {
+                let least = if kind == Kind::Periodic { TAU } else { 1.0 };
+                let is_smooth = F::STATIONARY && !F::has_cusp(self.constants);
+                is_smooth.then(|| F::steepness(self.constants).max(least))
+            }),
+        }
+    }
+
     /// For each input that it sees, its scale over `other`'s for that input, if that sees it too.
     pub fn scales_over(&self, other: &Self) -> Option<Vec<f64>> {
         let ratio = |(place, own): (usize, super::Column<f64>)| {
@@ -134,22 +149,27 @@ impl Step<'_, f64> {
 }
 
 impl Program<'_, f64> {
-    /// About how many length scales one unit of an input is, in the step where that is most.
-    /// `None` if the kernel has a cusp.
+    /// About how many of the whole kernel's length scales one unit of an input is, at most.
+    /// `None` if it is not smooth.
     pub fn sharpness(self, input: usize) -> Option<f64> {
-        let mut most = 0.0f64;
+        let mut slots = [0.0f64; MAX_SLOTS + 1];
         for step in self.steps() {
-            let Some(kind) = step.kind() else { continue };
-            let (is_stationary, has_cusp, steepness) = with_formula!(kind, F => {
-                (F::STATIONARY, F::has_cusp(step.constants), F::steepness(step.constants))
-            });
-            if has_cusp {
-                return None;
-            }
-            let steepness = steepness.max(if kind == Kind::Periodic { TAU } else { 1.0 });
-            let own = step.columns().filter(|column| is_stationary && column.input == input);
-            most = own.fold(most, |most, column| most.max(column.scale.abs() * steepness));
+            // Frequencies add in a product, and so multiply in a power.
+            let own = match step.kind() {
+                None => slots[step.slot() + 1] * step.constants[0],
+                Some(kind) => {
+                    let steepness = step.steepness(kind)?;
+                    let columns = step.columns().filter(|column| column.input == input);
+                    columns.map(|column| column.scale.abs() * steepness).sum()
+                }
+            };
+            let slot = &mut slots[step.slot()];
+            *slot = match step.mode() {
+                Mode::Set => own,
+                Mode::Add => slot.max(own),
+                Mode::Multiply => *slot + own,
+            };
         }
-        Some(most)
+        Some(slots[0])
     }
 }

@@ -116,6 +116,20 @@ impl Network {
         }
     }
 
+    /// How many length scales one unit of a scaled input is, at most, if it is smooth.
+    #[cfg(feature = "alloc")]
+    pub fn steepness(constants: &[f64]) -> Option<f64> {
+        let (network, [_, gain]) = (Self::decode(constants), first(constants));
+        let layers = match network.wiring {
+            Wiring::Chain(chain) => chain.units,
+            Wiring::Convolution(convolution) => convolution.depth,
+        };
+        let is_smooth = matches!(network.activation.rule(), Rule::Smooth(_));
+        // No curve is as steep as √2.
+        let each = core::f64::consts::SQRT_2 * gain.max(1.0);
+        (is_smooth && network.most_steps().is_none()).then(|| crate::num::powi(each, layers))
+    }
+
     fn is_sharp(self) -> bool {
         self.has_tangent || !matches!(self.activation.rule(), Rule::Kinked)
     }

@@ -61,6 +61,7 @@ fn every_method_keeps_its_bound_or_declines() {
         "wendland(l=L, q=2) * linear(b=1)",
         "rbf(l=L, dims=[0]) * (cosine(p=0.7) + periodic(p=2))^2",
         "rbf(l=L) + relu_nngp()",
+        "1 + rbf(l=L)",
     ];
     let (mut random, mut answers) = (Random(1), [0; METHODS.len()]);
     let simds: Vec<Simd> = Simd::available().collect();
@@ -93,6 +94,21 @@ fn every_method_keeps_its_bound_or_declines() {
     }
     let at_least = [220, 220, 110, 110, 15, 15, 20];
     assert!(answers.iter().zip(at_least).all(|(&found, least)| found >= least), "{answers:?}");
+}
+
+#[test]
+fn a_narrow_bump_does_not_hide_from_a_grid() {
+    let points: Rows = (0..100).map(|i| vec![300.0 + f64::from(i) / 10.0]).collect();
+    let targets: Vec<f64> = points.iter().map(|x| x[0].sin()).collect();
+    let queries: Rows = (0..2000).map(|i| vec![5.0 * f64::from(i)]).collect();
+    for text in ["sin_nngp()", "sin_ntk()", "(rbf(l=1000)^1000)^1000", "relu_nngp(b=1)"] {
+        let model = Gp::new(&kernel(text)).noise(0.01).fit::<f64>(&points, &targets).unwrap();
+        let exact = model.means(&queries).unwrap();
+        assert!(checked((&model, &queries, &exact), 1e-6, Method::Auto, text).is_ok());
+        assert!(checked((&model, &queries, &exact), 1e-6, Method::Grid, text).is_err());
+        let nearby = model.grid::<f64>(&[[300.0, 310.0]], 1e-6);
+        assert_eq!(nearby.is_ok(), text.starts_with("sin"), "{text}");
+    }
 }
 
 /// Murray's Figure 1: 4,096 points in the unit square, and noise of sd 1e-3.
