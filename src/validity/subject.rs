@@ -87,7 +87,10 @@ fn amplification(expr: Expr<'_>) -> f64 {
     match expr.form() {
         Form::Constant(_) => 1.0,
         Form::Call(call) => call.number("depth").or(call.number("degree")).unwrap_or(1.0).max(1.0),
-        Form::Sum(terms) => terms.map(amplification).fold(1.0, f64::max),
+        // Each addition rounds once, and a formula is allowed 32 roundings.
+        Form::Sum(terms) => {
+            terms.clone().map(amplification).fold(1.0, f64::max) + terms.count() as f64 / 32.0
+        }
         Form::Product(factors) => factors.map(amplification).sum(),
         Form::Power(base, power) => f64::from(power) * amplification(base),
     }

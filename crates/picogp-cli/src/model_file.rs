@@ -73,7 +73,9 @@ impl Bytes {
 /// Reads no further than the header of a file that is not a model.
 fn read_aligned(path: &Path) -> Result<(Vec<u64>, usize)> {
     let (mut file, mut start) = (File::open(path)?, Vec::new());
-    let len = file.metadata()?.len();
+    let metadata = file.metadata()?;
+    ensure!(metadata.is_file(), "a model must be a regular file, not a pipe or a folder");
+    let len = metadata.len();
     ensure!(len <= MOST_GIB << 30, "a model file is limited to {MOST_GIB} GiB");
     file.by_ref().take(64).read_to_end(&mut start)?;
     let is_foreign = precision_of(&start) == Err(FileError::NotAModel);

@@ -160,7 +160,7 @@ impl Table {
         ensure!(rows.read() > 0, "{} has a header but no rows", self.title);
         ensure!(
             !rows.lines.is_empty(),
-            "every row of {} has a missing cell, most often in {}; leave that column out, as with `--ignore`",
+            "every row of {} has a missing cell, most often in {}; fill that column, or leave it out",
             self.title,
             quoted(self.most_missing())
         );

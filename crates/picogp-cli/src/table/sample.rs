@@ -173,6 +173,6 @@ impl Sample {
         let unread = texts.filter(|byte| !byte.is_ascii_whitespace()).count();
         // A header that splits at a mark as the rows do is no accident, as it can be at spaces.
         let header = self.header().map(|_| self.separator.byte() != b' ');
-        (is_split, self.has_values.contains(&true), header, Reverse(unread))
+        (is_split, self.has_values.contains(&true), unread == 0, header, Reverse(unread))
     }
 }

@@ -9,6 +9,8 @@ fn a_kernel_is_searched_in_each_precision_that_can_hold_it() {
     for psd in [&found["psd_f32"], &found["psd_f64"]] {
         assert!(psd["verdict"] == "passed" && psd["sets"].as_u64() > Some(100), "{psd}");
     }
+    let long = desk.json(&format!("check {} --effort 0.25", ["rbf"; 1000].join("+")));
+    assert_eq!(long["psd_f64"]["verdict"], "passed");
     let huge = desk.json("check 1e60*rbf() --effort 0.01");
     assert_eq!([&huge["psd_f32"]["verdict"], &huge["psd_f64"]["verdict"]], ["skipped", "passed"]);
     assert!(desk.text("check conv_ntk(shape=[32,32,3],depth=9)").contains("needs an effort of"));
@@ -21,6 +23,7 @@ fn a_matrix_passes_or_names_its_rows() {
     let desk = Desk::with(&[
         ("x.csv", &generated("x", 30, |i| (0.1 * i).to_string())),
         ("bad.csv", "1,0,2\n0,1,0\n2,0,1\n"),
+        ("exponent.csv", "1e3,2000\n2000,1\n"),
         ("skew.csv", "a,b\n1,0.5\n0.4,1\n"),
         ("rounded.csv", "1,0.667\n0.667,0.444\n"),
     ]);
@@ -32,6 +35,7 @@ fn a_matrix_passes_or_names_its_rows() {
     let bad = refusal("bad.csv");
     assert_eq!(bad["at"], serde_json::json!([1, 3]));
     assert_near(&[bad["variance"].as_f64().unwrap()], &[-1.0], 1e-14);
+    assert_eq!(refusal("exponent.csv")["rows"], 2);
     assert_eq!(refusal("skew.csv")["verdict"], "asymmetric");
     assert_eq!(refusal("rounded.csv")["verdict"], "indefinite");
     assert_eq!(desk.json("check --matrix rounded.csv --tolerance 5e-4")["verdict"], "passed");
