@@ -11,7 +11,7 @@ fn every_scheme_agrees_with_cholesky() {
         ("rbf(l=1)", 2, 0.3),
         ("matern32(l=2) + linear()", 3, 0.3),
         ("wendland(l=0.1)", 1, 0.05),
-        ("1 + rbf(l=0.3)", 1, 0.3),
+        ("1 + rbf(l=0.3)", 2, 0.3),
         ("matern52(l=0.004) * periodic(p=0.1)", 1, 0.05),
     ];
     for (text, inputs, noise) in cases {
