@@ -44,7 +44,7 @@ impl Rows {
 
     /// The kernel between all pairs, without its noise.
     pub fn gram(&self, gp: Gp<'_>) -> Result<Vec<f64>, crate::Error> {
-        if gp.kernel.noise().is_some() {
+        if gp.kernel.noise::<f64>().is_some() {
             return self.cross_gram(gp, self.iter());
         }
         let mut matrix = zeros(self.len().pow(2))?;

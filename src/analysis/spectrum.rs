@@ -100,7 +100,7 @@ impl<'a> Spectrum<'a> {
     /// Σ λ/(λ + noise/n): how many numbers a fit on these n points learns, if the kernel's
     /// `white` terms give its noise.
     pub fn degrees_of_freedom(&self) -> Option<f64> {
-        let noise = self.gp.kernel.noise()? / self.points.len() as f64;
+        let noise = self.gp.kernel.noise::<f64>()? / self.points.len() as f64;
         let learned = self.eigenvalues[..self.rank()].iter().map(|value| value / (value + noise));
         Some(learned.fold(0.0, |sum, part| sum + part))
     }

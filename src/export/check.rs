@@ -49,7 +49,7 @@ impl<'a> Standard<'a> {
         let predictions = exact.predictions(probes.chunks_exact(inputs))?;
 
         let posterior = exact.posterior();
-        let signal = posterior.program.variance(posterior.points.features_of(0));
+        let signal = posterior.program.variance(posterior.points.strided(0));
         let tolerances = predictions.iter().zip(posterior.priors().iter().cycle());
         let tolerances = tolerances
             .map(|(exact, prior)| prior.tolerance(exact.variance_obs(), prior.scale * signal))

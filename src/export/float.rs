@@ -8,7 +8,7 @@ use super::exported::File;
 use super::{Export, Exported, Form, Refusal};
 use crate::file::ModelFile;
 use crate::gp::{Layout, Summary};
-use crate::kernel::{Cast, Column, Coordinate};
+use crate::kernel::{Column, Coordinate};
 use crate::{Error, Model, Prediction, Real, Simd};
 
 impl<S: AsRef<str>> Export<'_, S> {

@@ -31,7 +31,7 @@ impl<'a> Matrix<'a> {
     ) -> Self {
         let terms = Terms { simd, program, sources: points, targets: points };
         // All that a row leaves out is less than the rounding of its diagonal.
-        let least = (0..points.len).map(|i| program.variance(points.features_of(i)) + noise[i]);
+        let least = (0..points.len).map(|i| program.variance(points.strided(i)) + noise[i]);
         let cut = f64::EPSILON * least.fold(f64::MAX, f64::min) / points.len as f64;
         let sparse =
             cheapest(terms, cut, Sparse::new).filter(|found| found.0 < 0.4 * terms.direct_cost());

@@ -63,7 +63,7 @@ impl<'a> Pivots<'a> {
         most: usize,
     ) -> Result<Self, Error> {
         let remaining: Vec<f64> =
-            (0..points.len).map(|i| program.variance(points.features_of(i))).collect();
+            (0..points.len).map(|i| program.variance(points.strided(i))).collect();
         let floor = 1e-12 * remaining.iter().copied().fold(0.0, f64::max);
         let rows = zeros(points.len.saturating_mul(most))?;
         Ok(Self { simd, program, points, rows, most, floor, chosen: Vec::new(), remaining })

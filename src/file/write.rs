@@ -127,7 +127,7 @@ impl<'a, T: Real, S: AsRef<str>> Contents<'a, T, S> {
         model: Model<U, &'b [U]>,
     ) -> Contents<'b, U, S> {
         let Self { kernel, names, label_column, units, note, .. } = *self;
-        let sharpness = self.sharpness.map(crate::kernel::Cast::cast);
+        let sharpness = self.sharpness.map(Real::cast);
         let (vectors, data) = (&[][..], None);
         Contents { model, sharpness, kernel, names, label_column, units, note, vectors, data }
     }

@@ -85,12 +85,9 @@ impl<T: Real> Risk<'_, T> {
             if self.is_plainly_safe(posterior.points.len, target) {
                 continue;
             }
-            for probe in probes(
-                points,
-                (posterior.program.shape.inputs, &|input| posterior.program.is_count(input)),
-                PROBES,
-            ) {
-                posterior.embed(&probe, query).map_err(|_| Error::InputRange(T::PRECISION))?;
+            let is_count = |input| posterior.program.is_count(input);
+            for probe in probes::<T, _, _>(points, (posterior.program.shape.inputs, is_count), PROBES) {
+                posterior.program.embed(&probe, query);
                 let at = sizes_at(posterior, target.weights, query, work)?;
                 if let Err(error) = self.estimate(posterior, target, &at) {
                     return doubt(error);
@@ -180,7 +177,7 @@ fn sizes_at<T: Real, const K: u32>(
     let (k, work) = work.split_at_mut(padded(posterior.points.len));
     let k = posterior.covariances(query, k);
     let terms = k.iter().zip(weights).fold(T::ZERO, |sum, (&k, &weight)| sum + (k * weight).abs());
-    let prior = posterior.program.variance(query.iter().copied());
+    let prior = posterior.program.variance(query[..].into());
     let variance = (prior - posterior.solve(k, work)?).at_least(T::ZERO);
     Ok(Query { terms, leverage: norm(posterior.simd, k), prior, variance })
 }
@@ -196,7 +193,7 @@ impl<T: Real> Doubt<T> {
     ) -> Result<(), Error> {
         let count = if model.solver() == super::Solver::Cholesky { 8 * PROBES } else { PROBES };
         let is_count = |input| model.posterior().program.is_count(input);
-        let probes = probes(points, (model.inputs(), &is_count), count);
+        let probes = probes::<f64, _, _>(points, (model.inputs(), is_count), count);
         let ours = model.plain_predictions(probes.clone()).map_err(|_| self.error)?;
         let priors = exact.posterior().priors().iter().cycle();
         let agree = ours.iter().zip(exact.plain_predictions(probes)?).zip(priors).all(

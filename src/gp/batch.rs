@@ -82,7 +82,7 @@ impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
         let (is_stationary, mut variance) = (program.is_stationary(), T::ZERO);
         for (index, outs) in predictions.chunks_exact_mut(outputs).enumerate() {
             if index == 0 || !is_stationary {
-                variance = program.variance(queries.features_of(index));
+                variance = program.variance(queries.strided(index));
             }
             outs.iter_mut().for_each(|out| out.variance = variance - out.variance);
         }

@@ -171,7 +171,7 @@ pub struct Noises<'a, T> {
 
 impl<'a, T: Real> Noises<'a, T> {
     pub fn new<const K: u32>(gp: Gp<'a, K>, points: usize) -> Result<Self, Error> {
-        let white = gp.kernel.noise().map_or(T::ZERO, T::from_f64);
+        let white = gp.kernel.noise().unwrap_or(T::ZERO);
         let noise = gp.noise.unwrap_or(Noise::Same(0.0));
         let given = noise.points();
         Error::check_length("noise variances", points, given.unwrap_or(points))?;

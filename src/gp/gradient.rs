@@ -115,7 +115,7 @@ impl<T: Real, const K: u32> Posterior<'_, T, K> {
         let mut variance = T::ZERO;
         if of_variance.is_some() {
             let k = self.covariances(query, &mut weights[..padded(points.len)]);
-            variance = finite(program.variance(query.iter().copied()))? - self.solve(k, scratch)?;
+            variance = finite(program.variance(query[..].into()))? - self.solve(k, scratch)?;
             k.iter_mut().for_each(|weight| *weight *= T::from_f64(-2.0) * prior.scale);
             weights[points.len..].fill(T::ZERO);
             program.add_gradient(simd, (line, point), weights, inner, variance_gradient);

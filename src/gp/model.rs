@@ -295,10 +295,13 @@ impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
 #[inline(always)]
 pub fn borrow_scratch<T: Real, R>(
     needed: usize,
-    job: impl FnMut(&mut [T]) -> Result<R, Error>,
+    mut job: impl FnMut(&mut [T]) -> Result<R, Error>,
 ) -> Result<R, Error> {
-    Error::check_room(needed, SCRATCH_LIMIT)?;
-    with_scratch(needed, job)
+    let mut result = Err(Error::Memory { needed, available: SCRATCH_LIMIT });
+    if needed <= SCRATCH_LIMIT {
+        with_scratch(needed, |scratch| result = job(scratch));
+    }
+    result
 }
 
 impl<T: Real, M, const K: u32> fmt::Debug for Model<T, M, K> {

@@ -113,26 +113,26 @@ pub struct Explained<'s, T> {
 impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
     /// In a way that lets the optimiser drop CG from a model that does not link it.
     #[inline(always)]
-    fn solver(self) -> Solver {
+    fn solver(&self) -> Solver {
         if K & CG == 0 { Solver::Cholesky } else { self.summary.solver }
     }
 
-    pub fn factor(self) -> Factor<'a, T> {
+    pub fn factor(&self) -> Factor<'a, T> {
         Factor { packed: self.solver_data, order: self.points.len }
     }
 
-    pub fn priors(self) -> Priors<'a, T> {
+    pub fn priors(&self) -> Priors<'a, T> {
         Priors { records: self.records, record_len: self.records.len() / self.outputs.max(1) }
     }
 
     /// Each target's prior and weights.
-    pub fn targets(self) -> impl Iterator<Item = (Prior<'a, T>, &'a [T])> + Clone {
+    pub fn targets(&self) -> impl Iterator<Item = (Prior<'a, T>, &'a [T])> + Clone + use<'a, T, K> {
         self.priors().iter().zip(self.weights.chunks_exact(padded(self.points.len)))
     }
 
     /// The prior of its target, if it has just one.
     #[inline(always)]
-    pub fn only_prior(self) -> Result<Prior<'a, T>, Error> {
+    pub fn only_prior(&self) -> Result<Prior<'a, T>, Error> {
         if self.outputs == 1 {
             Ok(Prior::read(self.records))
         } else {
@@ -141,14 +141,14 @@ impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
     }
 
     /// The scratch for [`predict`](Self::predict).
-    pub fn scratch_len(self) -> usize {
+    pub fn scratch_len(&self) -> usize {
         let points = if self.solver_data.is_empty() { 0 } else { self.points.len };
         variance_scratch_len(points, matches!(self.solver(), Solver::Cg(_)))
             + self.program.shape.features
     }
 
     #[inline(always)]
-    pub fn embed(self, point: &impl Point, query: &mut [T]) -> Result<(), Error> {
+    pub fn embed(&self, point: &impl Point, query: &mut [T]) -> Result<(), Error> {
         self.program.check(point).map_err(|cause| (0, cause))?;
         self.program.embed(point, query);
         Ok(())
@@ -156,7 +156,7 @@ impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
 
     /// Σ wᵢkᵢ at an embedded query.
     #[inline(always)]
-    pub fn sum(self, query: &[T], weights: &[T]) -> T {
+    pub fn sum(&self, query: &[T], weights: &[T]) -> T {
         let [first, rest @ ..] =
             self.program.weighted_sums(self.simd, Line { points: self.points, query }, weights);
         rest.into_iter().fold(first, |sum, lane| sum + lane)
@@ -166,7 +166,7 @@ impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
     /// A factor leaves L⁻¹k at the start of `scratch`.
     #[inline]
     pub fn predict(
-        self,
+        &self,
         point: &impl Point,
         scratch: &mut [T],
         out: &mut [Prediction<T>],
@@ -181,7 +181,7 @@ impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
         for (out, weights) in out.iter_mut().zip(self.weights.chunks(padded(k.len()).max(1))) {
             out.mean = dot(self.simd, k, weights);
         }
-        let prior_variance = finite(self.program.variance(query.iter().copied()))?;
+        let prior_variance = finite(self.program.variance(query[..].into()))?;
         let variance = prior_variance - self.explain(k, work)?.variance;
         for (out, prior) in out.iter_mut().zip(self.priors().iter()) {
             *out = self.finish(prior, point, out.mean, variance)?;
@@ -190,7 +190,7 @@ impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
     }
 
     /// The query's covariance with each training point, by way of `room` for whole tiles.
-    pub fn covariances<'s>(self, query: &[T], room: &'s mut [T]) -> &'s mut [T] {
+    pub fn covariances<'s>(&self, query: &[T], room: &'s mut [T]) -> &'s mut [T] {
         let room = room.part_mut(..padded(self.points.len));
         self.program.evaluate(self.simd, Line { points: self.points, query }, room);
         room.part_mut(..self.points.len)
@@ -198,7 +198,7 @@ impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
 
     /// Solves for a query's covariances. Cholesky leaves L⁻¹k in `k`, and that is the partner.
     /// CG leaves `k` alone, and the partner is (K + noise)⁻¹k.
-    pub fn explain<'s>(self, k: &'s mut [T], work: &'s mut [T]) -> Result<Explained<'s, T>, Error> {
+    pub fn explain<'s>(&self, k: &'s mut [T], work: &'s mut [T]) -> Result<Explained<'s, T>, Error> {
         match self.solver() {
             _ if self.solver_data.is_empty() => Err(Error::MeanOnly),
             Solver::Cholesky => {
@@ -206,14 +206,14 @@ impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
                 Ok(Explained { variance: dot(self.simd, k, k), partner: k })
             }
             Solver::Cg(cg) => {
-                let Self { simd, program, points, solver_data: noise, .. } = self;
+                let Self { simd, program, points, solver_data: noise, .. } = *self;
                 Matrix { simd, program, points, noise }.explain(cg, k, work)
             }
         }
     }
 
     /// k ← (K + noise)⁻¹k. Returns kᵀ(K + noise)⁻¹k.
-    pub fn solve(self, k: &mut [T], work: &mut [T]) -> Result<T, Error> {
+    pub fn solve(&self, k: &mut [T], work: &mut [T]) -> Result<T, Error> {
         let variance = self.explain(k, work)?.variance;
         match self.solver() {
             Solver::Cholesky => self.factor().solve_upper(self.simd, k),
@@ -224,7 +224,7 @@ impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
 
     /// The mean, from Σ αᵢkᵢ. The prior mean belongs to no one term.
     #[inline(always)]
-    pub fn finish_mean(self, prior: Prior<'_, T>, point: &impl Point, sum: T) -> Result<T, Error> {
+    pub fn finish_mean(&self, prior: Prior<'_, T>, point: &impl Point, sum: T) -> Result<T, Error> {
         finite(if self.program.shape.is_term {
             sum
         } else {
@@ -235,7 +235,7 @@ impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
     /// The prediction, from Σ αᵢkᵢ and the variance before the target's scale.
     #[inline(always)]
     pub fn finish(
-        self,
+        &self,
         prior: Prior<'_, T>,
         point: &impl Point,
         sum: T,

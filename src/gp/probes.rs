@@ -1,54 +1,62 @@
 //! Places to test a model at, made one input at a time with no memory.
 
+use core::marker::PhantomData;
+
 use super::data::PointList;
 use crate::kernel::{Coordinate, Origin, Point};
+use crate::num::Real;
 
 /// One of a fixed sequence of points in the widened box around the training points. In turn they
 /// are a training point, on the line through two, near one at any scale, in the box, or at a corner.
-pub struct Probe<'a, I> {
+///
+/// Each is a training point with all its digits, and a step from there in precision `U`.
+pub struct Probe<'a, U, I, C> {
     points: &'a I,
     inputs: usize,
-    is_count: &'a dyn Fn(usize) -> bool,
+    is_count: C,
     index: u32,
+    precision: PhantomData<U>,
 }
 
 /// The first `count` probes for points with this many inputs. One that `is_count` stays whole.
-pub fn probes<'a, I: PointList>(
-    points: &'a I,
-    (inputs, is_count): (usize, &'a dyn Fn(usize) -> bool),
+pub fn probes<U: Real, I: PointList, C: Fn(usize) -> bool + Copy>(
+    points: &I,
+    (inputs, is_count): (usize, C),
     count: u32,
-) -> impl ExactSizeIterator<Item = Probe<'a, I>> + Clone {
-    (0..count).map(move |index| Probe { points, inputs, is_count, index })
+) -> impl ExactSizeIterator<Item = Probe<'_, U, I, C>> + Clone {
+    (0..count).map(move |index| Probe { points, inputs, is_count, index, precision: PhantomData })
 }
 
-impl<I: PointList> Point for Probe<'_, I> {
-    type Coordinate = f64;
+impl<U: Real, I: PointList, C: Fn(usize) -> bool> Point for Probe<'_, U, I, C> {
+    type Coordinate = Origin<U>;
 
     fn inputs(&self) -> usize {
         self.inputs
     }
 
-    fn input(&self, input: usize) -> f64 {
-        let values = (self.points.clone())
-            .map(|point| point.input(input).offset_from::<f64>(Origin::default()));
+    fn input(&self, input: usize) -> Origin<U> {
+        let (values, of) = (self.points.clone().map(|point| point.input(input)), U::from_f64);
         let some_value = |salt| {
-            let chosen = scramble(self.index, salt) as usize % self.points.len();
-            values.clone().nth(chosen).unwrap_or_default()
+            let chosen = scramble(self.index, salt) as usize % self.points.len().max(1);
+            self.points.clone().nth(chosen).map(|point| point.input(input)).unwrap_or_default()
         };
-        let unit = |salt| f64::from(scramble(self.index, salt)) / f64::from(u32::MAX);
-        let extend = |(low, high): (f64, f64), value| (low.min(value), high.max(value));
-        let (low, high) = values.clone().fold((f64::MAX, f64::MIN), extend);
-        let (range, own) = (high - low, unit(input as u32 + 3) - 0.5);
+        let unit = |salt| U::from_count(scramble(self.index, salt) as usize) * of(1.0 / u32::MAX as f64);
+        let start = Origin::<U>::at(some_value(0));
+        let extend = |(low, high): (U, U), step| (low.at_most(step), high.at_least(step));
+        let (low, high) = values.map(|value| value.offset_from(start)).fold((U::ZERO, U::ZERO), extend);
+        let (range, own) = (high - low, unit(input as u32 + 3) - of(0.5));
         let octave = (self.index / 8 * 3 + self.index % 8) % 24;
-        let value = match self.index % 8 {
-            _ if (self.is_count)(input) => some_value(0),
-            0 => some_value(0),
-            1 | 2 => some_value(0) + (some_value(1) - some_value(0)) * (1.5 * unit(2) - 1.0),
-            3..=5 => some_value(0) + range * own / f64::from(1 << octave),
-            6 => low + range * (0.5 + 1.2 * own),
-            _ => low + range * if own < 0.0 { -1.0 } else { 2.0 },
+        let step = match self.index % 8 {
+            _ if (self.is_count)(input) => U::ZERO,
+            0 => U::ZERO,
+            1 | 2 => some_value(1).offset_from(start) * (of(1.5) * unit(2) - U::ONE),
+            3..=5 => range * own / U::from_count(1 << octave),
+            6 => low + range * (of(0.5) + of(1.2) * own),
+            _ if own < U::ZERO => -U::MAX,
+            _ => U::MAX,
         };
-        value.max(low - 0.1 * range).min(high + 0.1 * range)
+        let margin = of(0.1) * range;
+        Origin { low: start.low + step.at_least(low - margin).at_most(high + margin), ..start }
     }
 }
 

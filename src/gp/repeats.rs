@@ -196,8 +196,8 @@ impl<'a, T: Real> Centred<'a, T> {
                 noise.iter_mut().enumerate().for_each(|(row, noise)| *noise = noises.at(row));
                 continue;
             }
-            // Sums over a million rows would stall in f32.
-            let mut sums = [0.0; 2];
+            // Sums over a million rows would stall in one f32.
+            let mut sums = [Origin::<T>::default(); 2];
             rows = 0;
             for (row, reading) in readings.enumerate() {
                 let Some(place) = selection.point_of(row) else { continue };
@@ -211,10 +211,9 @@ impl<'a, T: Real> Centred<'a, T> {
                 let gain = noise[place] / variance;
                 values[place] += gain * surprise;
                 noise[place] = gain * noises.at(row);
-                sums[0] += (surprise * surprise / variance).to_f64();
-                sums[1] += variance.ln().to_f64();
+                sums = [sums[0].plus(surprise * surprise / variance), sums[1].plus(variance.ln())];
             }
-            [*scatter, log_noise] = sums.map(T::from_f64);
+            [*scatter, log_noise] = sums.map(|sum| sum.high);
         }
         Self { values, noise, scatter, rows, log_noise }
     }

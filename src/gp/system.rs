@@ -25,7 +25,7 @@ impl<T: Real> Signal<T> {
         let distinct = if program.is_stationary() { points.len.min(1) } else { points.len };
         let share = T::ONE / T::from_count(distinct);
         for index in 0..distinct {
-            let variance = program.variance(points.features_of(index));
+            let variance = program.variance(points.strided(index));
             if !variance.is_finite() {
                 return Err(Error::Point { index, cause: PointError::Overflow(T::PRECISION) });
             }

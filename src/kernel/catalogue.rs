@@ -1,6 +1,7 @@
 //! The list of kernels. To add one, write its [`Formula`] and give it a row here.
 
 use super::formula::{Argument, Formula};
+use crate::num::Real;
 
 /// `$d` is a dollar sign, for the macro that this one defines.
 macro_rules! catalogue {
@@ -117,11 +118,13 @@ impl Kind {
     }
 
     /// Its name in kernel text.
+    #[cfg_attr(small, inline(never))]
     pub fn name(self) -> &'static str {
         with_formula!(self, F => F::NAME)
     }
 
     /// Its arguments in the order that they print, apart from `dims`, which every kernel takes.
+    #[cfg_attr(small, inline(never))]
     pub fn arguments(self) -> &'static [Argument] {
         with_formula!(self, F => F::ARGUMENTS)
     }
@@ -131,8 +134,14 @@ impl Kind {
         with_formula!(self, F => F::IS_NETWORK)
     }
 
+    /// How many constants a step of it has, and how many features, given its leading constants.
+    #[inline(always)]
+    pub(crate) fn sizes<T: Real>(self, leading: &[T], inputs: usize) -> (usize, usize) {
+        with_formula!(self, F => (F::constant_count(leading, inputs), F::features(leading, inputs)))
+    }
+
     /// What other libraries call it.
-    pub(crate) fn also_known_as(self) -> &'static [&'static str] {
+    pub(crate) fn also_known_as(self) -> &'static str {
         with_formula!(self, F => F::ALSO_KNOWN_AS)
     }
 }

@@ -6,7 +6,7 @@ use super::pairs::Arrangement;
 use super::program::Step;
 use super::{Formula, Kind, Mode, PRODUCTS, Program, with_formula};
 use crate::num::{
-    Lanes, Many, Number, Real, Simd, Slices, WIDEST, dispatch, powi, repeat, unroll, with_scratch,
+    Lanes, Many, Number, Real, SMALL, Simd, Slices, WIDEST, dispatch, powi, repeat, unroll, with_scratch,
 };
 
 /// A strip of sums. Lanes beyond the strip's width stay zero.
@@ -114,20 +114,11 @@ impl<T: Real> Sink<T> for Weighted<'_, T> {
 }
 
 impl<T: Real, const K: u32> Program<'_, T, K> {
-    /// k(x, x), from the features of x.
-    pub fn variance(self, features: impl Iterator<Item = T> + Clone) -> T {
-        let mut result = [T::ZERO];
-        self.run(&mut result, |step, slot| {
-            let Some(kind) = step.kind() else { return };
-            let own = features.clone().skip(step.features().start).take(step.features().len());
-            let value = with_formula!(kind, F => F::variance(step.constants, own));
-            slot.iter_mut().for_each(|old| *old = combine(step.mode(), *old, value * step.scale()));
-        });
-        result[0]
-    }
-
     /// Fills `out`, a whole number of strips, with the kernel on the first of `pairs`.
-    pub fn evaluate(self, simd: Simd, pairs: impl Arrangement<T>, out: &mut [T]) {
+    pub fn evaluate(&self, simd: Simd, pairs: impl Arrangement<T>, out: &mut [T]) {
+        if const { SMALL } {
+            return (0..).zip(out).for_each(|(index, out)| *out = self.value(&pairs.fan(1, index)));
+        }
         let run = if self.slots() > 1 { self.run_len(simd) } else { out.len().max(1) };
         for (index, out) in out.chunks_mut(run).enumerate() {
             self.evaluate_run(simd, &pairs, index * run, out);
@@ -136,8 +127,14 @@ impl<T: Real, const K: u32> Program<'_, T, K> {
 
     /// The kernel on all of `pairs`, summed in each lane with one weight for each point.
     #[inline]
-    pub fn weighted_sums<A: Arrangement<T>>(self, simd: Simd, pairs: A, weights: &[T]) -> Sums<T> {
+    pub fn weighted_sums<A: Arrangement<T>>(&self, simd: Simd, pairs: A, weights: &[T]) -> Sums<T> {
         let mut sums = [T::ZERO; WIDEST];
+        if const { SMALL } {
+            for (index, &weight) in weights.iter().enumerate() {
+                sums[0] += weight * self.value(&pairs.fan(1, index));
+            }
+            return sums;
+        }
         // Firmware sums panels only in CG, which is not worth another copy of every formula.
         let is_sum = self.shape.is_sum || const { K & PRODUCTS == 0 && !has_network(K) };
         if is_sum && (cfg!(feature = "std") || !A::BOTH_MOVE) {
@@ -155,7 +152,7 @@ impl<T: Real, const K: u32> Program<'_, T, K> {
     /// The way to sum a product, whose factors must be stored to be multiplied.
     #[inline(never)]
     fn add_stored_runs<A: Arrangement<T>>(
-        self,
+        &self,
         simd: Simd,
         pairs: &A,
         weights: &[T],
@@ -181,21 +178,38 @@ impl<T: Real, const K: u32> Program<'_, T, K> {
     }
 
     #[inline(always)]
-    fn slots(self) -> usize {
+    fn slots(&self) -> usize {
         if K & PRODUCTS == 0 { 1 } else { self.shape.slots }
     }
 
     /// How many values to work on at once: whole blocks, few enough that all slots fit the stack.
-    fn run_len(self, simd: Simd) -> usize {
+    fn run_len(&self, simd: Simd) -> usize {
         let width = simd.width::<T>().max(4);
         4 * width * if self.shape.slots <= 4 { width } else { 1 }
     }
 
     /// Fills `out` with the values from `start` on, which begins a block.
-    fn evaluate_run(self, simd: Simd, pairs: &impl Arrangement<T>, start: usize, out: &mut [T]) {
-        self.run(out, |step, slot| {
-            Slot { mode: step.mode(), start, values: slot }.fill(simd, step, pairs);
-        });
+    fn evaluate_run(&self, simd: Simd, pairs: &impl Arrangement<T>, start: usize, out: &mut [T]) {
+        let len = out.len();
+        if self.shape.is_term {
+            out.fill(T::ZERO);
+        }
+        let mut run_steps = |upper_slots: &mut [T]| {
+            for step in self.steps() {
+                let number = if K & PRODUCTS == 0 { 0 } else { step.slot() };
+                let (below, above) = upper_slots.cut(number * len);
+                let values =
+                    if number == 0 { &mut *out } else { below.part_mut((number - 1) * len..) };
+                match step.kind() {
+                    None if K & PRODUCTS != 0 => fold(&step, values, above),
+                    _ => Slot { mode: step.mode(), start, values }.fill(simd, &step, pairs),
+                }
+            }
+        };
+        match self.slots() {
+            0 | 1 => run_steps(&mut []),
+            slots => with_scratch((slots - 1) * len, run_steps),
+        }
     }
 
     /// Sets `out` to one kernel step's values from `start` on, which begins a block.
@@ -206,32 +220,13 @@ impl<T: Real, const K: u32> Program<'_, T, K> {
         start: usize,
         out: &mut [T],
     ) {
-        Slot { mode: Mode::Set, start, values: out }.fill(simd, step, pairs);
-    }
-
-    /// Runs the steps with `result` as slot 0. `kernel` carries out one kernel step on its slot.
-    #[inline(always)]
-    fn run(self, result: &mut [T], kernel: impl Fn(&Step<'_, T, K>, &mut [T])) {
-        let len = result.len();
-        if self.shape.is_term {
-            result.fill(T::ZERO);
-        }
-        let mut run_steps = |upper_slots: &mut [T]| {
-            for step in self.steps() {
-                let number = if K & PRODUCTS == 0 { 0 } else { step.slot() };
-                let (below, above) = upper_slots.cut(number * len);
-                let slot =
-                    if number == 0 { &mut *result } else { below.part_mut((number - 1) * len..) };
-                match step.kind() {
-                    None if K & PRODUCTS != 0 => fold(&step, slot, above),
-                    _ => kernel(&step, slot),
-                }
+        if let (true, Some(kind)) = (SMALL, step.kind()) {
+            for (index, out) in (start..).zip(out) {
+                *out = step.scale() * step.value(kind, pairs.fan(1, index).pair(step.features()));
             }
-        };
-        match self.slots() {
-            0 | 1 => run_steps(&mut []),
-            slots => with_scratch((slots - 1) * len, run_steps),
+            return;
         }
+        Slot { mode: Mode::Set, start, values: out }.fill(simd, step, pairs);
     }
 }
 
@@ -245,7 +240,7 @@ pub(super) fn combine<V: Number>(mode: Mode, old: V, new: V) -> V {
 }
 
 fn fold<T: Real, const K: u32>(step: &Step<'_, T, K>, slot: &mut [T], operands: &[T]) {
-    let power = step.constants.first().map_or(1, |power| power.to_count());
+    let power = step.power();
     for (value, &operand) in slot.iter_mut().zip(operands) {
         *value = combine(step.mode(), *value, powi(operand, power) * step.scale());
     }

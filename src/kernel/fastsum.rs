@@ -5,6 +5,7 @@ use core::f64::consts::TAU;
 use core::ops::Range;
 
 use super::evaluate::Sums;
+use super::fan::Fan;
 use super::formulas::{Matern12, Matern32, Matern52, Rbf, Rq, Wendland};
 use super::pairs::Pairs;
 use super::{
@@ -115,9 +116,8 @@ impl Step<'_, f64> {
         let Some(kind) = self.kind() else { return 0.0 };
         let distinct = if with_formula!(kind, F => F::STATIONARY) { 1 } else { points.len };
         let variances = (0..distinct).map(|index| {
-            let own =
-                points.features_of(index).take(self.features().end).skip(self.features().start);
-            with_formula!(kind, F => F::variance(self.constants, own))
+            let itself = Fan::with_itself(points.strided(index), self.features().end);
+            with_formula!(kind, F => F::variance(self.constants, itself.pair(self.features())))
         });
         variances.fold(0.0, f64::max)
     }

@@ -1,6 +1,7 @@
 //! What defines a kernel: its names and arguments, its features, and its value on a pair.
 
 use super::Function;
+use super::fan::Pair;
 use super::pairs::Pairs;
 use crate::num::{Real, Scalar};
 
@@ -14,8 +15,8 @@ pub struct Argument {
     /// Its value when it is not written.
     pub default: f64,
     pub(crate) units: Units,
-    /// What other libraries call it.
-    pub(crate) also_known_as: &'static [&'static str],
+    /// What other libraries call it, with spaces between.
+    pub(crate) also_known_as: &'static str,
 }
 
 /// The values that an [`Argument`] accepts.
@@ -70,7 +71,7 @@ impl Argument {
         name: &'static str,
         takes: Takes,
         default: f64,
-        also_known_as: &'static [&'static str],
+        also_known_as: &'static str,
     ) -> Self {
         Self { name, takes, default, units: Units::None, also_known_as }
     }
@@ -83,7 +84,7 @@ impl Argument {
 
 /// The inputs that a kernel sees.
 pub const DIMS: Argument =
-    Argument::new("dims", Takes::Inputs, 0.0, &["active_dims", "inputs", "columns"]);
+    Argument::new("dims", Takes::Inputs, 0.0, "active_dims inputs columns");
 
 /// The arguments written in one call of a kernel.
 pub trait Arguments<S> {
@@ -122,8 +123,8 @@ impl InputCounts {
 pub trait Formula {
     /// Its name in kernel text.
     const NAME: &str;
-    /// Names that suggest this one.
-    const ALSO_KNOWN_AS: &[&str] = &[];
+    /// Names that suggest this one, with spaces between.
+    const ALSO_KNOWN_AS: &str = "";
     /// Its arguments.
     const ARGUMENTS: &[Argument];
     /// Whether it depends only on differences, so that inputs may be measured from any origin.
@@ -187,8 +188,9 @@ pub trait Formula {
     }
 
     /// The kernel between a point and itself.
-    fn variance<T: Real>(_constants: &[T], _features: impl Iterator<Item = T>) -> T {
-        T::ONE
+    #[inline(always)]
+    fn variance<T: Real>(constants: &[T], itself: Pair<'_, T>) -> T {
+        if Self::STATIONARY { T::ONE } else { Self::value(constants, itself) }
     }
 
     /// About how many length scales one unit of a scaled input is, at most.

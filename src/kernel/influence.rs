@@ -46,7 +46,7 @@ impl<T: Real, const K: u32> Program<'_, T, K> {
                 seen += 1;
             } else {
                 first_new = first_in[step.slot() + 1];
-                let power = step.constants[0].to_count().max(1);
+                let power = step.power().max(1);
                 for (value, operand) in value.iter_mut().zip(above) {
                     let lower_power = step.scale() * powi(*operand, power - 1);
                     (*value, *operand) =

@@ -17,6 +17,29 @@ impl<T: Real> Origin<T> {
         let high = value.offset_from(Self::default());
         Self { high, low: value.offset_from(Self { high, low: T::ZERO }) }
     }
+
+    pub fn plus(self, step: T) -> Self {
+        let Self { high, low } = two_sum(self.high, step);
+        two_sum(high, low + self.low)
+    }
+}
+
+/// The sum, and exactly what rounding took from it (Knuth).
+fn two_sum<T: Real>(a: T, b: T) -> Origin<T> {
+    let high = a + b;
+    let from_b = high - a;
+    Origin { high, low: (a - (high - from_b)) + (b - from_b) }
+}
+
+impl<U: Real> Coordinate for Origin<U> {
+    #[inline(always)]
+    fn offset_from<T: Real>(self, origin: Origin<T>) -> T {
+        ((self.high - origin.high.cast()) + (self.low - origin.low.cast())).cast()
+    }
+
+    fn is_finite(self) -> bool {
+        (self.high + self.low).is_finite()
+    }
 }
 
 /// A float or an integer.

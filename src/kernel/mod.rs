@@ -6,6 +6,7 @@
 
 mod catalogue;
 mod evaluate;
+mod fan;
 #[cfg(feature = "alloc")]
 mod fastsum;
 mod formula;
@@ -16,6 +17,7 @@ mod input;
 mod networks;
 mod online;
 mod pairs;
+mod pairwise;
 mod points;
 mod program;
 mod slopes;
@@ -28,7 +30,7 @@ pub(crate) use formulas::{ACTIVATION, NOISE};
 pub(crate) use input::Origin;
 pub use input::{Coordinate, Inputs, Point};
 pub(crate) use networks::{Activation, Function, Network};
-pub(crate) use online::{Cast, Tiles, move_origins};
+pub(crate) use online::{Tiles, move_origins};
 pub(crate) use pairs::{Arrangement, Line, Panel};
 pub use points::PointError;
 pub(crate) use points::{Blur, Points, TILE, check_point, padded};

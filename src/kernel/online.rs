@@ -1,7 +1,7 @@
 //! What a learner needs of a program, to change its points one at a time.
 
 use super::program::Step;
-use super::{Blur, Column, Formula, Header, Origin, Point, Program, Shape, TILE, with_formula};
+use super::{Blur, Column, Header, Origin, Point, Program, Shape, TILE};
 use crate::num::{Real, shift_down};
 
 /// How far a point may be from an origin, in scaled units, before the origin moves towards it.
@@ -20,6 +20,11 @@ impl<T: Real> Tiles<'_, T> {
         tile.iter_mut().take(self.features).map(move |row| &mut row[index % TILE])
     }
 
+    /// Sets them.
+    pub fn write(&mut self, index: usize, features: &[T]) {
+        self.point(index).zip(features).for_each(|(to, &feature)| *to = feature);
+    }
+
     /// Takes out one of `len` points, and moves the later ones down.
     pub fn remove(&mut self, index: usize, len: usize) -> Option<()> {
         let (first, end) = (index / TILE * self.features, len.div_ceil(TILE) * self.features);
@@ -36,12 +41,6 @@ impl<T: Real> Tiles<'_, T> {
 }
 
 impl<T: Real, const K: u32> Step<'_, T, K> {
-    /// Its kernel's (is it stationary, are its inputs its features).
-    fn traits(&self) -> (bool, bool) {
-        let traits = |kind| with_formula!(kind, F => (F::STATIONARY, F::INPUTS_ARE_FEATURES));
-        self.kind().map_or((false, false), traits)
-    }
-
     /// Where its columns start in its code, and where that ends.
     fn extent(&self) -> (usize, usize) {
         let start = 8 + self.constants.len();
@@ -52,23 +51,18 @@ impl<T: Real, const K: u32> Step<'_, T, K> {
 impl<T: Real, const K: u32> Program<'_, T, K> {
     /// How far embedding blurs one point, and whether it is far enough out to [`move_origins`].
     #[inline]
-    pub fn blur_at(self, point: &impl Point) -> (Blur<T>, bool) {
+    pub fn blur_at(&self, point: &impl Point) -> (Blur<T>, bool) {
         let (mut blur, mut is_far) = (Blur::<T>::default(), false);
-        for step in self.steps() {
-            let (Some(kind), (true, _)) = (step.kind(), step.traits()) else { continue };
-            let offsets = step.columns().map(|column| column.read(point).abs());
-            let reach = offsets.fold(T::ZERO, T::at_least);
-            let (steepness, has_cusp) = with_formula!(kind, F => (F::steepness(step.constants), F::has_cusp(step.constants)));
-            let shift = T::EPSILON * reach * steepness;
-            blur.any = blur.any.at_least(shift);
-            blur.cusped = blur.cusped.at_least(if has_cusp { shift } else { T::ZERO });
+        for step in self.steps().filter(|step| step.traits().0) {
+            let reach = step.reach(point);
+            blur.include(&step, reach);
             is_far |= reach >= T::from_f64(LEASH);
         }
         (blur, is_far)
     }
 
     /// Writes the same program in another precision.
-    pub fn convert<U: Real>(self, code: &mut [U]) {
+    pub fn convert<U: Real>(&self, code: &mut [U]) {
         let mut code = code.iter_mut();
         let mut write = |numbers: &[U]| numbers.iter().zip(&mut code).for_each(|(&x, to)| *to = x);
         for step in self.steps() {
@@ -88,16 +82,6 @@ impl<T: Real, const K: u32> Program<'_, T, K> {
         }
     }
 }
-
-/// A number, or something made of them, in another precision.
-pub trait Cast: Real {
-    #[inline(always)]
-    fn cast<U: Real>(self) -> U {
-        U::from_f64(self.to_f64())
-    }
-}
-
-impl<T: Real> Cast for T {}
 
 impl<T: Real> Column<T> {
     pub fn cast<U: Real>(self) -> Column<U> {
@@ -156,18 +140,4 @@ fn stride_towards<T: Real>(offset: T) -> Option<T> {
         }
         if offset < T::ZERO { -stride } else { stride }
     })
-}
-
-impl<T: Real> Origin<T> {
-    fn plus(self, step: T) -> Self {
-        let Self { high, low } = two_sum(self.high, step);
-        two_sum(high, low + self.low)
-    }
-}
-
-/// The sum, and exactly what rounding took from it (Knuth).
-fn two_sum<T: Real>(a: T, b: T) -> Origin<T> {
-    let high = a + b;
-    let from_b = high - a;
-    Origin { high, low: (a - (high - from_b)) + (b - from_b) }
 }

@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use super::networks::{Fan, Strided};
+use super::fan::Fan;
 use super::{Points, TILE, padded};
 use crate::num::{
     Lanes, Many, Number, PORTABLE_WIDTH, Real, SMALL, Slices, Smooth, keep_rolled, repeat, unroll,
@@ -134,7 +134,7 @@ impl<T: Real> Arrangement<T> for Line<'_, T> {
     }
 
     fn fan(&self, width: usize, index: usize) -> Fan<'_, T> {
-        self.points.fan(index * width, Strided { numbers: self.query, stride: 1 })
+        self.points.fan(index * width, self.query.into())
     }
 
     /// The weights are padded with zeros to whole tiles.

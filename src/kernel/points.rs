@@ -4,10 +4,10 @@ use core::fmt;
 use core::ops::Range;
 
 use super::catalogue::has_network;
-use super::networks::{Fan, Strided};
+use super::fan::{Fan, Strided};
 use super::program::Step;
-use super::{Column, Coordinate, Formula, Point, Program, with_formula};
-use crate::num::{Precision, Real, Slices};
+use super::{Column, Coordinate, Formula, Point, Program, Tiles, with_formula};
+use crate::num::{Precision, Real, SMALL, Slices};
 
 /// Points are stored sixteen at a time, feature by feature, so that a SIMD load takes one feature
 /// of neighbouring points.
@@ -54,29 +54,24 @@ impl<'a, T: Real> Points<'a, T> {
 
     /// The features of one point, each followed by those of the rest of its tile. Past the last
     /// point they are the first's.
-    pub(super) fn strided(self, index: usize) -> Strided<'a, T> {
+    pub fn strided(&self, index: usize) -> Strided<'a, T> {
         let index = if index < self.len { index } else { 0 };
-        Strided {
-            numbers: self.tile(index / TILE).as_flattened().part(index % TILE..),
-            stride: TILE,
-        }
+        let first = index / TILE * TILE * self.stride + index % TILE;
+        Strided { numbers: self.rows.as_flattened().get(first..).unwrap_or_default(), stride: TILE }
     }
 
     /// The strip from point `first` on, against another point.
-    pub(super) fn fan(self, first: usize, point: Strided<'a, T>) -> Fan<'a, T> {
+    pub(super) fn fan(&self, first: usize, point: Strided<'a, T>) -> Fan<'a, T> {
         let lanes = self.len.saturating_sub(first);
         Fan { strip: self.strided(first), point, features: self.features, lanes }
     }
 
     /// The largest size of these features in any point.
     fn largest(self, features: Range<usize>) -> T {
-        let mut lanes = [T::ZERO; TILE];
+        let mut lanes = [T::ZERO; if SMALL { 1 } else { TILE }];
         for tile in 0..self.len.div_ceil(TILE) {
-            for row in &self.tile(tile)[features.clone()] {
-                lanes
-                    .iter_mut()
-                    .zip(row)
-                    .for_each(|(most, value)| *most = most.at_least(value.abs()));
+            for run in self.tile(tile).part(features.clone()).as_flattened().chunks_exact(lanes.len()) {
+                lanes.iter_mut().zip(run).for_each(|(most, x)| *most = most.at_least(x.abs()));
             }
         }
         lanes.into_iter().fold(T::ZERO, T::at_least)
@@ -161,24 +156,80 @@ pub fn check_point(inputs: usize, point: &impl Point) -> Result<(), PointError> 
     }
 }
 
-impl<T: Real, const K: u32> Program<'_, T, K> {
-    /// Each input that counts a sequence's steps, and the most that it may be.
-    #[inline(always)]
-    pub fn counts(self) -> impl Iterator<Item = (Column<T>, usize)> {
-        // A sum has no network, and that spares the usual kernel a pass over its steps.
-        let code = if has_network(K) && !self.shape.is_sum { self.code } else { &[] };
-        Self { code, ..self }
-            .steps()
-            .filter_map(|step| Some((step.columns().next()?, step.network()?.most_steps()?)))
+impl<T: Real, const K: u32> Step<'_, T, K> {
+    /// If its first input counts a sequence's steps: that input, and the most that it may be.
+    fn count(&self) -> Option<(Column<T>, usize)> {
+        Some((self.columns().next()?, self.network()?.most_steps()?))
     }
 
-    pub fn is_count(self, input: usize) -> bool {
+    /// Works out its features of a point.
+    #[inline(always)]
+    fn embed(&self, point: &impl Point, features: &mut [T]) {
+        let mut inputs = self.scaled_inputs(point);
+        match self.kind() {
+            Some(kind) if with_formula!(kind, F => F::INPUTS_ARE_FEATURES) => {
+                features.iter_mut().zip(inputs).for_each(|(feature, input)| *feature = input);
+            }
+            Some(_) if SMALL => self.embed_inputs::<&mut dyn Iterator<Item = T>>(&mut inputs, features),
+            _ => self.embed_inputs(inputs, features),
+        }
+    }
+
+    #[cfg_attr(not(small), inline(always))]
+    fn embed_inputs<I: Iterator<Item = T>>(&self, inputs: I, features: &mut [T]) {
+        let Some(kind) = self.kind() else { return };
+        with_formula!(kind, F => if const { !F::INPUTS_ARE_FEATURES } {
+            F::embed(self.constants, inputs, features);
+        });
+    }
+
+    #[inline(always)]
+    fn scaled_inputs(&self, point: &impl Point) -> impl Iterator<Item = T> {
+        self.columns().map(|column| column.read(point))
+    }
+
+    /// The largest size of a point's scaled inputs.
+    pub(super) fn reach(&self, point: &impl Point) -> T {
+        self.scaled_inputs(point).fold(T::ZERO, |reach, input| reach.at_least(input.abs()))
+    }
+
+    /// Its kernel's (is it stationary, are its inputs its features).
+    pub(super) fn traits(&self) -> (bool, bool) {
+        let traits = |kind| with_formula!(kind, F => (F::STATIONARY, F::INPUTS_ARE_FEATURES));
+        self.kind().map_or((false, false), traits)
+    }
+}
+
+impl<T: Real> Blur<T> {
+    /// Takes in a stationary step whose scaled inputs `reach` so far.
+    pub(super) fn include<const K: u32>(&mut self, step: &Step<'_, T, K>, reach: T) {
+        let Some(kind) = step.kind() else { return };
+        let (steepness, has_cusp) =
+            with_formula!(kind, F => (F::steepness(step.constants), F::has_cusp(step.constants)));
+        let shift = T::EPSILON * reach * steepness;
+        self.any = self.any.at_least(shift);
+        if has_cusp {
+            self.cusped = self.cusped.at_least(shift);
+        }
+    }
+}
+
+impl<'a, T: Real, const K: u32> Program<'a, T, K> {
+    /// Each input that counts a sequence's steps, and the most that it may be.
+    #[inline(always)]
+    pub fn counts(&self) -> impl Iterator<Item = (Column<T>, usize)> + use<'a, T, K> {
+        // A sum has no network, and that spares the usual kernel a pass over its steps.
+        let code = if has_network(K) && !self.shape.is_sum { self.code } else { &[] };
+        Self { code, ..*self }.steps().filter_map(|step| step.count())
+    }
+
+    pub fn is_count(&self, input: usize) -> bool {
         self.counts().any(|(column, _)| column.input == input)
     }
 
     /// [`check_point`], and that any count of steps is one.
     #[cfg_attr(not(small), inline(always))]
-    pub fn check(self, point: &impl Point) -> Result<(), PointError> {
+    pub fn check(&self, point: &impl Point) -> Result<(), PointError> {
         check_point(self.shape.inputs, point)?;
         self.counts().try_for_each(|(column, most)| {
             let steps = column.read(point);
@@ -189,33 +240,47 @@ impl<T: Real, const K: u32> Program<'_, T, K> {
 
     /// Works out the features of a point that has passed [`check`](Self::check).
     #[cfg_attr(not(small), inline(always))]
-    pub fn embed(self, point: &impl Point, features: &mut [T]) {
+    pub fn embed(&self, point: &impl Point, features: &mut [T]) {
         for step in self.steps() {
-            if let Some(kind) = step.kind() {
-                let (inputs, own) =
-                    (scaled_inputs(&step, point), features.part_mut(step.features()));
-                with_formula!(kind, F => F::embed(step.constants, inputs, own));
-            }
+            step.embed(point, features.part_mut(step.features()));
         }
     }
 
     /// Embeds checked points into `tiles`, by way of room for `one` point's features.
     pub fn embed_all<'t>(
-        self,
+        &self,
         points: impl ExactSizeIterator<Item: Point> + Clone,
         tiles: &'t mut [T],
         one: &mut [T],
     ) -> Points<'t, T> {
         let (features, len) = (self.shape.features, points.len());
-        let tiles = &mut tiles[..padded(len) * features];
-        tiles[len / TILE * TILE * features..].fill(T::ZERO);
+        let tiles = tiles.part_mut(..padded(len) * features);
+        tiles.part_mut(len / TILE * TILE * features..).fill(T::ZERO);
         let rows = tiles.as_chunks_mut::<TILE>().0;
-        for step in self.steps() {
-            let Some(kind) = step.kind() else { continue };
+        if const { SMALL } {
+            let mut tiles = Tiles { rows, features };
+            for (index, point) in points.enumerate() {
+                self.embed(&point, one);
+                tiles.write(index, one);
+            }
+        } else {
+            self.embed_by_step(points, rows, one);
+        }
+        Points::new(tiles, features, len)
+    }
+
+    #[inline(always)]
+    fn embed_by_step(
+        &self,
+        points: impl Iterator<Item: Point> + Clone,
+        rows: &mut [[T; TILE]],
+        one: &mut [T],
+    ) {
+        for step in self.steps().filter(|step| step.kind().is_some()) {
             let mut points = points.clone();
-            for tile in rows.chunks_exact_mut(features.max(1)) {
+            for tile in rows.chunks_exact_mut(self.shape.features.max(1)) {
                 let (rows, own) = (&mut tile[step.features()], &mut one[step.features()]);
-                if with_formula!(kind, F => F::INPUTS_ARE_FEATURES) {
+                if let (_, true) = step.traits() {
                     let points: heapless::Vec<_, TILE> = points.by_ref().take(TILE).collect();
                     for (row, column) in rows.iter_mut().zip(step.columns()) {
                         row.iter_mut()
@@ -225,46 +290,30 @@ impl<T: Real, const K: u32> Program<'_, T, K> {
                     continue;
                 }
                 for (lane, point) in (0..TILE).zip(&mut points) {
-                    let inputs = scaled_inputs(&step, &point);
-                    with_formula!(kind, F => F::embed(step.constants, inputs, own));
+                    step.embed_inputs(step.scaled_inputs(&point), own);
                     rows.iter_mut().zip(&*own).for_each(|(row, &feature)| row[lane] = feature);
                 }
             }
         }
-        Points::new(tiles, features, len)
     }
 
     /// How far embedding blurred these points, which grows with their distance from the origins.
     pub fn blur(
-        self,
+        &self,
         points: impl Iterator<Item: Point> + Clone,
         embedded: Points<'_, T>,
     ) -> Blur<T> {
         let mut blur = Blur::<T>::default();
         for step in self.steps() {
-            let Some(kind) = step.kind() else { continue };
-            let reach = match with_formula!(kind, F => (F::STATIONARY, F::INPUTS_ARE_FEATURES)) {
+            let reach = match step.traits() {
                 (false, _) => continue,
                 (true, true) => embedded.largest(step.features()),
-                (true, false) => points.clone().fold(T::ZERO, |reach, point| {
-                    scaled_inputs(&step, &point)
-                        .fold(reach, |reach, input| reach.at_least(input.abs()))
-                }),
+                (true, false) => {
+                    points.clone().fold(T::ZERO, |most, point| most.at_least(step.reach(&point)))
+                }
             };
-            let shift = T::EPSILON * reach * with_formula!(kind, F => F::steepness(step.constants));
-            blur.any = blur.any.at_least(shift);
-            if with_formula!(kind, F => F::has_cusp(step.constants)) {
-                blur.cusped = blur.cusped.at_least(shift);
-            }
+            blur.include(&step, reach);
         }
         blur
     }
-}
-
-#[inline(always)]
-fn scaled_inputs<T: Real, const K: u32>(
-    step: &Step<'_, T, K>,
-    point: &impl Point,
-) -> impl Iterator<Item = T> {
-    step.columns().map(|column| column.read(point))
 }

@@ -123,6 +123,11 @@ impl<'a, T: Real, const K: u32> Step<'a, T, K> {
         self.header[4]
     }
 
+    /// The power of a fold.
+    pub fn power(&self) -> usize {
+        self.constants.first().map_or(1, |power| power.to_count())
+    }
+
     pub fn term(&self) -> usize {
         self.header[3].to_word()
     }
@@ -134,9 +139,7 @@ impl<'a, T: Real, const K: u32> Step<'a, T, K> {
     /// The header that it would have if it were well formed.
     fn canonical_header(&self) -> Header<T> {
         let (kind, inputs) = (self.kind(), self.columns.len());
-        let (constants, features) = kind.map_or((1, 0), |kind| {
-            with_formula!(kind, F => (F::constant_count(self.constants, inputs), F::features(self.constants, inputs)))
-        });
+        let (constants, features) = kind.map_or((1, 0), |kind| kind.sizes(self.constants, inputs));
         let (mode, slot, term, scale) = (self.mode(), self.slot(), self.term(), self.scale());
         Header { kind, mode, slot, term, scale, constants, inputs, features }
     }
@@ -227,7 +230,7 @@ pub struct Program<'a, T, const K: u32 = ALL_KERNELS> {
 
 impl<'a, T: Real, const K: u32> Program<'a, T, K> {
     #[inline(always)]
-    pub fn steps(self) -> Steps<'a, T, K> {
+    pub fn steps(&self) -> Steps<'a, T, K> {
         Steps { code: self.code, first_feature: self.shape.first_feature }
     }
 
@@ -259,7 +262,7 @@ impl<'a, T: Real, const K: u32> Program<'a, T, K> {
     }
 
     /// Whether every step depends only on differences, so that k(x, x) is the same everywhere.
-    pub fn is_stationary(self) -> bool {
+    pub fn is_stationary(&self) -> bool {
         let mut kinds = self.steps().filter_map(|step| step.kind());
         kinds.all(|kind| with_formula!(kind, F => F::STATIONARY))
     }

@@ -49,7 +49,8 @@ impl Cg {
     pub(crate) const SCRATCH_VECTORS: usize = 3;
 
     pub(crate) fn is_valid(self) -> bool {
-        self.tolerance.is_none_or(|tolerance| tolerance > 0.0 && tolerance < 1.0)
+        // As bits, which links no f64 code.
+        self.tolerance.is_none_or(|tolerance| (1..1f64.to_bits()).contains(&tolerance.to_bits()))
     }
 
     /// Solves A·x = b, where `apply(v, out)` writes A·v. Returns the true residual b − A·x,

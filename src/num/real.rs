@@ -90,6 +90,12 @@ pub trait Real:
     /// The nearest whole number.
     fn nearest_whole(self) -> Self;
 
+    /// The nearest value in another precision.
+    #[inline(always)]
+    fn cast<U: Real>(self) -> U {
+        U::from_f64(self.to_f64())
+    }
+
     /// The larger of the two. A NaN in `self` stays.
     #[inline(always)]
     fn at_least(self, floor: Self) -> Self {

@@ -21,31 +21,35 @@ pub fn to_alignment<T>(memory: &[T]) -> usize {
 struct Frame<T, const N: usize>([T; N]);
 
 #[inline(never)]
-fn in_frame<T: Pod, R, const N: usize>(len: usize, job: &mut dyn FnMut(&mut [T]) -> R) -> R {
+fn in_frame<T: Pod, const N: usize>(len: usize, job: &mut dyn FnMut(&mut [T])) {
     let mut frame = Frame([T::zeroed(); N]);
-    job(&mut frame.0[..len.min(N)])
+    job(&mut frame.0[..len.min(N)]);
 }
 
 /// Runs `job` on `len` zeros. Past [`STACK_LIMIT`] they are on the heap; and with no heap they
 /// are cut short, so the caller keeps within [`SCRATCH_LIMIT`].
 #[inline(always)]
-pub fn with_scratch<T: Pod, R>(len: usize, mut job: impl FnMut(&mut [T]) -> R) -> R {
-    let job: &mut dyn FnMut(&mut [T]) -> R = &mut job;
+pub fn with_scratch<T: Pod>(len: usize, mut job: impl FnMut(&mut [T])) {
+    in_least_frame(len, &mut job);
+}
+
+#[cfg_attr(not(small), inline(always))]
+fn in_least_frame<T: Pod>(len: usize, job: &mut dyn FnMut(&mut [T])) {
     match len {
-        0..=8 => in_frame::<T, R, 8>(len, job),
-        9..=32 => in_frame::<T, R, 32>(len, job),
-        33..=80 => in_frame::<T, R, 80>(len, job),
-        81..=160 => in_frame::<T, R, 160>(len, job),
-        161..=320 => in_frame::<T, R, 320>(len, job),
+        0..=8 => in_frame::<T, 8>(len, job),
+        9..=32 => in_frame::<T, 32>(len, job),
+        33..=80 => in_frame::<T, 80>(len, job),
+        81..=160 => in_frame::<T, 160>(len, job),
+        161..=320 => in_frame::<T, 320>(len, job),
         #[cfg(feature = "alloc")]
         _ if len > STACK_LIMIT => {
             let mut heap = alloc::vec![T::zeroed(); len + ALIGNMENT_SLACK];
             let start = to_alignment(&heap);
-            job(&mut heap[start..][..len])
+            job(&mut heap[start..][..len]);
         }
         #[cfg(feature = "std")]
-        1025.. => in_frame::<T, R, STACK_LIMIT>(len, job),
-        _ => in_frame::<T, R, 1024>(len, job),
+        1025.. => in_frame::<T, STACK_LIMIT>(len, job),
+        _ => in_frame::<T, 1024>(len, job),
     }
 }
 

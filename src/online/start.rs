@@ -7,7 +7,7 @@ use super::learner::Algorithm;
 use super::state::{NOISE, Plan, SIGNAL, State, head};
 use crate::gp::{Error, Layout, Model, Posterior, Solver, Summary, borrow_scratch};
 use crate::kernel::ALL_KERNELS;
-use crate::kernel::{Blur, Cast, Column, padded};
+use crate::kernel::{Blur, Column, padded};
 use crate::linalg::{Factor, dot};
 use crate::num::{Real, to_alignment};
 
@@ -44,7 +44,7 @@ impl<S: Real, const K: u32> Source<'_, S, K> {
         borrow_scratch(program.shape.features + room, |scratch| {
             let (query, room) = scratch.split_at_mut(program.shape.features);
             query.iter_mut().zip(points.features_of(index)).for_each(|(to, feature)| *to = feature);
-            let signal = program.variance(query.iter().copied());
+            let signal = program.variance(query[..].into());
             let noise = if summary.is_compressed {
                 signal - self.0.explain(self.0.covariances(query, room), &mut [])?.variance
             } else if summary.solver == Solver::Cholesky {

@@ -251,7 +251,7 @@ impl<T: Real, const K: u32> State<'_, T, K> {
         let points = Points::new(self.tiles.rows.as_flattened(), self.shape.features, self.len);
         let pairs = Line { points, query: self.query };
         program.evaluate(self.simd, pairs, head(self.row, padded(self.len)));
-        program.variance(self.query.iter().copied())
+        program.variance(self.query[..].into())
     }
 
     /// Takes `row` from k to L⁻¹k, and returns the variance that the points explain.
@@ -269,7 +269,7 @@ impl<T: Real, const K: u32> State<'_, T, K> {
         let place = self.packed.get_mut(packed_len(len)..)?;
         place.iter_mut().zip(&*row).for_each(|(to, &entry)| *to = entry);
         *place.get_mut(len)? = reciprocal;
-        self.tiles.point(len).zip(&*self.query).for_each(|(to, &feature)| *to = feature);
+        self.tiles.write(len, self.query);
         *self.records.get_mut(len)? = record;
         self.len += 1;
         Some(reciprocal)

@@ -1,12 +1,17 @@
 //! Parsing a kernel's arguments, and checking them against the catalogue.
+//!
+//! No number is negative, so their bits are in the same order, and comparing those links no f64 code.
+
+use core::cmp::Ordering;
 
 use super::ast::{Item, Operands, Written};
 use super::nodes::Node;
-use super::parse::{Parsed, Parser};
+use super::parse::Parser;
 use super::suggest::nearest;
-use super::tokens::Token;
+use super::tokens::{Parsed, Token};
 use super::{Argument, Cause, Freedom, Kind, Numbers, Parameter, Takes};
 use crate::kernel::{DIMS, MAX_INPUTS};
+use crate::num::Slices;
 
 impl Parser<'_> {
     /// Parses up to and including the closing parenthesis, after any arguments from node `first` on.
@@ -22,29 +27,29 @@ impl Parser<'_> {
     /// Parses one argument, and moves it to its place among those from node `first` on.
     fn argument(&mut self, kind: Kind, first: usize) -> Parsed {
         let mark = self.mark();
-        let known = || kind.arguments().iter().chain([&DIMS]);
+        let own = kind.arguments();
+        let known = |rank: usize| own.get(rank).or((rank == own.len()).then_some(&DIMS));
+        let find = |name: &str| (0..).map_while(known).enumerate().find(|(_, known)| known.name.eq_ignore_ascii_case(name));
         let name = match self.cursor.token {
             Token::Name(name) if !self.at_parameter() && !self.cursor.at_word("ard") => name,
             Token::Name(_) | Token::Number(_) | Token::Symbol('[') => {
-                return Err(Cause::Unnamed(kind).at(self.cursor.span));
+                return Err(self.cursor.fail(Cause::Unnamed(kind)));
             }
             _ => return Err(self.cursor.unexpected("an argument or `)`")),
         };
-        let Some(argument) = known().find(|known| known.name.eq_ignore_ascii_case(name)) else {
+        let Some((rank, argument)) = find(name) else {
             let suggestion =
-                nearest(name, &mut known().map(|known| (known.name, known.also_known_as)));
-            return Err(Cause::UnknownArgument { kind, suggestion }.at(self.cursor.span));
+                nearest(name, &|rank| known(rank).map(|known| (known.name, known.also_known_as)));
+            return Err(self.cursor.fail(Cause::UnknownArgument { kind, suggestion }));
         };
 
-        let rank = |argument: &Argument| known().position(|known| known.name == argument.name);
         let mut place = first;
-        for earlier in Operands(&self.nodes[first..]) {
+        for earlier in Operands(self.nodes.part(first..)) {
             let Item::Argument(other, _) = earlier.0[0].item else { continue };
-            if other.name == argument.name {
-                return Err(Cause::Repeated(argument.name).at(self.cursor.span));
-            }
-            if rank(other) < rank(argument) {
-                place += earlier.0.len();
+            match find(other.name).map(|(other, _)| other.cmp(&rank)) {
+                Some(Ordering::Equal) => return Err(self.cursor.fail(Cause::Repeated(argument.name))),
+                Some(Ordering::Less) => place += earlier.0.len(),
+                _ => {}
             }
         }
 
@@ -52,7 +57,7 @@ impl Parser<'_> {
         self.cursor.expect('=', "`=`")?;
         let written = self.value(argument)?;
         self.finish(mark, Item::Argument(argument, written))?;
-        rotate(&mut self.nodes[place..], mark.node - place);
+        rotate(self.nodes.part_mut(place..), mark.node - place);
         Ok(())
     }
 
@@ -79,7 +84,7 @@ impl Parser<'_> {
         }
         match len {
             Some(len) if len != self.nodes.len() - first => {
-                Err(Cause::Expected(form).at(self.cursor.since(start)))
+                Err(self.cursor.fail_since(start, Cause::Expected(form)))
             }
             _ => Ok(Written::List),
         }
@@ -87,7 +92,7 @@ impl Parser<'_> {
 
     fn word(&mut self, choices: &'static [&'static str]) -> Parsed<Written> {
         let typed = if let Token::Name(name) = self.cursor.token { name } else { "" };
-        let place = choose(typed, choices).map_err(|cause| cause.at(self.cursor.span))?;
+        let place = choose(typed, choices).map_err(|cause| self.cursor.fail(cause))?;
         self.cursor.advance();
         Ok(Written::Word(place))
     }
@@ -101,21 +106,19 @@ impl Parser<'_> {
             Takes::ImageShape | Takes::FilterShape | Takes::Word(_) => (1, MAX_INPUTS as u32),
             Takes::NonNegative => return self.parameter().map(drop),
             Takes::Positive | Takes::PerInput => {
-                let is_zero = self.parameter()? == 0.0;
-                let span = self.cursor.since(mark.text);
-                return if is_zero { Err(Cause::Zero(argument.name).at(span)) } else { Ok(()) };
+                let is_zero = self.parameter()?.to_bits() == 0;
+                return if is_zero { Err(self.cursor.fail_since(mark.text, Cause::Zero(argument.name))) } else { Ok(()) };
             }
         };
         let whole = self.cursor.whole_number(min, max)?;
-        let span = self.cursor.since(mark.text);
         if argument.takes == Takes::FilterShape && whole % 2 == 0 {
-            return Err(Cause::Expected("an odd number, so that the filter has a middle").at(span));
+            return Err(self.cursor.fail_since(mark.text, Cause::Expected("an odd number, so that the filter has a middle")));
         }
         let number = Parameter { value: whole.into(), freedom: Freedom::Free };
         if argument.takes == Takes::Inputs
-            && Numbers(&self.nodes[first..]).any(|earlier| earlier.value == number.value)
+            && Numbers(self.nodes.part(first..)).any(|earlier| earlier.value.to_bits() == number.value.to_bits())
         {
-            return Err(Cause::RepeatedInput.at(span));
+            return Err(self.cursor.fail_since(mark.text, Cause::RepeatedInput));
         }
         self.finish(mark, Item::Number(number))
     }
@@ -136,8 +139,8 @@ impl Parser<'_> {
         } else if self.cursor.at_word("bounded") {
             let [value, low, high] =
                 self.numbers_of_word("the form `bounded(value, low, high)`")?;
-            if !(low..=high).contains(&value) {
-                return Err(Cause::OutsideBounds.at(self.cursor.since(mark.text)));
+            if !(low.to_bits()..=high.to_bits()).contains(&value.to_bits()) {
+                return Err(self.cursor.fail_since(mark.text, Cause::OutsideBounds));
             }
             Parameter { value, freedom: Freedom::Bounded { low, high } }
         } else {
@@ -162,7 +165,7 @@ impl Parser<'_> {
 /// The place of a word among some choices.
 pub fn choose(typed: &str, choices: &'static [&'static str]) -> Result<usize, Cause> {
     choices.iter().position(|choice| choice.eq_ignore_ascii_case(typed)).ok_or_else(|| {
-        let nearest = nearest(typed, &mut choices.iter().map(|&choice| (choice, &[][..])));
+        let nearest = nearest(typed, &|place| Some((*choices.get(place)?, "")));
         nearest.map_or(Cause::UnknownWord(choices), Cause::Misspelt)
     })
 }
@@ -170,7 +173,7 @@ pub fn choose(typed: &str, choices: &'static [&'static str]) -> Result<usize, Ca
 /// `rotate_left`, without its kilobyte of code and its buffer on the stack.
 #[inline(never)]
 pub fn rotate(nodes: &mut [Node], by: usize) {
-    nodes[..by].reverse();
-    nodes[by..].reverse();
-    nodes.reverse();
+    for part in [0..by, by..nodes.len(), 0..nodes.len()] {
+        nodes.part_mut(part).reverse();
+    }
 }

@@ -6,6 +6,7 @@ use super::call::{Call, Given, Value};
 use super::nodes::{Node, Nodes};
 use super::{Span, SyntaxError, parse};
 use crate::kernel::{ALL_KERNELS, Argument, Arguments, DIMS, Function, Kind, NOISE};
+use crate::num::Real;
 
 /// A parsed kernel expression, with room for `NODES` nodes and no heap.
 ///
@@ -104,7 +105,7 @@ impl<const NODES: usize, const K: u32> Kernel<NODES, K> {
             if let Item::Argument(argument, written) = &mut node.item
                 && written.word(argument) == Some("custom")
             {
-                *written = Written::Custom(Custom(function));
+                *written = Written::Custom(Function::new(function));
             }
         }
         self
@@ -151,17 +152,8 @@ pub(super) enum Written {
     Ard,
     /// Its place among the choices.
     Word(usize),
-    Custom(Custom),
-}
-
-/// `act=custom`, once it has its function.
-#[derive(Clone, Copy)]
-pub(super) struct Custom(pub Function);
-
-impl PartialEq for Custom {
-    fn eq(&self, other: &Self) -> bool {
-        core::ptr::fn_addr_eq(self.0, other.0)
-    }
+    /// `act=custom`, once it has its function.
+    Custom(Function),
 }
 
 /// A number in a kernel.
@@ -234,11 +226,9 @@ impl<'a> Expr<'a> {
         })
     }
 
-    pub(crate) fn noise(self) -> Option<f64> {
+    pub(crate) fn noise<T: Real>(self) -> Option<T> {
         let whites = self.calls().filter(|call| call.kind == Kind::White);
-        whites
-            .map(|call| Arguments::<f64>::get(&Given { call, inputs: 0 }, &NOISE))
-            .reduce(|a, b| a + b)
+        whites.map(|call| Given { call, inputs: 0 }.get(&NOISE)).reduce(|a, b| a + b)
     }
 
     /// The terms of a sum and of the sums in it, or else just itself.

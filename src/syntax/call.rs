@@ -76,8 +76,12 @@ impl<'a> Call<'a> {
 
     /// Its [custom activation](super::Kernel::with_activation), if it has been given one.
     pub fn function(self) -> Option<fn(f64) -> f64> {
+        self.custom().map(|function| function.plain)
+    }
+
+    pub(crate) fn custom(self) -> Option<Function> {
         match self.written(ACTIVATION.name)? {
-            (Written::Custom(custom), _) => Some(custom.0),
+            (Written::Custom(function), _) => Some(function),
             _ => None,
         }
     }
@@ -214,6 +218,6 @@ impl<T: Real> Arguments<T> for Given<'_> {
     }
 
     fn function(&self) -> Option<Function> {
-        self.call.function()
+        self.call.custom()
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Call, Cause, Expr, Form, Given, Kind, Operands, Span, SyntaxError, Value};
 use crate::kernel::{
-    Activation, Column, DIMS, Formula, Header, InputCounts, LEADING, Mode, Network, Origin, Shape,
+    ALL_KERNELS, Activation, Column, DIMS, Formula, Header, InputCounts, LEADING, Mode, Network, Origin, Shape,
     with_formula,
 };
 use crate::num::{Real, SCRATCH_LIMIT};
@@ -39,21 +39,24 @@ pub fn compile<T: Real, const K: u32>(
 ) -> Result<Compiled, SyntaxError> {
     let shape = Shape::empty(inputs);
     let mut compiler =
-        Compiler::<T, K> { frame, code, len: 0, shape, scratch: 0, term: 0, finite: true };
+        Compiler::<T, K> { frame, code, len: 0, shape, scratch: 0, term: 0, finite: true, mistake: None };
     let whole = Target { slot: 0, mode: Mode::Set, scale: T::ONE };
     for term in expr.summands() {
         if term.is_noise() {
-            term.calls().try_for_each(|call| inputs_seen::<K>(call, inputs).map(drop))?;
+            if let Form::Call(call) = term.form() {
+                compiler.inputs_seen(call);
+            }
             continue;
         }
         let mode = if compiler.term == 0 { Mode::Set } else { Mode::Add };
-        compiler.expression(term, Target { mode, ..whole })?;
+        compiler.expression(term, Target { mode, ..whole });
         compiler.term += 1;
     }
     if compiler.term == 0 {
         compiler.constant(Target { scale: T::ZERO, ..whole });
     }
-    Ok(Compiled { len: compiler.len, shape: compiler.shape, scratch: compiler.scratch })
+    let Compiler { len, shape, scratch, mistake, .. } = compiler;
+    mistake.map_or(Ok(Compiled { len, shape, scratch }), Err)
 }
 
 struct Compiler<'a, T, const K: u32> {
@@ -65,6 +68,8 @@ struct Compiler<'a, T, const K: u32> {
     term: usize,
     /// Whether every number so far is.
     finite: bool,
+    /// The first that was found.
+    mistake: Option<SyntaxError>,
 }
 
 /// Where a value is to go, and what it is multiplied by on the way.
@@ -88,24 +93,26 @@ impl<T: Real> Target<T> {
 }
 
 impl<T: Real, const K: u32> Compiler<'_, T, K> {
-    fn expression(&mut self, expr: Expr<'_>, to: Target<T>) -> Result<(), SyntaxError> {
+    fn expression(&mut self, expr: Expr<'_>, to: Target<T>) {
         let start = self.len;
         match expr.form() {
             Form::Constant(number) => {
                 self.constant(Target { scale: to.scale * T::from_f64(number.value), ..to });
             }
-            Form::Call(call) => self.call(call, to)?,
-            Form::Power(base, power) => self.by_way_of_next_slot(base, power, to)?,
-            Form::Sum(_) if to.mode == Mode::Multiply => self.by_way_of_next_slot(expr, 1, to)?,
+            Form::Call(call) => self.call(call, to),
+            Form::Power(base, power) => self.by_way_of_next_slot(base, power, to),
+            Form::Sum(_) if to.mode == Mode::Multiply => self.by_way_of_next_slot(expr, 1, to),
             Form::Sum(terms) => {
                 for term in terms {
                     let mode = if self.len > start { Mode::Add } else { to.mode };
-                    self.expression(term, Target { mode, ..to })?;
+                    self.expression(term, Target { mode, ..to });
                 }
             }
-            Form::Product(factors) => self.product(expr, factors, to)?,
+            Form::Product(factors) => self.product(expr, factors, to),
         }
-        if self.finite { Ok(()) } else { Err(overflow::<T>(expr.span())) }
+        if !self.finite {
+            self.fail(expr.span(), Cause::Overflow(T::PRECISION));
+        }
     }
 
     /// Bare numbers become the scale of the first other factor.
@@ -114,28 +121,28 @@ impl<T: Real, const K: u32> Compiler<'_, T, K> {
         whole: Expr<'_>,
         factors: Operands<'_>,
         mut to: Target<T>,
-    ) -> Result<(), SyntaxError> {
-        let number = |factor: &Expr<'_>| match factor.form() {
-            Form::Constant(number) => Some(T::from_f64(number.value)),
-            _ => None,
-        };
-        let kernels = factors.clone().filter(|factor| number(factor).is_none());
-        let count = kernels.clone().count();
+    ) {
+        let (mut count, mut scale) = (0, to.scale);
+        for factor in factors.clone() {
+            match factor.form() {
+                Form::Constant(number) => scale *= T::from_f64(number.value),
+                _ => count += 1,
+            }
+        }
         if count > 1 && to.mode == Mode::Add {
             return self.by_way_of_next_slot(whole, 1, to);
         }
-        factors.filter_map(|factor| number(&factor)).for_each(|number| to.scale *= number);
+        to.scale = scale;
         if !to.scale.is_finite() {
-            return Err(overflow::<T>(whole.span()));
+            return self.fail(whole.span(), Cause::Overflow(T::PRECISION));
         }
         if count == 0 {
             self.constant(to);
         }
-        for factor in kernels {
-            self.expression(factor, to)?;
+        for factor in factors.filter(|factor| !matches!(factor.form(), Form::Constant(_))) {
+            self.expression(factor, to);
             to = Target { mode: Mode::Multiply, scale: T::ONE, ..to };
         }
-        Ok(())
     }
 
     fn by_way_of_next_slot(
@@ -143,11 +150,10 @@ impl<T: Real, const K: u32> Compiler<'_, T, K> {
         expr: Expr<'_>,
         power: u32,
         to: Target<T>,
-    ) -> Result<(), SyntaxError> {
-        self.expression(expr, to.above())?;
+    ) {
+        self.expression(expr, to.above());
         self.header(Header { constants: 1, ..to.header(None) });
         self.emit(&[T::from_count(power as usize)]);
-        Ok(())
     }
 
     /// The constant `to.scale` is an rbf of no inputs.
@@ -156,26 +162,43 @@ impl<T: Real, const K: u32> Compiler<'_, T, K> {
     }
 
     #[inline(never)]
-    fn call(&mut self, call: Call<'_>, to: Target<T>) -> Result<(), SyntaxError> {
-        let Some(kind) = call.formula().linked::<K>() else { return Ok(()) };
-        let given = Given { call, inputs: inputs_seen::<K>(call, self.shape.inputs)? };
-        let ((constants, features), inputs) = (given.sizes::<K>(), given.inputs);
+    fn call(&mut self, call: Call<'_>, to: Target<T>) {
+        let Some(kind) = call.formula().linked::<K>() else { return };
+        let Some(inputs) = self.inputs_seen(call) else { return };
+        let given = Given { call, inputs };
+        let leading = given.leading::<K>();
         if kind.is_network() {
-            let scratch =
-                given.network_scratch::<K>().map_err(|cause| cause.at(call.expr().span()))?;
-            self.scratch = self.scratch.max(scratch);
+            let network = Network::decode(&leading);
+            let (span, needed) = (call.expr().span(), network.scratch_len());
+            if network.activation == Activation::Custom && call.custom().is_none() {
+                return self.fail(span, Cause::NoActivation);
+            }
+            if needed > SCRATCH_LIMIT {
+                return self.fail(span, Cause::Scratch { needed: needed as u32 });
+            }
+            self.scratch = self.scratch.max(needed);
         }
+        let (constants, features) = kind.sizes(&leading, inputs);
         self.header(Header { constants, inputs, features, ..to.header(Some(kind)) });
-        with_formula!(kind, F => F::constants::<T>(&given, &mut |constant| self.emit(&[constant])));
+        given.constants::<T, K>(&mut |constant| self.emit(&[constant]));
 
-        for (seen, input) in call.inputs(given.inputs).enumerate() {
+        for (seen, input) in call.inputs(inputs).enumerate() {
             let is_count = seen == 0 && with_formula!(kind, F => F::starts_with_count(&given));
             let frame = if is_count { &() } else { self.frame };
             let (origin, unit) = frame.axis(input, with_formula!(kind, F => F::STATIONARY));
             let scale = unit * with_formula!(kind, F => F::input_scale::<T>(&given, seen));
             self.emit(&Column { input, origin, scale }.encode());
         }
-        Ok(())
+    }
+
+    /// How many of the data's inputs a call sees, if its `dims` and lists suit them.
+    fn inputs_seen(&mut self, call: Call<'_>) -> Option<usize> {
+        let checked = inputs_seen::<K>(call, self.shape.inputs);
+        checked.map_err(|SyntaxError { span, cause }| self.fail(span, cause)).ok()
+    }
+
+    fn fail(&mut self, span: Span, cause: Cause) {
+        self.mistake.get_or_insert(cause.at(span));
     }
 
     fn header(&mut self, header: Header<T>) {
@@ -197,41 +220,26 @@ impl<T: Real, const K: u32> Compiler<'_, T, K> {
 
 impl Given<'_> {
     /// How many constants its step has, and how many features.
-    pub fn sizes<const K: u32>(&self) -> (usize, usize) {
-        let Some(kind) = self.call.formula().linked::<K>() else { return (0, 0) };
-        let leading = self.leading::<K>();
-        with_formula!(kind, F => {
-            (F::constant_count(&leading, self.inputs), F::features(&leading, self.inputs))
-        })
+    pub fn sizes(&self) -> (usize, usize) {
+        self.call.formula().sizes(&self.leading::<ALL_KERNELS>(), self.inputs)
     }
 
-    fn leading<const K: u32>(&self) -> heapless::Vec<f32, LEADING> {
-        let mut leading = heapless::Vec::new();
-        let keep = &mut |constant| _ = leading.push(constant);
-        if let Some(kind) = self.call.formula().linked::<K>() {
-            with_formula!(kind, F => F::constants(self, keep));
-        }
+    /// Its first few constants, which decide its sizes.
+    fn leading<const K: u32>(&self) -> [f32; LEADING] {
+        let mut leading = [0.0; LEADING];
+        let mut places = leading.iter_mut();
+        self.constants::<f32, K>(&mut |constant| _ = places.next().map(|place| *place = constant));
         leading
     }
 
-    /// The scratch that a network takes, having checked that it can run.
-    fn network_scratch<const K: u32>(&self) -> Result<usize, Cause> {
-        let network = Network::decode(&self.leading::<K>());
-        if network.activation == Activation::Custom && self.call.function().is_none() {
-            return Err(Cause::NoActivation);
-        }
-        match network.scratch_len() {
-            needed if needed > SCRATCH_LIMIT => Err(Cause::Scratch { needed: needed as u32 }),
-            needed => Ok(needed),
+    #[inline(never)]
+    fn constants<T: Real, const K: u32>(&self, emit: &mut dyn FnMut(T)) {
+        if let Some(kind) = self.call.formula().linked::<K>() {
+            with_formula!(kind, F => F::constants(self, emit));
         }
     }
 }
 
-fn overflow<T: Real>(span: Span) -> SyntaxError {
-    Cause::Overflow(T::PRECISION).at(span)
-}
-
-/// How many of the data's inputs a call sees, having checked its `dims` and lists against them.
 fn inputs_seen<const K: u32>(call: Call<'_>, inputs: usize) -> Result<usize, SyntaxError> {
     let mut seen = inputs;
     if let Some(Value::List(dims)) = call.get(DIMS.name) {

@@ -4,9 +4,10 @@ use super::arguments::{choose, rotate};
 use super::ast::{Item, Operands, Written};
 use super::nodes::{Node, Nodes};
 use super::suggest::nearest;
-use super::tokens::{Cursor, Token};
+use super::tokens::{Cursor, Parsed, Token};
 use super::{Call, Cause, Expr, Given, Kind, Span, SyntaxError};
 use crate::kernel::{ACTIVATION, Activation, Formula, with_formula};
+use crate::num::Slices;
 
 /// The longest kernel text, in bytes.
 pub const MAX_TEXT_LEN: usize = 1 << 20;
@@ -18,18 +19,15 @@ pub const MAX_POWER: u32 = 1000;
 // A sum and a product inside each pair of parentheses, or a power outside it, take a slot each.
 const _: () = assert!(3 * (MAX_NESTING + 1) < crate::kernel::MAX_SLOTS);
 
-pub(super) type Parsed<T = ()> = Result<T, SyntaxError>;
-
-pub(super) fn parse(text: &str, nodes: &mut Nodes) -> Parsed {
+pub(super) fn parse(text: &str, nodes: &mut Nodes) -> Result<(), SyntaxError> {
     if text.len() > MAX_TEXT_LEN {
         return Err(Cause::TooLong.at(Span::default()));
     }
     let mut parser = Parser { cursor: Cursor::new(text), nodes };
-    parser.expression()?;
-    match parser.cursor.token {
-        Token::End => Ok(()),
-        _ => Err(parser.cursor.unexpected("`+`, `*` or the end of the kernel")),
+    if parser.expression().is_ok() && parser.cursor.token != Token::End {
+        parser.cursor.unexpected("`+`, `*` or the end of the kernel");
     }
+    parser.cursor.mistake.map_or(Ok(()), Err)
 }
 
 pub(super) struct Parser<'a> {
@@ -67,12 +65,13 @@ impl Parser<'_> {
     #[inline(never)]
     pub fn finish(&mut self, mark: Mark, item: Item) -> Parsed {
         let descendants = self.nodes.len() - mark.node;
-        self.nodes.push(Node::new(item, descendants, self.cursor.since(mark.text)))?;
-        rotate(&mut self.nodes[mark.node..], descendants);
+        let node = Node::new(item, descendants, self.cursor.since(mark.text));
+        self.nodes.push(node).map_err(|full| self.cursor.fail_at(full.span, full.cause))?;
+        let own = self.nodes.part_mut(mark.node..);
+        rotate(own, descendants);
         if matches!(item, Item::Product | Item::Power(_)) {
-            let mut calls = Operands(&self.nodes[mark.node..]).flat_map(|expr| expr.calls());
-            if let Some(white) = calls.find(|call| call.kind() == Kind::White) {
-                return Err(Cause::NestedWhite.at(white.expr.span()));
+            if let Some(white) = own.iter().find(|node| matches!(node.item, Item::Call(Kind::White))) {
+                return Err(self.cursor.fail_at(white.span(), Cause::NestedWhite));
             }
         }
         Ok(())
@@ -84,7 +83,7 @@ impl Parser<'_> {
         loop {
             group.factor = self.mark();
             if self.cursor.token == Token::Symbol('(') {
-                enclosing.push(group).map_err(|_| Cause::TooDeep.at(self.cursor.span))?;
+                enclosing.push(group).map_err(|_| self.cursor.fail(Cause::TooDeep))?;
                 self.cursor.advance();
                 group = Group::at(self.mark());
                 continue;
@@ -119,7 +118,7 @@ impl Parser<'_> {
 
     /// Finishes a run of one operator, if it has more than one operand.
     fn join(&mut self, mark: Mark, item: Item) -> Parsed {
-        match Operands(&self.nodes[mark.node..]).nth(1) {
+        match Operands(self.nodes.part(mark.node..)).nth(1) {
             Some(_) => self.finish(mark, item),
             None => Ok(()),
         }
@@ -139,7 +138,7 @@ impl Parser<'_> {
     #[inline(never)]
     fn call(&mut self, name: &str) -> Parsed {
         let mark = self.mark();
-        let (kind, activation) = look_up(name).map_err(|cause| cause.at(self.cursor.span))?;
+        let (kind, activation) = look_up(name).map_err(|cause| self.cursor.fail(cause))?;
         self.cursor.advance();
         if let Some(place) = activation {
             self.finish(mark, Item::Argument(&ACTIVATION, Written::Word(place)))?;
@@ -148,9 +147,9 @@ impl Parser<'_> {
             self.arguments(kind, mark.node)?;
         }
         self.finish(mark, Item::Call(kind))?;
-        let call = Call { kind, expr: Expr(&self.nodes[mark.node..]) };
+        let call = Call { kind, expr: Expr(self.nodes.part(mark.node..)) };
         match with_formula!(kind, F => F::conflict(&Given { call, inputs: 0 })) {
-            Some(conflict) => Err(Cause::Conflict(conflict).at(call.expr.span())),
+            Some(conflict) => Err(self.cursor.fail_since(mark.text, Cause::Conflict(conflict))),
             None => Ok(()),
         }
     }
@@ -178,6 +177,6 @@ fn look_up(name: &str) -> Result<(Kind, Option<usize>), Cause> {
         (_, Ok(_)) => last,
         _ => name,
     };
-    let kinds = &mut Kind::ALL.iter().map(|kind| (kind.name(), kind.also_known_as()));
+    let kinds = &|place| Kind::ALL.get(place).map(|kind: &Kind| (kind.name(), kind.also_known_as()));
     Err(Cause::UnknownKernel { suggestion: nearest(meant, kinds) })
 }

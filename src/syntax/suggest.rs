@@ -4,25 +4,29 @@
 const LONGEST: usize = 24;
 
 /// The name that `typed` is closest to, itself or through one of its other names, if any is close.
+/// `names` gives each by its place.
 #[inline(never)]
 pub fn nearest(
     typed: &str,
-    names: &mut dyn Iterator<Item = (&'static str, &'static [&'static str])>,
+    names: &dyn Fn(usize) -> Option<(&'static str, &'static str)>,
 ) -> Option<&'static str> {
-    let closest = |(name, others): (&'static str, &[&str])| {
-        let to_others = others.iter().map(|other| distance(typed, other));
-        (to_others.fold(distance(typed, name), usize::min), name)
-    };
-    let (edits, name) = names.map(closest).min_by_key(|&(edits, _)| edits)?;
-    (3 * edits <= typed.len().min(LONGEST)).then_some(name)
+    let (mut least, mut nearest) = (typed.len().min(LONGEST) / 3 + 1, None);
+    for (name, others) in (0..).map_while(names) {
+        for other in others.as_bytes().split(|&c| c == b' ').chain([name.as_bytes()]) {
+            let edits = distance(typed.as_bytes(), other);
+            if edits < least && !other.is_empty() {
+                (least, nearest) = (edits, Some(name));
+            }
+        }
+    }
+    nearest
 }
 
 /// Insertions, deletions, replacements and swaps of neighbours, ignoring case and underscores.
-fn distance(a: &str, b: &str) -> usize {
-    let letters = |name: &str| -> heapless::Vec<u8, LONGEST> {
-        name.bytes().filter(|&c| c != b'_').map(|c| c.to_ascii_lowercase()).take(LONGEST).collect()
-    };
-    let (a, b) = (letters(a), letters(b));
+fn distance(a: &[u8], b: &[u8]) -> usize {
+    let [a, b] = [a, b].map(|name| -> heapless::Vec<u8, LONGEST> {
+        name.iter().filter(|&&c| c != b'_').map(u8::to_ascii_lowercase).take(LONGEST).collect()
+    });
     let mut row: [u8; LONGEST + 1] = core::array::from_fn(|j| j as u8);
     let mut above = row;
     for i in 0..a.len() {

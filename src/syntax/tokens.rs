@@ -53,6 +53,11 @@ fn token(text: &str) -> Option<(Token<'_>, usize)> {
     }
 }
 
+/// There is a mistake, and the [`Cursor`] has it. Passing the error itself up takes far more code.
+pub struct Failed;
+
+pub type Parsed<T = ()> = Result<T, Failed>;
+
 /// The text, and the next token in it.
 pub struct Cursor<'a> {
     text: &'a str,
@@ -61,11 +66,12 @@ pub struct Cursor<'a> {
     pub span: Span,
     /// Where the token before it ended.
     taken: u32,
+    pub mistake: Option<SyntaxError>,
 }
 
 impl<'a> Cursor<'a> {
     pub fn new(text: &'a str) -> Self {
-        let mut cursor = Self { text, token: Token::End, span: Span::default(), taken: 0 };
+        let mut cursor = Self { text, token: Token::End, span: Span::default(), taken: 0, mistake: None };
         cursor.advance();
         cursor
     }
@@ -102,12 +108,12 @@ impl<'a> Cursor<'a> {
     }
 
     /// Takes a symbol that must be next.
-    pub fn expect(&mut self, symbol: char, wanted: &'static str) -> Result<(), SyntaxError> {
+    pub fn expect(&mut self, symbol: char, wanted: &'static str) -> Parsed {
         if self.take(symbol) { Ok(()) } else { Err(self.unexpected(wanted)) }
     }
 
     /// After an item of a list, takes a comma, the closing symbol or both. True if it closed.
-    pub fn close(&mut self, symbol: char, wanted: &'static str) -> Result<bool, SyntaxError> {
+    pub fn close(&mut self, symbol: char, wanted: &'static str) -> Parsed<bool> {
         if self.take(',') {
             Ok(self.take(symbol))
         } else {
@@ -117,33 +123,48 @@ impl<'a> Cursor<'a> {
 
     /// Takes a number that must be next.
     #[inline(never)]
-    pub fn number(&mut self) -> Result<f64, SyntaxError> {
+    pub fn number(&mut self) -> Parsed<f64> {
         let Token::Number(digits) = self.token else { return Err(self.unexpected("a number")) };
-        let value = nearest_f64(digits).ok_or(Cause::NumberOutOfRange.at(self.span))?;
+        let value = nearest_f64(digits).ok_or_else(|| self.fail(Cause::NumberOutOfRange))?;
         self.advance();
         Ok(value)
     }
 
     /// Takes a whole number in a range.
-    pub fn whole_number(&mut self, min: u32, max: u32) -> Result<u32, SyntaxError> {
-        let wrong = Cause::NotWhole { min, max }.at(self.span);
-        let Token::Number(_) = self.token else { return Err(wrong) };
-        let value = self.number()?;
-        let whole = value as u32;
-        if f64::from(whole) == value && (min..=max).contains(&whole) {
-            Ok(whole)
-        } else {
-            Err(wrong)
+    pub fn whole_number(&mut self, min: u32, max: u32) -> Parsed<u32> {
+        let span = self.span;
+        if let Token::Number(_) = self.token {
+            let value = self.number()?;
+            // By way of f32, and compared as bits, it links no arithmetic in f64.
+            let whole = value as f32 as u32;
+            if f64::from(whole).to_bits() == value.to_bits() && (min..=max).contains(&whole) {
+                return Ok(whole);
+            }
         }
+        Err(self.fail_at(span, Cause::NotWhole { min, max }))
     }
 
-    /// The error for a next token that is not what was `wanted`.
-    pub fn unexpected(&self, wanted: &'static str) -> SyntaxError {
-        let cause = match self.token {
+    /// Fails at a next token that is not what was `wanted`.
+    pub fn unexpected(&mut self, wanted: &'static str) -> Failed {
+        self.fail(match self.token {
             Token::Symbol('-' | '−') => Cause::Minus,
             Token::Symbol('/') => Cause::Division,
             _ => Cause::Expected(wanted),
-        };
-        cause.at(self.span)
+        })
+    }
+
+    /// Fails at the next token.
+    pub fn fail(&mut self, cause: Cause) -> Failed {
+        self.fail_at(self.span, cause)
+    }
+
+    /// Fails from `start` to the end of the last token taken.
+    pub fn fail_since(&mut self, start: u32, cause: Cause) -> Failed {
+        self.fail_at(self.since(start), cause)
+    }
+
+    pub fn fail_at(&mut self, span: Span, cause: Cause) -> Failed {
+        self.mistake = Some(cause.at(span));
+        Failed
     }
 }

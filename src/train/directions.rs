@@ -6,7 +6,7 @@
 
 use crate::gp::PointList;
 use crate::kernel::{
-    ALL_KERNELS, Arguments, Arrangement, Formula, Function, Panel, Points, Program, Step, TILE,
+    Arguments, Arrangement, Formula, Function, Panel, Points, Program, Step, TILE,
     Tangent, embed_slopes, padded, with_formula,
 };
 use crate::num::{Dual, Real, Simd, take};
@@ -76,7 +76,7 @@ impl<T: Real> Arguments<Dual<T>> for Seeded<'_> {
     }
 
     fn function(&self) -> Option<Function> {
-        self.0.call.function()
+        self.0.call.custom()
     }
 
     fn at(&self, argument: &Argument, input: usize) -> Dual<T> {
@@ -112,7 +112,7 @@ impl Room {
         let mut room = Self { records: 2 * steps, sums: 2 * steps };
         for call in kernel_calls(expr) {
             let (constants, features) =
-                Given { call, inputs: call.inputs(inputs).len() }.sizes::<ALL_KERNELS>();
+                Given { call, inputs: call.inputs(inputs).len() }.sizes();
             for direction in directions(call) {
                 let record = padded(points).saturating_mul(features).saturating_add(2 + constants);
                 room.records = room.records.saturating_add(record);
@@ -286,13 +286,13 @@ impl<T: Real> Collector<'_, T> {
     }
 
     fn call(&mut self, call: Call<'_>, gradient: &mut [T]) -> T {
-        if let Some(noise) = call.expr().noise() {
-            gradient.fill(self.by_noise * T::from_f64(noise));
+        if let Some(noise) = call.expr().noise::<T>() {
+            gradient.fill(self.by_noise * noise);
             return T::ZERO;
         }
         let given = Given { call, inputs: call.inputs(self.inputs).len() };
         let (features, mut gradient, mut whole) =
-            (given.sizes::<ALL_KERNELS>().1, gradient.iter_mut(), T::ZERO);
+            (given.sizes().1, gradient.iter_mut(), T::ZERO);
         let sum = |totals: &[T]| totals.iter().fold(T::ZERO, |sum, &total| sum + total);
         for direction in directions(call) {
             let totals = self.next(direction, features);

@@ -171,7 +171,7 @@ impl<'a> Training<'a> {
         size: (usize, usize, usize),
     ) -> Result<(Kernel<NODES>, Plan), Error> {
         self.gp.check::<f64>(size.1)?;
-        let add_noise = self.gp.noise.is_none() && self.gp.kernel.noise().is_none();
+        let add_noise = self.gp.noise.is_none() && self.gp.kernel.noise::<f32>().is_none();
         let kernel = Kernel::spelled_out(self.gp.kernel, size.1, add_noise)?;
         let plan = Plan::new::<T>(self, kernel.root(), size)?;
         Ok((kernel, plan))

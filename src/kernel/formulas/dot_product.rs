@@ -8,19 +8,19 @@ pub const OFFSET: Argument = Argument::new(
     "b",
     Takes::NonNegative,
     0.0,
-    &["bias", "offset", "c", "coef0", "sigma_0", "b_std", "var_b"],
+    "bias offset c coef0 sigma_0 b_std var_b",
 )
 .measured_in(Units::DotProduct);
 const POLY_OFFSET: Argument = Argument { default: 1.0, ..OFFSET };
 const DEGREE: Argument =
-    Argument::new("degree", Takes::Whole { min: 1, max: 1000 }, 2.0, &["d", "order", "power"]);
+    Argument::new("degree", Takes::Whole { min: 1, max: 1000 }, 2.0, "d order power");
 
 /// Constants: b.
 pub struct Linear;
 
 impl Formula for Linear {
     const NAME: &str = "linear";
-    const ALSO_KNOWN_AS: &[&str] = &["dot_product", "dot", "lin"];
+    const ALSO_KNOWN_AS: &str = "dot_product dot lin";
     const ARGUMENTS: &[Argument] = &[OFFSET];
     const STATIONARY: bool = false;
     const SEPARABLE: bool = false;
@@ -41,11 +41,6 @@ impl Formula for Linear {
     fn value<T: Real, P: Pairs<T>>(constants: &[T], pairs: P) -> P::Block {
         pairs.dot() + pairs.constant(constants, 0)
     }
-
-    fn variance<T: Real>(constants: &[T], features: impl Iterator<Item = T>) -> T {
-        let [bias] = first(constants);
-        features.fold(bias, |sum, feature| sum + feature * feature)
-    }
 }
 
 /// Constants: b, degree.
@@ -53,7 +48,7 @@ pub struct Poly;
 
 impl Formula for Poly {
     const NAME: &str = "poly";
-    const ALSO_KNOWN_AS: &[&str] = &["polynomial"];
+    const ALSO_KNOWN_AS: &str = "polynomial";
     const ARGUMENTS: &[Argument] = &[DEGREE, POLY_OFFSET];
     const STATIONARY: bool = false;
     const SEPARABLE: bool = false;
@@ -75,10 +70,5 @@ impl Formula for Poly {
     fn value<T: Real, P: Pairs<T>>(constants: &[T], pairs: P) -> P::Block {
         let [_, degree] = first(constants);
         powi(Linear::value(constants, pairs), degree.to_count())
-    }
-
-    fn variance<T: Real>(constants: &[T], features: impl Iterator<Item = T>) -> T {
-        let [_, degree] = first(constants);
-        powi(Linear::variance(constants, features), degree.to_count())
     }
 }

@@ -16,7 +16,7 @@ const LENGTH: Argument = Argument::new(
     "l",
     Takes::PerInput,
     1.0,
-    &["lengthscale", "length_scale", "length", "ell", "ls", "scale"],
+    "lengthscale length_scale length ell ls scale",
 )
 .measured_in(Units::Length);
 

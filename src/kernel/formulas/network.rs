@@ -3,40 +3,42 @@
 use core::marker::PhantomData;
 
 use crate::kernel::MAX_INPUTS;
+use crate::kernel::fan::Pair;
+use crate::kernel::pairs::Pairs;
 use crate::kernel::formula::{Argument, Arguments, Formula, InputCounts, Takes, Units};
 use crate::kernel::networks::{Activation, Chain, Convolution, Network, Wiring, tabulate};
 use crate::num::{Real, Scalar};
 
 pub const ACTIVATION: Argument =
-    Argument::new("act", Takes::Word(Activation::NAMES), 0.0, &["activation", "nonlinearity"]);
+    Argument::new("act", Takes::Word(Activation::NAMES), 0.0, "activation nonlinearity");
 const SLOPE: Argument =
-    Argument::new("slope", Takes::NonNegative, 0.01, &["alpha", "negative_slope"]);
+    Argument::new("slope", Takes::NonNegative, 0.01, "alpha negative_slope");
 pub const DEPTH: Argument = Argument::new(
     "depth",
     Takes::Whole { min: 0, max: 1000 },
     1.0,
-    &["layers", "n_layers", "num_layers"],
+    "layers n_layers num_layers",
 );
 pub const WEIGHT: Argument =
-    Argument::new("w", Takes::NonNegative, 2.0, &["weight", "w_std", "var_w"]);
+    Argument::new("w", Takes::NonNegative, 2.0, "weight w_std var_w");
 pub const BIAS: Argument = super::dot_product::OFFSET.measured_in(Units::None);
 const INPUT_WEIGHT: Argument =
-    Argument::new("w_in", Takes::NonNegative, 1.0, &[]).measured_in(Units::PerSquaredInput);
+    Argument::new("w_in", Takes::NonNegative, 1.0, "").measured_in(Units::PerSquaredInput);
 
-const SHAPE: Argument = Argument::new("shape", Takes::ImageShape, 0.0, &["size", "input_shape"]);
+const SHAPE: Argument = Argument::new("shape", Takes::ImageShape, 0.0, "size input_shape");
 const FILTER: Argument =
-    Argument::new("filter", Takes::FilterShape, 3.0, &["filter_shape", "kernel_size"]);
+    Argument::new("filter", Takes::FilterShape, 3.0, "filter_shape kernel_size");
 const LAYERS: Argument = Argument { takes: Takes::Whole { min: 1, max: 1000 }, ..DEPTH };
 const READOUT: Argument =
-    Argument::new("readout", Takes::Word(&["gap", "flatten"]), 0.0, &["pool", "pooling"]);
+    Argument::new("readout", Takes::Word(&["gap", "flatten"]), 0.0, "pool pooling");
 
 const FEATURES: Argument = Argument::new(
     "features",
     Takes::Whole { min: 1, max: MAX_INPUTS as u32 },
     1.0,
-    &["channels", "input_size"],
+    "channels input_size",
 );
-const RAGGED: Argument = Argument::new("ragged", Takes::Word(&["false", "true"]), 0.0, &[]);
+const RAGGED: Argument = Argument::new("ragged", Takes::Word(&["false", "true"]), 0.0, "");
 
 pub type Nngp = Wide<Dense, false>;
 pub type Ntk = Wide<Dense, true>;
@@ -48,7 +50,7 @@ pub type RnnNngp = Wide<Recurrent, false>;
 pub trait Architecture {
     /// Of its NNGP and of its tangent kernel.
     const NAMES: [&str; 2];
-    const ALSO_KNOWN_AS: [&[&str]; 2];
+    const ALSO_KNOWN_AS: [&str; 2];
     const ARGUMENTS: &[Argument];
 
     fn wiring<S: Scalar>(arguments: &dyn Arguments<S>) -> Wiring;
@@ -62,7 +64,7 @@ pub struct Dense;
 
 impl Architecture for Dense {
     const NAMES: [&str; 2] = ["nngp", "ntk"];
-    const ALSO_KNOWN_AS: [&[&str]; 2] = [&["relu", "arccos", "arccosine", "mlp"], &["tangent"]];
+    const ALSO_KNOWN_AS: [&str; 2] = ["relu arccos arccosine mlp", "tangent"];
     const ARGUMENTS: &[Argument] = &[ACTIVATION, SLOPE, DEPTH, WEIGHT, BIAS, INPUT_WEIGHT];
 
     fn wiring<S: Scalar>(arguments: &dyn Arguments<S>) -> Wiring {
@@ -74,7 +76,7 @@ pub struct Convolutional;
 
 impl Architecture for Convolutional {
     const NAMES: [&str; 2] = ["conv_nngp", "conv_ntk"];
-    const ALSO_KNOWN_AS: [&[&str]; 2] = [&["conv", "cnn", "cnn_nngp"], &["cntk", "cnn_ntk"]];
+    const ALSO_KNOWN_AS: [&str; 2] = ["conv cnn cnn_nngp", "cntk cnn_ntk"];
     const ARGUMENTS: &[Argument] =
         &[ACTIVATION, SLOPE, SHAPE, FILTER, LAYERS, WEIGHT, BIAS, INPUT_WEIGHT, READOUT];
 
@@ -96,7 +98,7 @@ pub struct Recurrent;
 
 impl Architecture for Recurrent {
     const NAMES: [&str; 2] = ["rnn_nngp"; 2];
-    const ALSO_KNOWN_AS: [&[&str]; 2] = [&["rnn", "recurrent"]; 2];
+    const ALSO_KNOWN_AS: [&str; 2] = ["rnn recurrent"; 2];
     const ARGUMENTS: &[Argument] =
         &[ACTIVATION, SLOPE, FEATURES, WEIGHT, BIAS, INPUT_WEIGHT, RAGGED];
 
@@ -116,7 +118,7 @@ fn activation<S: Scalar>(arguments: &dyn Arguments<S>) -> Activation {
 
 impl<A: Architecture, const TANGENT: bool> Formula for Wide<A, TANGENT> {
     const NAME: &str = A::NAMES[TANGENT as usize];
-    const ALSO_KNOWN_AS: &[&str] = A::ALSO_KNOWN_AS[TANGENT as usize];
+    const ALSO_KNOWN_AS: &str = A::ALSO_KNOWN_AS[TANGENT as usize];
     const ARGUMENTS: &[Argument] = A::ARGUMENTS;
     const STATIONARY: bool = false;
     const SEPARABLE: bool = false;
@@ -124,14 +126,7 @@ impl<A: Architecture, const TANGENT: bool> Formula for Wide<A, TANGENT> {
     const IS_NETWORK: bool = true;
 
     fn conflict(arguments: &dyn Arguments<f32>) -> Option<&'static str> {
-        match Self::input_counts(arguments).least {
-            0 => Some("give the input's `shape=[rows, columns, channels]`"),
-            inputs if inputs > MAX_INPUTS => Some("a point is limited to 1,048,576 inputs"),
-            _ if arguments.count(&SLOPE) > 0 && !Self::uses(arguments, &SLOPE) => {
-                Some("only `leaky_relu` takes a `slope`")
-            }
-            _ => None,
-        }
+        conflict(A::wiring(arguments), arguments)
     }
 
     fn uses(arguments: &dyn Arguments<f32>, argument: &Argument) -> bool {
@@ -139,15 +134,7 @@ impl<A: Architecture, const TANGENT: bool> Formula for Wide<A, TANGENT> {
     }
 
     fn input_counts(arguments: &dyn Arguments<f32>) -> InputCounts {
-        match A::wiring(arguments) {
-            Wiring::Chain(Chain { later_inputs, is_ragged, .. }) => {
-                let step = later_inputs.max(1);
-                InputCounts { least: step + usize::from(is_ragged), step }
-            }
-            Wiring::Convolution(image) => {
-                InputCounts { least: image.pixels().saturating_mul(image.channels), step: 0 }
-            }
-        }
+        input_counts(A::wiring(arguments))
     }
 
     fn starts_with_count(arguments: &dyn Arguments<f32>) -> bool {
@@ -155,27 +142,11 @@ impl<A: Architecture, const TANGENT: bool> Formula for Wide<A, TANGENT> {
     }
 
     fn input_scale<S: Scalar>(arguments: &dyn Arguments<S>, input: usize) -> S {
-        let fan_in = match A::wiring(arguments) {
-            Wiring::Chain(chain) if chain.is_ragged && input == 0 => return S::literal(1.0),
-            Wiring::Chain(chain) => S::count(chain.first_inputs),
-            Wiring::Convolution(Convolution { channels, filter, .. }) => {
-                S::count(channels) * S::count(filter[0]) * S::count(filter[1])
-            }
-        };
-        (arguments.get(&INPUT_WEIGHT) / fan_in).root()
+        input_scale(A::wiring(arguments), arguments, input)
     }
 
     fn constants<S: Scalar>(arguments: &dyn Arguments<S>, emit: &mut dyn FnMut(S)) {
-        let network = Network {
-            activation: activation(arguments),
-            has_tangent: TANGENT,
-            wiring: A::wiring(arguments),
-        };
-        let reals = [&BIAS, &WEIGHT, &SLOPE].map(|real| arguments.get(real));
-        network.encode(reals).into_iter().for_each(&mut *emit);
-        if let Some(function) = arguments.function() {
-            tabulate(function, emit);
-        }
+        constants(A::wiring(arguments), TANGENT, arguments, emit);
     }
 
     fn constant_count<T: Real>(constants: &[T], _: usize) -> usize {
@@ -190,7 +161,57 @@ impl<A: Architecture, const TANGENT: bool> Formula for Wide<A, TANGENT> {
         Network::embed(constants, &mut inputs, features);
     }
 
-    fn variance<T: Real>(_: &[T], features: impl Iterator<Item = T>) -> T {
-        features.last().unwrap_or_default()
+    fn variance<T: Real>(_: &[T], itself: Pair<'_, T>) -> T {
+        itself.get(itself.features().wrapping_sub(1)).0
+    }
+}
+
+// The rest is the same for every architecture, and so is compiled once.
+
+fn conflict(wiring: Wiring, arguments: &dyn Arguments<f32>) -> Option<&'static str> {
+    match input_counts(wiring).least {
+        0 => Some("give the input's `shape=[rows, columns, channels]`"),
+        inputs if inputs > MAX_INPUTS => Some("a point is limited to 1,048,576 inputs"),
+        _ if arguments.count(&SLOPE) > 0 && activation(arguments) != Activation::LeakyRelu => {
+            Some("only `leaky_relu` takes a `slope`")
+        }
+        _ => None,
+    }
+}
+
+fn input_counts(wiring: Wiring) -> InputCounts {
+    match wiring {
+        Wiring::Chain(Chain { later_inputs, is_ragged, .. }) => {
+            let step = later_inputs.max(1);
+            InputCounts { least: step + usize::from(is_ragged), step }
+        }
+        Wiring::Convolution(image) => {
+            InputCounts { least: image.pixels().saturating_mul(image.channels), step: 0 }
+        }
+    }
+}
+
+fn input_scale<S: Scalar>(wiring: Wiring, arguments: &dyn Arguments<S>, input: usize) -> S {
+    let fan_in = match wiring {
+        Wiring::Chain(chain) if chain.is_ragged && input == 0 => return S::literal(1.0),
+        Wiring::Chain(chain) => S::count(chain.first_inputs),
+        Wiring::Convolution(Convolution { channels, filter, .. }) => {
+            S::count(channels) * S::count(filter[0]) * S::count(filter[1])
+        }
+    };
+    (arguments.get(&INPUT_WEIGHT) / fan_in).root()
+}
+
+fn constants<S: Scalar>(
+    wiring: Wiring,
+    has_tangent: bool,
+    arguments: &dyn Arguments<S>,
+    emit: &mut dyn FnMut(S),
+) {
+    let network = Network { activation: activation(arguments), has_tangent, wiring };
+    let reals = [&BIAS, &WEIGHT, &SLOPE].map(|real| arguments.get(real));
+    network.encode(reals).iter().for_each(|&constant| emit(constant));
+    if let Some(function) = arguments.function() {
+        tabulate(function, emit);
     }
 }

@@ -8,7 +8,7 @@ use crate::kernel::pairs::Pairs;
 use crate::num::{Real, Scalar, Smooth};
 
 const PERIOD: Argument =
-    Argument::new("p", Takes::PerInput, 1.0, &["period", "periodicity", "period_length"])
+    Argument::new("p", Takes::PerInput, 1.0, "period periodicity period_length")
         .measured_in(Units::Period);
 
 fn frequency<S: Scalar>(arguments: &dyn Arguments<S>, input: usize) -> S {
@@ -20,7 +20,7 @@ pub struct Periodic;
 
 impl Formula for Periodic {
     const NAME: &str = "periodic";
-    const ALSO_KNOWN_AS: &[&str] = &["exp_sine_squared", "per"];
+    const ALSO_KNOWN_AS: &str = "exp_sine_squared per";
     const ARGUMENTS: &[Argument] = &[LENGTH.measured_in(Units::None), PERIOD];
     const INPUTS_ARE_FEATURES: bool = false;
 
@@ -63,7 +63,7 @@ pub struct Cosine;
 
 impl Formula for Cosine {
     const NAME: &str = "cosine";
-    const ALSO_KNOWN_AS: &[&str] = &["cos"];
+    const ALSO_KNOWN_AS: &str = "cos";
     const ARGUMENTS: &[Argument] = &[PERIOD];
     const SEPARABLE: bool = false;
     const INPUTS_ARE_FEATURES: bool = false;

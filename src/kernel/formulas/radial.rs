@@ -13,7 +13,7 @@ pub struct Rbf;
 
 impl Formula for Rbf {
     const NAME: &str = "rbf";
-    const ALSO_KNOWN_AS: &[&str] = &["se", "gaussian", "squared_exponential", "expsquared"];
+    const ALSO_KNOWN_AS: &str = "se gaussian squared_exponential expsquared";
     const ARGUMENTS: &[Argument] = &[LENGTH];
 
     fn input_scale<S: Scalar>(arguments: &dyn Arguments<S>, input: usize) -> S {
@@ -30,7 +30,7 @@ pub struct Matern12;
 
 impl Formula for Matern12 {
     const NAME: &str = "matern12";
-    const ALSO_KNOWN_AS: &[&str] = &["exp", "exponential", "laplace", "ou"];
+    const ALSO_KNOWN_AS: &str = "exp exponential laplace ou";
     const ARGUMENTS: &[Argument] = &[LENGTH];
 
     fn input_scale<S: Scalar>(arguments: &dyn Arguments<S>, input: usize) -> S {
@@ -69,7 +69,7 @@ pub struct Matern52;
 
 impl Formula for Matern52 {
     const NAME: &str = "matern52";
-    const ALSO_KNOWN_AS: &[&str] = &["matern"];
+    const ALSO_KNOWN_AS: &str = "matern";
     const ARGUMENTS: &[Argument] = &[LENGTH];
 
     fn input_scale<S: Scalar>(arguments: &dyn Arguments<S>, input: usize) -> S {
@@ -85,14 +85,14 @@ impl Formula for Matern52 {
     }
 }
 
-const ALPHA: Argument = Argument::new("alpha", Takes::Positive, 1.0, &["a"]);
+const ALPHA: Argument = Argument::new("alpha", Takes::Positive, 1.0, "a");
 
 /// Constants: alpha.
 pub struct Rq;
 
 impl Formula for Rq {
     const NAME: &str = "rq";
-    const ALSO_KNOWN_AS: &[&str] = &["rational_quadratic", "ratquad"];
+    const ALSO_KNOWN_AS: &str = "rational_quadratic ratquad";
     const ARGUMENTS: &[Argument] = &[LENGTH, ALPHA];
 
     fn input_scale<S: Scalar>(arguments: &dyn Arguments<S>, input: usize) -> S {
@@ -120,14 +120,14 @@ impl Formula for Rq {
 }
 
 const SMOOTHNESS: Argument =
-    Argument::new("q", Takes::Whole { min: 0, max: 2 }, 1.0, &["smoothness"]);
+    Argument::new("q", Takes::Whole { min: 0, max: 2 }, 1.0, "smoothness");
 
 /// (1 − r)^power·(1 + a·r + b·r²). Constants: power, a, b.
 pub struct Wendland;
 
 impl Formula for Wendland {
     const NAME: &str = "wendland";
-    const ALSO_KNOWN_AS: &[&str] = &["piecewise_polynomial", "compact"];
+    const ALSO_KNOWN_AS: &str = "piecewise_polynomial compact";
     const ARGUMENTS: &[Argument] = &[LENGTH, SMOOTHNESS];
 
     fn input_scale<S: Scalar>(arguments: &dyn Arguments<S>, input: usize) -> S {

@@ -2,6 +2,7 @@
 //! which makes it faster than the other networks and lets firmware leave them out.
 
 use super::network::{BIAS, DEPTH, Nngp, WEIGHT};
+use crate::kernel::fan::Pair;
 use crate::kernel::formula::{Argument, Arguments, Formula, first};
 use crate::kernel::networks::{Chain, Relu, Rule, Weights};
 use crate::kernel::pairs::Pairs;
@@ -54,10 +55,10 @@ impl Formula for ReluNngp {
         chain(depth, pairs.features()).value(Relu, pairs)
     }
 
-    fn variance<T: Real>(constants: &[T], features: impl Iterator<Item = T>) -> T {
+    fn variance<T: Real>(constants: &[T], itself: Pair<'_, T>) -> T {
         let [depth] = first(constants);
         let before_read_out =
-            if depth.to_count() == 0 { 0 } else { features.size_hint().0.saturating_sub(2) };
-        features.skip(before_read_out).fold(T::ZERO, |sum, gain| sum + gain * gain)
+            if depth.to_count() == 0 { 0 } else { itself.features().saturating_sub(2) };
+        itself.split_at(before_read_out).1.dot()
     }
 }

@@ -92,7 +92,7 @@ impl Chain {
             feed.direct = feed.direct.plus_product(x * z, output.correlation);
             (below, next) = (Signal { correlation: nothing, ..output.times(x * z) }, last + 1);
         }
-        feed.direct + L::read_out(below)
+        feed.direct + layer.read_out(below)
     }
 }
 

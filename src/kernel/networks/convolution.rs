@@ -169,17 +169,17 @@ impl Overlap {
         scratch: &mut [T],
     ) -> P::Block {
         let (Self { net, sides: [rows, columns], .. }, zero) = (self, pairs.zero());
-        let (signals, row_sums) = scratch.split_at_mut(scratch.len() / 2);
+        let (signals, row_sums) = scratch.cut(scratch.len() / 2);
         let (mut source, mut total) = (net.inputs(), zero);
         for row in 0..rows {
             for column in 0..columns {
                 let site = Site { pairs, starts: self.places(source, row, column) };
                 let mut dot = zero;
-                for channel in 0..if L::IS_SHARP { 0 } else { net.channels } {
+                for channel in 0..if layer.is_sharp() { 0 } else { net.channels } {
                     let (x, z) = site.get(channel);
                     dot = dot.plus_product(x, z);
                 }
-                spill::<_, L>(Signal::direct(dot), signals, row * columns + column);
+                spill(layer, Signal::direct(dot), signals, row * columns + column);
             }
         }
 
@@ -188,8 +188,8 @@ impl Overlap {
             for row in 0..rows {
                 for column in 0..columns {
                     let near = window(column, net.filter[1], columns);
-                    let sum = sum_of::<_, L>(zero, signals, near, (row * columns, 1));
-                    spill::<_, L>(sum, row_sums, row * columns + column);
+                    let sum = sum_of(layer, zero, signals, near, (row * columns, 1));
+                    spill(layer, sum, row_sums, row * columns + column);
                 }
             }
             let start = net.pixels() * (net.channels + depth * record_len);
@@ -200,9 +200,9 @@ impl Overlap {
                     let (x, z) = self.places(records, row, column);
                     let per_sds = pairs.across(x, z);
                     let near = window(row, net.filter[0], rows);
-                    let mut below = sum_of::<_, L>(zero, row_sums, near, (column, columns));
+                    let mut below = sum_of(layer, zero, row_sums, near, (column, columns));
                     let mut feed = Feed::bias((bias * per_sds.0, bias * per_sds.1));
-                    if L::IS_SHARP {
+                    if layer.is_sharp() {
                         feed = self.with_patch(feed, (source, [row, column]), per_sds, pairs);
                     } else {
                         // The bias shares a product with the rest, and adding −0 compiles to nothing.
@@ -213,8 +213,8 @@ impl Overlap {
                     let output = layer.unit(feed, below.times(per_sds.0 * per_sds.1), site);
                     let gains = pairs.across(x + 1, z + 1);
                     let output = output.times(gains.0 * gains.1);
-                    spill::<_, L>(output, signals, row * columns + column);
-                    total = total + L::read_out(output);
+                    spill(layer, output, signals, row * columns + column);
+                    total = total + layer.read_out(output);
                 }
             }
             source = Source { start: start + 1, len: 1, ..records };
@@ -257,8 +257,8 @@ impl Overlap {
 
 /// Stores the part of a signal that the layer reads.
 #[cfg_attr(not(small), inline(always))]
-fn spill<V: Spill, L: Layer<V>>(signal: Signal<V>, image: &mut [V::Real], pixel: usize) {
-    if L::IS_SHARP {
+fn spill<V: Spill>(layer: impl Layer<V>, signal: Signal<V>, image: &mut [V::Real], pixel: usize) {
+    if layer.is_sharp() {
         signal.lack.spill(image, 2 * pixel);
         signal.tangent.spill(image, 2 * pixel + 1);
     } else {
@@ -267,8 +267,8 @@ fn spill<V: Spill, L: Layer<V>>(signal: Signal<V>, image: &mut [V::Real], pixel:
 }
 
 #[inline(always)]
-fn restore<V: Spill, L: Layer<V>>(zero: V, image: &[V::Real], pixel: usize) -> Signal<V> {
-    if L::IS_SHARP {
+fn restore<V: Spill>(layer: impl Layer<V>, zero: V, image: &[V::Real], pixel: usize) -> Signal<V> {
+    if layer.is_sharp() {
         Signal {
             correlation: zero,
             lack: zero.restore(image, 2 * pixel),
@@ -281,15 +281,15 @@ fn restore<V: Spill, L: Layer<V>>(zero: V, image: &[V::Real], pixel: usize) -> S
 
 /// The sum of some stored signals along a row or a column.
 #[cfg_attr(not(small), inline(always))]
-fn sum_of<V: Spill, L: Layer<V>>(
+fn sum_of<V: Spill>(layer: impl Layer<V>, 
     zero: V,
     image: &[V::Real],
     places: Range<usize>,
     (first, stride): (usize, usize),
 ) -> Signal<V> {
-    let mut sum = restore::<_, L>(zero, image, first + places.start * stride);
+    let mut sum = restore(layer, zero, image, first + places.start * stride);
     for place in places.start + 1..places.end {
-        let next = restore::<_, L>(zero, image, first + place * stride);
+        let next = restore(layer, zero, image, first + place * stride);
         sum.correlation = sum.correlation + next.correlation;
         (sum.lack, sum.tangent) = (sum.lack + next.lack, sum.tangent + next.tangent);
     }

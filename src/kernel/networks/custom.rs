@@ -11,7 +11,29 @@ use crate::kernel::pairs::Pairs;
 use crate::num::{Number, Real, Scalar, Smooth};
 
 /// An activation, as its user gives it.
-pub type Function = fn(f64) -> f64;
+#[derive(Clone, Copy)]
+pub struct Function {
+    pub plain: fn(f64) -> f64,
+    /// A pointer, so that only a program that makes a `Function` links its arithmetic in f64.
+    sample: fn(Self, usize) -> [f64; 2],
+}
+
+impl Function {
+    pub fn new(plain: fn(f64) -> f64) -> Self {
+        let sample = |Self { plain, .. }, index: usize| {
+            let x = 1.0 / (index as f64 / PER_OCTAVE as f64).exp2_neg() - 1.0;
+            let at_zero = plain(0.0);
+            [x, -x].map(|x| plain(x) - at_zero)
+        };
+        Self { plain, sample }
+    }
+}
+
+impl PartialEq for Function {
+    fn eq(&self, other: &Self) -> bool {
+        core::ptr::fn_addr_eq(self.plain, other.plain)
+    }
+}
 
 /// The terms of the series.
 pub const TERMS: usize = 32;
@@ -43,14 +65,10 @@ const RULE: [[f64; 2]; 25] = [
 
 /// Emits the table, which holds only as far as the function is finite on both sides.
 pub fn tabulate<S: Scalar>(function: Function, emit: &mut dyn FnMut(S)) {
-    let at_zero = function(0.0);
-    let sample = |index: usize| {
-        let x = 1.0 / (index as f64 / PER_OCTAVE as f64).exp2_neg() - 1.0;
-        [x, -x].map(|x| S::literal(function(x) - at_zero))
-    };
+    let sample = |index| (function.sample)(function, index).map(S::literal);
     let holds = |&index: &usize| sample(index).iter().all(|value| value.real().is_finite());
     let held = (0..SAMPLES).take_while(holds).count();
-    emit(S::literal(at_zero));
+    emit(S::literal((function.plain)(0.0)));
     emit(S::count(held));
     for index in 0..SAMPLES {
         let both = if index < held { sample(index) } else { [S::literal(0.0); 2] };
@@ -64,10 +82,11 @@ fn interpolate<S: Scalar>(samples: &[[S; 2]], x: S) -> Option<[S; 2]> {
     let first = place.real().to_count().saturating_sub(1);
     let nearby: &[[S; 2]; 4] = samples.get(first..)?.first_chunk()?;
     let [a, b, c, d] = [0, 1, 2, 3].map(|node| place - S::count(first + node));
-    let lagrange = [(b * c * d, -6.0), (a * c * d, 2.0), (a * b * d, -2.0), (a * b * c, 6.0)];
+    let (half, sixth) = (S::literal(0.5), S::literal(1.0 / 6.0));
+    let (cd, ab) = (c * d, a * b);
+    let lagrange = [S::literal(0.0) - b * cd * sixth, a * cd * half, S::literal(0.0) - ab * d * half, ab * c * sixth];
     let mut both = [S::literal(0.0); 2];
-    for ((product, at_node), values) in lagrange.into_iter().zip(nearby) {
-        let weight = product * S::literal(1.0 / at_node);
+    for (weight, values) in lagrange.into_iter().zip(nearby) {
         both = [0, 1].map(|side| both[side].plus_product(weight, values[side]));
     }
     Some(both)

@@ -108,7 +108,10 @@ impl<P> Site<P> {
 /// A way to work out a unit.
 pub trait Layer<V: Number>: Copy {
     /// Whether it reads the lack and the tangent of the units below, rather than their correlation.
-    const IS_SHARP: bool = false;
+    #[inline(always)]
+    fn is_sharp(self) -> bool {
+        false
+    }
 
     /// The features that each unit has beside its gains.
     #[inline(always)]
@@ -126,8 +129,8 @@ pub trait Layer<V: Number>: Copy {
 
     /// What a signal adds to the kernel when it is read out.
     #[inline(always)]
-    fn read_out(signal: Signal<V>) -> V {
-        if Self::IS_SHARP { signal.correlation + signal.tangent } else { signal.correlation }
+    fn read_out(self, signal: Signal<V>) -> V {
+        if self.is_sharp() { signal.correlation + signal.tangent } else { signal.correlation }
     }
 }
 
@@ -165,7 +168,10 @@ pub struct Sharp<V> {
 }
 
 impl<V: Smooth> Layer<V> for Sharp<V> {
-    const IS_SHARP: bool = true;
+    #[inline(always)]
+    fn is_sharp(self) -> bool {
+        true
+    }
 
     #[inline(always)]
     fn site_len(self) -> usize {
@@ -185,5 +191,35 @@ impl<V: Smooth> Layer<V> for Sharp<V> {
         let output = self.rule.activate(self.kink, input, site);
         let tangent = output.tangent * (input.correlation() + below.tangent);
         Signal { tangent: if self.has_tangent { tangent } else { half.constant(0.0) }, ..output }
+    }
+}
+
+/// A [`Sharp`] or a [`Kinked`] layer, chosen at each unit, so that a wiring is compiled once.
+#[derive(Clone, Copy)]
+pub struct Either<V> {
+    pub sharp: Sharp<V>,
+    pub is_sharp: bool,
+}
+
+impl<V: Smooth> Layer<V> for Either<V> {
+    fn is_sharp(self) -> bool {
+        self.is_sharp
+    }
+
+    fn site_len(self) -> usize {
+        self.sharp.site_len()
+    }
+
+    fn unit<T: Real, P: Pairs<T, Block = V>>(
+        self,
+        feed: Feed<V>,
+        below: Signal<V>,
+        site: Site<P>,
+    ) -> Signal<V> {
+        if self.is_sharp {
+            self.sharp.unit(feed, below, site)
+        } else {
+            Kinked { kink: self.sharp.kink }.unit(feed, below, site)
+        }
     }
 }

@@ -2,11 +2,12 @@
 //!
 //! Its last feature is the point's own variance, which takes a pass through the network to find.
 
-use super::layer::{Kinked, Layer, Sharp};
-use super::{Activation, Chain, Convolution, Fan, Rule, TABLE_LEN};
+use super::layer::{Either, Kinked, Layer, Sharp};
+use super::{Activation, Chain, Convolution, Rule, TABLE_LEN};
+use crate::kernel::fan::Fan;
 use crate::kernel::formula::{LEADING, first};
 use crate::kernel::pairs::Pairs;
-use crate::num::{Real, Scalar, Spill};
+use crate::num::{Real, SMALL, Scalar, Spill};
 
 #[derive(Clone, Copy)]
 pub enum Wiring {
@@ -152,7 +153,8 @@ impl Network {
         if let (Some(constants), Some([own @ .., variance])) =
             (S::plain(constants), S::plain_mut(features))
         {
-            *variance = network.one_value(constants, Fan::with_itself(own));
+            let itself = Fan::with_itself((&*own).into(), own.len());
+            *variance = network.one_value(constants, itself.pair(0..own.len()));
         }
     }
 
@@ -165,13 +167,11 @@ impl Network {
         scratch: &mut [T],
     ) -> P::Block {
         let (rule, kink) = (self.activation.rule(), pairs.constant(constants, KINK));
-        if self.is_sharp() {
-            self.value_with(
-                Sharp { rule, kink, has_tangent: self.has_tangent },
-                constants,
-                pairs,
-                scratch,
-            )
+        let (sharp, is_sharp) = (Sharp { rule, kink, has_tangent: self.has_tangent }, self.is_sharp());
+        if const { SMALL } {
+            self.value_with(Either { sharp, is_sharp }, constants, pairs, scratch)
+        } else if is_sharp {
+            self.value_with(sharp, constants, pairs, scratch)
         } else {
             self.value_with(Kinked { kink }, constants, pairs, scratch)
         }

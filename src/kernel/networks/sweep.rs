@@ -5,8 +5,8 @@
 
 use core::ops::Range;
 
-use super::fan::Fans;
-use super::{Fan, Network};
+use super::Network;
+use crate::kernel::fan::{Fan, Fans, Pair};
 use crate::kernel::pairs::Arrangement;
 use crate::kernel::slopes::{Moving, Tangent};
 use crate::num::{
@@ -124,16 +124,17 @@ impl Network {
         }
         for (fan, out) in fans.iter().zip(out.chunks_mut(V::WIDTH)) {
             for (lane, out) in (0..fan.lanes).zip(out) {
-                *out = self.one_value(constants, fan.lane(lane));
+                *out = self.one_value(constants, fan.lane(lane).pair(0..fan.features));
             }
         }
     }
 
-    /// The kernel on a fan's first pair.
+    /// The kernel on one pair.
     #[inline(never)]
-    pub(super) fn one_value<T: Real>(self, constants: &[T], fan: Fan<'_, T>) -> T {
-        let pairs = Fans { zero: T::ZERO, fans: [fan] };
-        with_scratch(self.scratch_len(), |scratch| self.value(constants, pairs, scratch).0[0])
+    pub fn one_value<T: Real>(&self, constants: &[T], pair: Pair<'_, T>) -> T {
+        let mut value = T::ZERO;
+        with_scratch(self.scratch_len(), |scratch| value = self.value(constants, pair, scratch));
+        value
     }
 
     #[inline(never)]
@@ -170,10 +171,12 @@ impl Network {
 
     #[inline(never)]
     fn one_slope<T: Real>(self, constants: &[T], fan: MovingFan<'_, T>) -> [T; 2] {
-        with_scratch::<Dual<T>, _>(self.scratch_len(), |scratch| {
+        let mut both = [T::ZERO; 2];
+        with_scratch::<Dual<T>>(self.scratch_len(), |scratch| {
             let found =
                 self.value(constants, fan.pairs(T::ZERO), bytemuck::cast_slice_mut(scratch));
-            found.0.map(|Many([number])| number)
-        })
+            both = found.0.map(|Many([number])| number);
+        });
+        both
     }
 }

@@ -1,8 +1,8 @@
-//! The one form of pairs that networks are compiled for, which every arrangement can take.
+//! The one form of pairs that every arrangement can take, for code too large to compile for each.
 
 use core::ops::Range;
 
-use crate::kernel::pairs::Pairs;
+use super::pairs::Pairs;
 use crate::num::{Lanes, Many, Real, Slices, repeat, unroll};
 
 /// One point against a strip of others.
@@ -22,22 +22,86 @@ pub struct Strided<'a, T> {
     pub stride: usize,
 }
 
-impl<T> Strided<'_, T> {
+impl<'a, T> From<&'a [T]> for Strided<'a, T> {
+    #[inline(always)]
+    fn from(numbers: &'a [T]) -> Self {
+        Self { numbers, stride: 1 }
+    }
+}
+
+impl<T: Real> Strided<'_, T> {
+    #[inline(always)]
+    fn get(&self, feature: usize) -> T {
+        self.numbers.item(feature * self.stride, T::ZERO)
+    }
+
     #[inline(always)]
     fn skip(self, numbers: usize) -> Self {
         Self { numbers: self.numbers.get(numbers..).unwrap_or_default(), ..self }
     }
 }
 
-impl<'a, T: Copy> Fan<'a, T> {
-    pub(super) fn with_itself(features: &'a [T]) -> Self {
-        let point = Strided { numbers: features, stride: 1 };
-        Self { strip: point, point, features: features.len(), lanes: 1 }
+impl<'a, T: Real> Fan<'a, T> {
+    pub(super) fn with_itself(point: Strided<'a, T>, features: usize) -> Self {
+        Self { strip: point, point, features, lanes: 1 }
+    }
+
+    /// Some features of its first pair.
+    #[inline(always)]
+    pub(super) fn pair(&self, features: Range<usize>) -> Pair<'_, T> {
+        Pair { fan: self, first: features.start, end: features.end }
+    }
+
+    #[cfg_attr(not(small), inline(always))]
+    fn read(&self, first: usize, second: usize) -> (T, T) {
+        (self.strip.get(first), self.point.get(second))
     }
 
     /// The pair in one lane.
     pub(super) fn lane(self, lane: usize) -> Self {
         Self { strip: self.strip.skip(lane), lanes: 1, ..self }
+    }
+}
+
+/// One pair of points.
+#[derive(Clone, Copy)]
+pub struct Pair<'a, T> {
+    fan: &'a Fan<'a, T>,
+    first: usize,
+    end: usize,
+}
+
+impl<T: Real> Pairs<T> for Pair<'_, T> {
+    type Block = T;
+
+    #[inline(always)]
+    fn zero(self) -> T {
+        T::ZERO
+    }
+
+    #[inline(always)]
+    fn features(self) -> usize {
+        self.end.wrapping_sub(self.first)
+    }
+
+    #[inline(always)]
+    fn are_equal(self) -> bool {
+        core::ptr::eq(self.fan.strip.numbers, self.fan.point.numbers)
+    }
+
+    #[inline(always)]
+    fn slice(self, range: Range<usize>) -> Self {
+        Self { first: self.first + range.start, end: self.first + range.end, ..self }
+    }
+
+    #[inline(always)]
+    fn get(self, feature: usize) -> (T, T) {
+        self.across(feature, feature)
+    }
+
+    #[inline(always)]
+    fn across(self, first: usize, second: usize) -> (T, T) {
+        self.fan.read(self.first + first, self.first + second)
     }
 }
 
