@@ -57,8 +57,7 @@ impl<P, F: Fn(&P, &P) -> T, T: Real, M: AsRef<[T]>> CustomModel<'_, P, F, T, M> 
             let residual = self.gp.iterate(cg, self.points, (k, aim), solution, work)?;
             dot(simd, k, solution) + dot(simd, residual, solution)
         } else {
-            Factor { packed, order: count }.solve_lower(simd, k);
-            dot(simd, k, k)
+            Factor { packed, order: count }.whiten(simd, k)
         };
         let prior = (self.gp.covariance)(point, point);
         let variance = finite(prior - explained)?;

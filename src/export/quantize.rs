@@ -142,7 +142,7 @@ fn value_at(step: &Step<'_, f64>, squared_distance: f64) -> f64 {
     shape.extend(&header);
     let (points, mut values) = (Points::new(&[0.0; TILE], 1, 1), [0.0; TILE]);
     let line = Line { points, query: &[libm::sqrt(squared_distance)] };
-    Program::<f64> { code: &code, shape }.evaluate(Simd::PORTABLE, line, &mut values);
+    Program::<f64> { code: &code, shape: &shape }.evaluate(Simd::PORTABLE, line, &mut values);
     values[0]
 }
 

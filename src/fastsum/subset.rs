@@ -46,7 +46,7 @@ impl Gp<'_> {
         let (mut code, features) = (zeros(compiled.len)?, compiled.shape.features);
         let axes = Axes { points: &points, standardize: self.standardize };
         compile::<f64, ALL_KERNELS>(self.kernel, inputs, &axes, &mut code)?;
-        let program = Program::<f64> { code: &code, shape: compiled.shape };
+        let program = Program::<f64> { code: &code, shape: &compiled.shape };
         points.check_counts(program)?;
         let mut tiles = zeros(padded(len).saturating_mul(features))?;
         let embedded = program.embed_all(points, &mut tiles, &mut vec![0.0; features]);

@@ -5,7 +5,7 @@ use core::ops::{Deref, Range};
 use super::self_test::check_vectors;
 use crate::classify::Classifier;
 use crate::gp::{Error, Layout, Model, Solver, Summary, borrow_scratch};
-use crate::kernel::{CG, Coordinate, Mode, PRODUCTS, Shape};
+use crate::kernel::{CG, Coordinate, Mode, PRODUCTS, Shape, TARGETS, TRENDS};
 use crate::linalg::Cg;
 use crate::num::{Real, SCRATCH_LIMIT, Simd};
 
@@ -69,7 +69,10 @@ impl<T: Real + Coordinate, const K: u32, const IS_CLASSIFIER: bool> Included<T, 
 /// The least set that runs a model.
 pub(super) fn kernels_of<T: Real>(model: &Model<T, &[T]>) -> u32 {
     let needs_cg = model.solver() != Solver::Cholesky && model.has_variance();
-    model.posterior().program.steps().fold(if needs_cg { CG } else { 0 }, |set, step| {
+    let has_trend = model.posterior().priors().iter().any(|prior| !prior.trend.is_empty());
+    let needs = [(needs_cg, CG), (model.targets() > 1, TARGETS), (has_trend, TRENDS)];
+    let set = needs.iter().fold(0, |set, &(needed, bit)| if needed { set | bit } else { set });
+    model.posterior().program.steps().fold(set, |set, step| {
         let is_summed = step.slot() == 0 && step.mode() != Mode::Multiply;
         let kind = step.kind().map_or(PRODUCTS, |kind| 1 << kind as u32);
         set | kind | if is_summed { 0 } else { PRODUCTS }

@@ -5,7 +5,7 @@ use super::read::{Sections, require};
 use super::*;
 use crate::gp::{Model, Solver};
 use crate::kernel::ALL_KERNELS;
-use crate::num::Real;
+use crate::num::{Real, Simd};
 use crate::online::{Gate, Learner, Method, Plan, Watch};
 
 /// The section that holds a method's settings.
@@ -121,32 +121,18 @@ impl<'a, T: Real, A: Method, const K: u32> SavedLearner<'a, T, A, K> {
     }
 
     /// Copies the learner into `memory`, where it goes on exactly as it would have.
-    pub fn restore<M: AsMut<[T]>>(&self, memory: M) -> Result<Learner<T, M, A, K>, FileError> {
-        let Self {
-            model: Model { layout: from, summary, .. },
-            plan,
-            method,
-            watch,
-            len,
-            revision,
-            ..
-        } = self;
-        let blank = Learner::blank(*method, from, *summary, memory);
-        let mut model = blank.map_err(|_| FileError::Memory { needed: self.memory_len() })?.model;
-        model.layout = plan.layout(model.layout.features.start, from.shape, *len);
+    pub fn restore<M: AsMut<[T]>>(&self, mut memory: M) -> Result<Learner<T, M, A, K>, FileError> {
+        let Self { model: saved, plan, method, watch, len, revision, learned } = self;
+        let start = plan.clear(memory.as_mut());
+        let start = start.map_err(|_| FileError::Memory { needed: self.memory_len() })?;
+        let about = (saved.layout.shape, saved.summary, Simd::best());
+        let mut learner = Learner::new((*method, *plan), about, (memory, start), *len);
 
-        let (memory, to) = (model.memory.as_mut(), &model.layout);
-        for (to, from) in to.parts().into_iter().zip(from.parts()) {
-            memory[to].copy_from_slice(&self.model.memory[from]);
+        let (memory, to) = (learner.model.memory.as_mut(), &learner.model.layout);
+        for (to, from) in to.parts().into_iter().zip(saved.layout.parts()) {
+            memory[to].copy_from_slice(&saved.memory[from]);
         }
-        memory[plan.saved(to)].copy_from_slice(self.learned);
-        Ok(Learner {
-            model,
-            plan: *plan,
-            method: *method,
-            watch: *watch,
-            len: *len,
-            revision: *revision,
-        })
+        memory[plan.saved(to)].copy_from_slice(learned);
+        Ok(Learner { watch: *watch, revision: *revision, ..learner })
     }
 }

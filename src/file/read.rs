@@ -163,12 +163,12 @@ impl<'a> Sections<'a> {
                 prior.scale > T::ZERO && Column::all_valid(prior.trend, inputs)
             };
             records.len() == record_len.saturating_mul(outputs)
-                && Priors { records, record_len }.iter().all(is_valid)
+                && Priors::new::<{ crate::ALL_KERNELS }>(records, outputs).iter().all(is_valid)
         })?;
 
         let program = self.floats::<T>(PROGRAM, |_| true)?;
         let validated = Program::<T>::validate(self.items(PROGRAM)?, inputs);
-        let shape = validated.ok_or(FileError::Section(PROGRAM))?.shape;
+        let shape = validated.ok_or(FileError::Section(PROGRAM))?;
         let features = self.floats::<T>(FEATURES, |tiles| {
             tiles.len() == padded(points).saturating_mul(shape.features)
         })?;

@@ -158,7 +158,7 @@ impl<'a, const K: u32> Gp<'a, K> {
 
         let axes = Axes { points: &data.points, standardize: self.standardize };
         compile::<T, K>(self.kernel, data.inputs, &axes, code)?;
-        let program = Program::<T, K> { code, shape: compiled.shape };
+        let program = Program::<T, K> { code, shape: &compiled.shape };
         data.points.check_counts(program)?;
         let points = program.embed_all(selection.points(&data.points), tiles, query);
         let blur = program.blur(selection.points(&data.points), points);
@@ -167,8 +167,7 @@ impl<'a, const K: u32> Gp<'a, K> {
         }
         let signal = Signal::new(program, points)
             .map_err(|error| error.at(|point| selection.row_of(point)))?;
-        let record_len = records.len() / data.outputs;
-        let priors = Priors { records, record_len };
+        let priors = Priors::new::<K>(records, data.outputs);
         let centred = Centred::new(data, selection, priors, noises, centred);
 
         let Centred { values, noise, .. } = centred;
@@ -239,7 +238,7 @@ impl<'a, const K: u32> Gp<'a, K> {
         {
             let (misfit, mut scale) = (energy + scatter, Some(T::ONE));
             if self.own_scales {
-                scale = Priors { records, record_len }
+                scale = Priors::new::<K>(records, solution.energies.len())
                     .own_scale(target, misfit / T::from_count(centred.rows));
             }
             // A constant target has next to no variance, and no part in the likelihood.

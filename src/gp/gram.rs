@@ -33,7 +33,7 @@ impl<const K: u32> Gp<'_, K> {
         Error::check_length("entries", count.saturating_pow(2), out.len())?;
         let noises = Noises::new(self, count)?;
         let (code, shape) = self.compile_for(&points)?;
-        let program = Program { code: &code, shape };
+        let program = Program { code: &code, shape: &shape };
         let embedded = embed_in_range(program, points)?;
 
         fill_rows(self.simd, program, embedded.points(), embedded.points(), true, out);
@@ -54,7 +54,7 @@ impl<const K: u32> Gp<'_, K> {
         Error::check_length("entries", rows.len().saturating_mul(columns.len()), out.len())?;
         columns.inputs()?;
         let (code, shape) = self.compile_for(&rows)?;
-        let program = Program { code: &code, shape };
+        let program = Program { code: &code, shape: &shape };
         let (rows, columns) = (embed_in_range(program, rows)?, embed_in_range(program, columns)?);
         fill_rows(self.simd, program, rows.points(), columns.points(), false, out);
         Ok(())

@@ -7,7 +7,7 @@ use super::repeats::{Centred, Groups};
 use super::trend::LeastSquares;
 use super::{Error, Gp, Mean, Solver};
 use crate::kernel::{Shape, padded};
-use crate::linalg::{Cg, packed_len, panel_len};
+use crate::linalg::{Cg, packed_len, panel_len, row_start};
 use crate::num::{ALIGNMENT_SLACK, PORTABLE_WIDTH, WIDEST, threads_for, total};
 use crate::syntax::Compiled;
 
@@ -204,6 +204,17 @@ pub struct Layout {
 }
 
 impl Layout {
+    /// Becomes that of so many points with a factor, whose arrays start where they did.
+    ///
+    /// A model must have a point, so one of none gets a point that explains nothing.
+    #[cfg_attr(small, inline(never))]
+    pub fn resize(&mut self, points: usize) {
+        self.points = points.max(1);
+        self.features.end = self.features.start + padded(self.points) * self.shape.features;
+        self.weights.end = self.weights.start + padded(self.points) * self.outputs;
+        self.solver.end = self.solver.start + row_start(self.points);
+    }
+
     /// Every array.
     pub fn parts(&self) -> [Range<usize>; 5] {
         [&self.priors, &self.features, &self.weights, &self.solver, &self.program].map(Range::clone)

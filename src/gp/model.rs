@@ -2,10 +2,11 @@
 
 use crate::kernel::ALL_KERNELS;
 use core::fmt;
+use core::ops::Range;
 
 use super::posterior::Posterior;
 use super::{Error, Layout, Solver};
-use crate::kernel::{Point, Points, Program};
+use crate::kernel::{Point, Points, Program, TARGETS};
 use crate::num::{Real, SCRATCH_LIMIT, Simd, Slices, with_scratch};
 
 /// A fitted Gaussian process, in precision `T` and memory `M`: an array, a slice, a `Vec`, or a
@@ -104,7 +105,7 @@ impl<T: Real, M, const K: u32> Model<T, M, K> {
 
     /// How many targets it predicts.
     pub fn targets(&self) -> usize {
-        self.layout.outputs
+        if K & TARGETS == 0 { 1 } else { self.layout.outputs }
     }
 
     /// Whether its kernel sees [standardized](crate::Gp::standardize) inputs.
@@ -274,22 +275,26 @@ impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
         Model { memory: memory.as_ref(), layout: layout.clone(), summary: *summary, simd: *simd }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(small), inline(always))]
     pub(crate) fn posterior(&self) -> Posterior<'_, T, K> {
-        let Layout { points, outputs, shape, priors, features, weights, solver, program } =
-            self.layout.clone();
-        let memory = self.memory.as_ref();
+        let (layout, memory) = (&self.layout, self.memory.as_ref());
         Posterior {
             simd: self.simd,
             summary: &self.summary,
-            program: Program { code: memory.part(program), shape },
-            points: Points::new(memory.part(features), shape.features, points),
-            outputs,
-            records: memory.part(priors),
-            weights: memory.part(weights),
-            solver_data: memory.part(solver),
+            program: Program { code: part(memory, &layout.program), shape: &layout.shape },
+            points: Points::new(part(memory, &layout.features), layout.shape.features, layout.points),
+            outputs: layout.outputs,
+            records: part(memory, &layout.priors),
+            weights: part(memory, &layout.weights),
+            solver_data: part(memory, &layout.solver),
         }
     }
+}
+
+#[cfg_attr(small, inline(never))]
+#[cfg_attr(not(small), inline(always))]
+fn part<'a, T>(memory: &'a [T], range: &Range<usize>) -> &'a [T] {
+    memory.part(range.clone())
 }
 
 #[inline(always)]

@@ -4,7 +4,7 @@ use super::memory::variance_scratch_len;
 use super::prior::{Prior, Priors};
 use super::{Error, Model, Prediction, Solver, Summary};
 use crate::kernel::ALL_KERNELS;
-use crate::kernel::{CG, Line, Panel, Point, PointError, Points, Program, padded};
+use crate::kernel::{CG, Line, Panel, Point, PointError, Points, Program, TARGETS, padded};
 use crate::linalg::{Cg, Factor, NotConverged, dot};
 use crate::num::{Real, Simd, Slices, for_each_chunk, threads_for};
 
@@ -113,7 +113,7 @@ pub struct Explained<'s, T> {
 impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
     /// In a way that lets the optimiser drop CG from a model that does not link it.
     #[inline(always)]
-    fn solver(&self) -> Solver {
+    pub fn solver(&self) -> Solver {
         if K & CG == 0 { Solver::Cholesky } else { self.summary.solver }
     }
 
@@ -121,22 +121,26 @@ impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
         Factor { packed: self.solver_data, order: self.points.len }
     }
 
+    #[inline(always)]
     pub fn priors(&self) -> Priors<'a, T> {
-        Priors { records: self.records, record_len: self.records.len() / self.outputs.max(1) }
+        Priors::new::<K>(self.records, self.outputs)
     }
 
     /// Each target's prior and weights.
+    #[inline(always)]
     pub fn targets(&self) -> impl Iterator<Item = (Prior<'a, T>, &'a [T])> + Clone + use<'a, T, K> {
-        self.priors().iter().zip(self.weights.chunks_exact(padded(self.points.len)))
+        let (mut weights, stride) = (self.weights, padded(self.points.len));
+        self.priors().iter().map_while(move |prior| {
+            Some((prior, if K & TARGETS == 0 { weights } else { weights.split_off(..stride)? }))
+        })
     }
 
     /// The prior of its target, if it has just one.
     #[inline(always)]
     pub fn only_prior(&self) -> Result<Prior<'a, T>, Error> {
-        if self.outputs == 1 {
-            Ok(Prior::read(self.records))
-        } else {
-            Err(Error::SeveralTargets(self.outputs))
+        match (self.priors().count, self.priors().iter().next()) {
+            (1, Some(prior)) => Ok(prior),
+            (several, _) => Err(Error::SeveralTargets(several)),
         }
     }
 
@@ -149,9 +153,7 @@ impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
 
     #[inline(always)]
     pub fn embed(&self, point: &impl Point, query: &mut [T]) -> Result<(), Error> {
-        self.program.check(point).map_err(|cause| (0, cause))?;
-        self.program.embed(point, query);
-        Ok(())
+        Ok(self.program.check_and_embed(point, query).map_err(|cause| (0, cause))?)
     }
 
     /// Σ wᵢkᵢ at an embedded query.
@@ -178,12 +180,12 @@ impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
         let (query, work) = scratch.cut(self.program.shape.features);
         self.embed(point, query)?;
         let k = self.covariances(query, k);
-        for (out, weights) in out.iter_mut().zip(self.weights.chunks(padded(k.len()).max(1))) {
+        for ((_, weights), out) in self.targets().zip(&mut *out) {
             out.mean = dot(self.simd, k, weights);
         }
         let prior_variance = finite(self.program.variance(query[..].into()))?;
         let variance = prior_variance - self.explain(k, work)?.variance;
-        for (out, prior) in out.iter_mut().zip(self.priors().iter()) {
+        for (prior, out) in self.priors().iter().zip(out) {
             *out = self.finish(prior, point, out.mean, variance)?;
         }
         Ok(())
@@ -201,10 +203,7 @@ impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
     pub fn explain<'s>(&self, k: &'s mut [T], work: &'s mut [T]) -> Result<Explained<'s, T>, Error> {
         match self.solver() {
             _ if self.solver_data.is_empty() => Err(Error::MeanOnly),
-            Solver::Cholesky => {
-                self.factor().solve_lower(self.simd, k);
-                Ok(Explained { variance: dot(self.simd, k, k), partner: k })
-            }
+            Solver::Cholesky => Ok(Explained { variance: self.factor().whiten(self.simd, k), partner: k }),
             Solver::Cg(cg) => {
                 let Self { simd, program, points, solver_data: noise, .. } = *self;
                 Matrix { simd, program, points, noise }.explain(cg, k, work)

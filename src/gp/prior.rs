@@ -3,7 +3,7 @@
 use super::data::{Data, PointList};
 use super::trend::LeastSquares;
 use super::{Error, Mean};
-use crate::kernel::{Column, Coordinate, Origin, Point};
+use crate::kernel::{Column, Coordinate, Origin, Point, TARGETS, TRENDS};
 use crate::num::Real;
 
 /// The numbers in one target's record.
@@ -28,15 +28,7 @@ pub struct Prior<'a, T> {
     pub trend: &'a [[T; 4]],
 }
 
-impl<'a, T: Real> Prior<'a, T> {
-    #[inline(always)]
-    pub fn read(record: &'a [T]) -> Self {
-        let none = [T::ZERO; 4];
-        let (first, trend) = record.as_chunks().0.split_first().unwrap_or((&none, &[]));
-        let [constant, scale, spread, largest] = *first;
-        Self { constant, scale, spread, largest, trend }
-    }
-
+impl<T: Real> Prior<'_, T> {
     /// The prior mean, less its constant.
     #[inline(always)]
     pub fn trend_at(self, point: &impl Point) -> T {
@@ -61,14 +53,27 @@ impl<'a, T: Real> Prior<'a, T> {
 /// All the targets' records.
 #[derive(Clone, Copy)]
 pub struct Priors<'a, T> {
-    pub records: &'a [T],
-    pub record_len: usize,
+    records: &'a [T],
+    record_len: usize,
+    pub count: usize,
 }
 
 impl<'a, T: Real> Priors<'a, T> {
+    /// Of so many targets, in a way that lets the optimiser drop what the set `K` does not have.
     #[inline(always)]
-    pub fn iter(self) -> impl ExactSizeIterator<Item = Prior<'a, T>> + Clone {
-        self.records.chunks_exact(self.record_len.max(1)).map(Prior::read)
+    pub fn new<const K: u32>(records: &'a [T], count: usize) -> Self {
+        let count = if K & TARGETS == 0 { 1 } else { count };
+        let record_len = if K & TRENDS == 0 { 4 } else { records.len() / count.max(1) };
+        Self { records, record_len, count }
+    }
+
+    #[inline(always)]
+    pub fn iter(self) -> impl Iterator<Item = Prior<'a, T>> + Clone {
+        (0..self.count).map_while(move |target| {
+            let record = self.records.get(target * self.record_len..)?.get(..self.record_len)?;
+            let (&[constant, scale, spread, largest], trend) = record.as_chunks().0.split_first()?;
+            Some(Prior { constant, scale, spread, largest, trend })
+        })
     }
 
     /// The target whose units the kernel is in: the first that varies.

@@ -93,9 +93,15 @@ catalogue! { $
 /// and a program links only what is in it. `kernel!` and `include_model!` infer a smaller one.
 pub const ALL_KERNELS: u32 = u32::MAX;
 
-/// Beside a bit for each kernel's code, a set has one for programs that are more than a sum of
-/// kernels, and one for conjugate gradients.
+// Beside a bit for each kernel's code, a set has these.
+
+/// A program that is more than a sum of kernels.
 pub const PRODUCTS: u32 = 1;
+/// A linear prior mean.
+pub const TRENDS: u32 = 1 << 29;
+/// More than one target.
+pub const TARGETS: u32 = 1 << 30;
+/// Conjugate gradients.
 pub const CG: u32 = 1 << 31;
 
 pub const fn has_network(set: u32) -> bool {

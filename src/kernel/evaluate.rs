@@ -115,9 +115,10 @@ impl<T: Real> Sink<T> for Weighted<'_, T> {
 
 impl<T: Real, const K: u32> Program<'_, T, K> {
     /// Fills `out`, a whole number of strips, with the kernel on the first of `pairs`.
+    #[cfg_attr(small, inline(never))]
     pub fn evaluate(&self, simd: Simd, pairs: impl Arrangement<T>, out: &mut [T]) {
         if const { SMALL } {
-            return (0..).zip(out).for_each(|(index, out)| *out = self.value(&pairs.fan(1, index)));
+            return (0..).zip(out).for_each(|(index, out)| *out = self.value_at(&pairs, index));
         }
         let run = if self.slots() > 1 { self.run_len(simd) } else { out.len().max(1) };
         for (index, out) in out.chunks_mut(run).enumerate() {
@@ -131,7 +132,7 @@ impl<T: Real, const K: u32> Program<'_, T, K> {
         let mut sums = [T::ZERO; WIDEST];
         if const { SMALL } {
             for (index, &weight) in weights.iter().enumerate() {
-                sums[0] += weight * self.value(&pairs.fan(1, index));
+                sums[0] += weight * self.value_at(&pairs, index);
             }
             return sums;
         }

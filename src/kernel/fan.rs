@@ -31,7 +31,7 @@ impl<'a, T> From<&'a [T]> for Strided<'a, T> {
 
 impl<T: Real> Strided<'_, T> {
     #[inline(always)]
-    fn get(&self, feature: usize) -> T {
+    pub(super) fn get(&self, feature: usize) -> T {
         self.numbers.item(feature * self.stride, T::ZERO)
     }
 

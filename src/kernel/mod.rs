@@ -23,7 +23,7 @@ mod program;
 mod slopes;
 
 pub use catalogue::{ALL_KERNELS, Kind};
-pub(crate) use catalogue::{CG, PRODUCTS, with_formula};
+pub(crate) use catalogue::{CG, PRODUCTS, TARGETS, TRENDS, with_formula};
 pub use formula::{Argument, Takes};
 pub(crate) use formula::{Arguments, DIMS, Formula, InputCounts, LEADING, Units};
 pub(crate) use formulas::{ACTIVATION, NOISE};

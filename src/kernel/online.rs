@@ -1,8 +1,8 @@
 //! What a learner needs of a program, to change its points one at a time.
 
-use super::program::Step;
-use super::{Blur, Column, Header, Origin, Point, Program, Shape, TILE};
-use crate::num::{Real, shift_down};
+use super::program::{Step, Steps};
+use super::{Blur, Column, Header, Origin, Point, Program, TILE, padded};
+use crate::num::{Real, shift_in};
 
 /// How far a point may be from an origin, in scaled units, before the origin moves towards it.
 const LEASH: f64 = 16.0;
@@ -14,27 +14,24 @@ pub struct Tiles<'a, T> {
 }
 
 impl<T: Real> Tiles<'_, T> {
-    /// The features of one point.
-    pub fn point(&mut self, index: usize) -> impl Iterator<Item = &mut T> {
-        let tile = self.rows.get_mut(index / TILE * self.features..).unwrap_or_default();
-        tile.iter_mut().take(self.features).map(move |row| &mut row[index % TILE])
+    /// One feature of one point.
+    #[inline(always)]
+    fn at(&mut self, index: usize, feature: usize) -> Option<&mut T> {
+        Some(&mut self.rows.get_mut(index / TILE * self.features + feature)?[index % TILE])
     }
 
-    /// Sets them.
-    pub fn write(&mut self, index: usize, features: &[T]) {
-        self.point(index).zip(features).for_each(|(to, &feature)| *to = feature);
+    /// Sets the features of one point.
+    pub fn write(&mut self, index: usize, features: &[T]) -> Option<()> {
+        (0..).zip(features).try_for_each(|(feature, &value)| self.at(index, feature).map(|to| *to = value))
     }
 
     /// Takes out one of `len` points, and moves the later ones down.
     pub fn remove(&mut self, index: usize, len: usize) -> Option<()> {
-        let (first, end) = (index / TILE * self.features, len.div_ceil(TILE) * self.features);
+        let (first, end) = (index / TILE * self.features, padded(len) / TILE * self.features);
         let rows = self.rows.get_mut(first..end)?;
         for row in 0..rows.len() {
             let next = rows.get(row + self.features).map_or(T::ZERO, |next| next[0]);
-            let (old, kept) = (rows[row], if row < self.features { index % TILE } else { 0 });
-            shift_down(&mut rows[row]);
-            rows[row][TILE - 1] = next;
-            rows[row].iter_mut().zip(old).take(kept).for_each(|(to, old)| *to = old);
+            shift_in(&mut rows[row][if row < self.features { index % TILE } else { 0 }..], next);
         }
         Some(())
     }
@@ -100,32 +97,31 @@ impl<T: Real> Column<T> {
 #[cold]
 pub fn move_origins<T: Real, const K: u32>(
     mut code: &mut [T],
-    shape: Shape,
     point: &impl Point,
     (tiles, len): (&mut Tiles<'_, T>, usize),
 ) -> Option<()> {
     let mut first_feature = 0;
-    while let Some(step) = (Program::<T, K> { code, shape }).steps().next() {
+    while let Some(step) = (Steps::<T, K> { code, first_feature }).next() {
         let ((stationary, shifts), (start, end)) = (step.traits(), step.extent());
-        let features = first_feature..first_feature + step.features().len();
+        let features = step.features();
         first_feature = features.end;
         let columns = code.split_off_mut(..end)?.get_mut(start..)?.as_chunks_mut().0;
-        for (encoded, feature) in columns.iter_mut().zip(features.start..).filter(|_| stationary) {
+        for (feature, encoded) in (features.start..).zip(columns).filter(|_| stationary) {
             let mut column = Column::decode(encoded);
-            while let Some(stride) = stride_towards(column.read(point)) {
-                let origin = column.origin.plus(stride * (T::ONE / column.scale));
+            let mut offset = column.read(point);
+            while let Some(stride) = stride_towards(offset) {
+                column.origin = column.origin.plus(stride * (T::ONE / column.scale));
                 // Each move at least halves the offset, until the origin runs out of digits.
-                let moved = Column { origin, ..column };
-                if moved.read(point).abs() < column.read(point).abs() * T::from_f64(0.75) {
-                    column = moved;
+                let before = core::mem::replace(&mut offset, column.read(point));
+                if offset.abs() < before.abs() * T::from_f64(0.75) {
+                    *encoded = column.encode();
                 } else {
                     break;
                 }
                 for index in 0..if shifts { len } else { 0 } {
-                    *tiles.point(index).nth(feature)? -= stride;
+                    *tiles.at(index, feature)? -= stride;
                 }
             }
-            *encoded = column.encode();
         }
     }
     Some(())

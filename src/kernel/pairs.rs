@@ -61,12 +61,11 @@ pub trait Pairs<T: Real>: Copy {
     /// Σ (x − z)². Expanding the square would be faster, but cancels away from the origin.
     #[inline(always)]
     fn squared_distance(self) -> Self::Block {
-        if self.features() == 0 {
-            return self.zero();
+        let (mut sum, mut rest) = (self.zero(), self);
+        if !SMALL && self.features() > 0 {
+            let (x, z) = self.get(0);
+            (sum, rest) = ((x - z) * (x - z), self.split_at(1).1);
         }
-        let (x, z) = self.get(0);
-        let mut sum = (x - z) * (x - z);
-        let (_, rest) = self.split_at(1);
         for feature in 0..rest.features() {
             let (x, z) = rest.get(feature);
             sum = sum.plus_product(x - z, x - z);

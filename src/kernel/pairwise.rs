@@ -4,11 +4,12 @@
 use super::evaluate::combine;
 use super::fan::{Fan, Pair, Strided};
 use super::networks::Network;
-use super::{Formula, Kind, MAX_SLOTS, Mode, PRODUCTS, Program, Step, with_formula};
+use super::{Arrangement, Formula, Kind, MAX_SLOTS, Mode, PRODUCTS, Program, Step, with_formula};
 use crate::num::{Real, SMALL, powi};
 
 impl<T: Real, const K: u32> Program<'_, T, K> {
     /// k(x, x), from the features of x.
+    #[cfg_attr(small, inline(never))]
     pub fn variance(&self, point: Strided<'_, T>) -> T {
         let itself = Fan::with_itself(point, self.shape.features);
         if const { SMALL } {
@@ -19,12 +20,15 @@ impl<T: Real, const K: u32> Program<'_, T, K> {
         })
     }
 
-    /// The kernel on a fan's first pair, or zero if it has none.
+    /// The kernel on one of some pairs, or zero past the last.
     #[inline(never)]
-    pub(super) fn value(&self, fan: &Fan<'_, T>) -> T {
-        if fan.lanes == 0 {
-            return T::ZERO;
-        }
+    pub(super) fn value_at(&self, pairs: &impl Arrangement<T>, index: usize) -> T {
+        let fan = pairs.fan(1, index);
+        if fan.lanes == 0 { T::ZERO } else { self.value(&fan) }
+    }
+
+    #[inline(never)]
+    fn value(&self, fan: &Fan<'_, T>) -> T {
         self.interpret(|step, kind| step.value(kind, fan.pair(step.features())))
     }
 

@@ -15,7 +15,7 @@ pub const TILE: usize = 16;
 
 /// `points` rounded up to whole tiles.
 pub const fn padded(points: usize) -> usize {
-    points.div_ceil(TILE).saturating_mul(TILE)
+    points.saturating_add(TILE - 1) / TILE * TILE
 }
 
 /// The features of a list of points. The last tile is padded with zeros.
@@ -69,12 +69,21 @@ impl<'a, T: Real> Points<'a, T> {
     /// The largest size of these features in any point.
     fn largest(self, features: Range<usize>) -> T {
         let mut lanes = [T::ZERO; if SMALL { 1 } else { TILE }];
-        for tile in 0..self.len.div_ceil(TILE) {
-            for run in self.tile(tile).part(features.clone()).as_flattened().chunks_exact(lanes.len()) {
-                lanes.iter_mut().zip(run).for_each(|(most, x)| *most = most.at_least(x.abs()));
+        for tile in 0..padded(self.len) / TILE {
+            for row in features.clone().map_while(|feature| self.rows.get(tile * self.stride + feature)) {
+                for run in row.chunks_exact(lanes.len()) {
+                    lanes.iter_mut().zip(run).for_each(|(most, x)| *most = most.at_least(x.abs()));
+                }
             }
         }
-        lanes.into_iter().fold(T::ZERO, T::at_least)
+        lanes.into_iter().reduce(T::at_least).unwrap_or_default()
+    }
+
+    /// Writes the features of one point, in any precision.
+    #[cfg_attr(small, inline(never))]
+    pub fn copy<U: Real>(&self, index: usize, features: &mut [U]) {
+        let point = self.strided(index);
+        (0..).zip(features).for_each(|(feature, to)| *to = point.get(feature).cast());
     }
 
     /// The features of one point.
@@ -242,8 +251,15 @@ impl<'a, T: Real, const K: u32> Program<'a, T, K> {
     #[cfg_attr(not(small), inline(always))]
     pub fn embed(&self, point: &impl Point, features: &mut [T]) {
         for step in self.steps() {
-            step.embed(point, features.part_mut(step.features()));
+            let Some(own) = features.get_mut(step.features()) else { return };
+            step.embed(point, own);
         }
+    }
+
+    /// Both of those.
+    #[cfg_attr(not(small), inline(always))]
+    pub fn check_and_embed(&self, point: &impl Point, features: &mut [T]) -> Result<(), PointError> {
+        self.check(point).map(|()| self.embed(point, features))
     }
 
     /// Embeds checked points into `tiles`, by way of room for `one` point's features.

@@ -158,8 +158,8 @@ impl<'a, T: Real, const K: u32> Step<'a, T, K> {
 
 /// The steps not yet read.
 pub struct Steps<'a, T, const K: u32 = ALL_KERNELS> {
-    code: &'a [T],
-    first_feature: usize,
+    pub(super) code: &'a [T],
+    pub(super) first_feature: usize,
 }
 
 impl<'a, T: Real, const K: u32> Iterator for Steps<'a, T, K> {
@@ -225,7 +225,7 @@ impl Shape {
 #[derive(Clone, Copy)]
 pub struct Program<'a, T, const K: u32 = ALL_KERNELS> {
     pub code: &'a [T],
-    pub shape: Shape,
+    pub shape: &'a Shape,
 }
 
 impl<'a, T: Real, const K: u32> Program<'a, T, K> {
@@ -279,9 +279,9 @@ impl<'a, T: Real, const K: u32> Program<'a, T, K> {
     }
 
     /// Checks code from outside: that each step is whole, and reads only what exists and is set.
-    pub fn validate(code: &'a [T], inputs: usize) -> Option<Self> {
+    pub fn validate(code: &'a [T], inputs: usize) -> Option<Shape> {
         let mut shape = Shape::empty(inputs);
-        let mut steps = Self { code, shape }.steps();
+        let mut steps = Steps::<T, K> { code, first_feature: 0 };
         let (mut slots_set, mut term) = (0u64, 0);
         for step in &mut steps {
             let header @ Header { kind, mode, slot, scale, .. } = step.canonical_header();
@@ -309,9 +309,9 @@ impl<'a, T: Real, const K: u32> Program<'a, T, K> {
             slots_set = (slots_set | 1 << slot) & !(2 << slot);
             shape.extend(&header);
         }
-        let program = Self { code, shape };
+        let program = Program::<T, K> { code, shape: &shape };
         (steps.code.is_empty() && slots_set == 1 && program.scratch_len() <= SCRATCH_LIMIT)
-            .then_some(program)
+            .then_some(shape)
     }
 }
 

@@ -3,9 +3,15 @@
 use super::vector::dots;
 use crate::num::{Lanes, Real, Simd, Slices, dispatch, repeat, unroll};
 
-/// The numbers in a packed triangle of `order` rows, and so where row `order` starts.
+/// The numbers in a packed triangle of `order` rows. It saturates rather than wraps.
 pub const fn packed_len(order: usize) -> usize {
     order.saturating_mul(order.saturating_add(1)) / 2
+}
+
+/// Where a row starts in a packed triangle that has room for those before.
+#[inline(always)]
+pub const fn row_start(row: usize) -> usize {
+    row * (row + 1) / 2
 }
 
 /// L, where L·Lᵀ = A, packed by rows: half the memory of a square, and a new point appends a row.
@@ -21,14 +27,21 @@ impl<'a, T: Real> Factor<'a, T> {
     /// Row `i`, with its `i + 1` entries.
     #[inline(always)]
     pub fn row(self, i: usize) -> &'a [T] {
-        self.packed.part(i * (i + 1) / 2..).part(..i + 1)
+        self.packed.part(row_start(i)..).part(..i + 1)
+    }
+
+    /// The same, as its last entry and those before.
+    #[inline(always)]
+    pub fn row_parts(self, i: usize) -> Option<(&'a T, &'a [T])> {
+        let (row, rest) = self.packed.get(row_start(i)..)?.split_at_checked(i)?;
+        Some((rest.first()?, row))
     }
 
     /// `R` rows from `first`, repeating the last row where `packed` ends.
     #[inline(always)]
     pub(super) fn rows<const R: usize>(self, first: usize) -> [&'a [T]; R] {
         let mut rows = repeat::<_, R>(self.row(first));
-        let mut start = first * (first + 1) / 2;
+        let mut start = row_start(first);
         for r in 1..R {
             start += first + r;
             rows[r] = self.packed.get(start..start + first + r + 1).unwrap_or(rows[r - 1]);
@@ -69,93 +82,107 @@ impl<'a, T: Real> Factor<'a, T> {
 
     /// x ← A⁻¹x. Returns xᵀA⁻¹x.
     pub fn solve(self, simd: Simd, x: &mut [T]) -> T {
-        self.solve_lower(simd, x);
-        let energy = super::dot(simd, x.part(..self.order), x);
+        let energy = self.whiten(simd, x);
         self.solve_upper(simd, x);
         energy
     }
 
-    /// x ← L⁻¹x.
+    /// x ← L⁻¹x. Returns its squared length, which is xᵀA⁻¹x.
     #[inline(never)]
-    pub fn solve_lower(self, simd: Simd, x: &mut [T]) {
+    pub fn whiten(self, simd: Simd, x: &mut [T]) -> T {
         dispatch!(simd, T, |zero, rows = R| {
-            let grouped = self.order / R * R;
+            let (mut rest, mut energy, grouped) = (self.packed, T::ZERO, self.order / R * R);
             for group in 0..grouped / R {
-                self.forward::<_, R>(zero, R * group, x);
+                forward::<T, _, R>(zero, &mut rest, R * group, x, &mut energy);
             }
             for row in grouped..self.order {
-                self.forward::<_, 1>(zero, row, x);
+                forward::<T, _, 1>(zero, &mut rest, row, x, &mut energy);
             }
+            energy
         })
     }
 
     /// x ← L⁻ᵀx.
     #[inline(never)]
     pub fn solve_upper(self, simd: Simd, x: &mut [T]) {
+        let Some(mut rest) = self.packed.get(..row_start(self.order)) else { return };
         dispatch!(simd, T, |zero, rows = R| {
             let grouped = self.order / R * R;
             for row in (grouped..self.order).rev() {
-                self.backward::<_, 1>(zero, row, x);
+                backward::<T, _, 1>(zero, &mut rest, row, x);
             }
             for group in (0..grouped / R).rev() {
-                self.backward::<_, R>(zero, R * group, x);
+                backward::<T, _, R>(zero, &mut rest, R * group, x);
             }
         })
     }
+}
 
-    /// Finds `R` unknowns from `first` on, given those before.
-    #[inline(always)]
-    fn forward<V: Lanes<Real = T>, const R: usize>(self, zero: V, first: usize, x: &mut [T]) {
-        let rows = self.rows::<R>(first);
-        let (known, unknown) = x.cut(first);
-        let Some(unknown) = unknown.first_chunk_mut::<R>() else { return };
-        let mut values = dots(zero, rows, known);
-        unroll!(r in ..R, max 8 => {
-            let Some(corner) = rows[r].part(first..).get(..=r) else { return };
-            values[r] = unknown[r] - values[r];
-            for k in 0..r {
-                values[r] -= corner[k] * values[k];
-            }
-            values[r] *= corner[r];
-        });
-        *unknown = values;
-    }
-
-    /// Finds `R` unknowns from `first` on, and takes their share out of those before.
-    #[inline(always)]
-    fn backward<V: Lanes<Real = T>, const R: usize>(self, zero: V, first: usize, x: &mut [T]) {
-        let mut rows = self.rows::<R>(first);
-        let (earlier, found) = x.cut(first);
-        let Some(found) = found.first_chunk_mut::<R>() else { return };
-        let mut values = *found;
-        unroll!(back in ..R, max 8 => {
-            let r = R - 1 - back;
-            let Some(corner) = rows[r].part(first..).get(..=r) else { return };
-            values[r] *= corner[r];
-            for k in 0..r {
-                values[k] -= corner[k] * values[r];
-            }
-        });
-        *found = values;
-
-        let mut row_strips: [&[V::Array]; R] = repeat(&[][..]);
-        unroll!(r in ..R, max 8 => {
-            let Some(row) = rows[r].get(..earlier.len()) else { return };
-            rows[r] = row;
-            row_strips[r] = zero.strips(rows[r]);
-        });
-        let strips = zero.strips_mut(earlier);
-        for k in 0..strips.len() {
-            let mut strip = zero.load(&strips[k]);
-            unroll!(r in ..R, max 8 => {
-                strip = strip.minus_product(zero.load(&row_strips[r][k]), zero.splat(values[r]));
-            });
-            strip.store(&mut strips[k]);
+/// Finds `R` unknowns from `first` on, given those before. Their rows are the start of `rest`.
+#[inline(always)]
+fn forward<T: Real, V: Lanes<Real = T>, const R: usize>(
+    zero: V,
+    rest: &mut &[T],
+    first: usize,
+    x: &mut [T],
+    energy: &mut T,
+) -> Option<()> {
+    let (known, unknown) = x.split_at_mut_checked(first)?;
+    let unknown = unknown.first_chunk_mut::<R>()?;
+    let (mut rows, mut corners) = (repeat::<&[T], R>(&[]), repeat::<&[T], R>(&[]));
+    unroll!(r in ..R, max 8 => {
+        (rows[r], corners[r]) = rest.split_off(..first + r + 1)?.split_at_checked(first)?;
+    });
+    let mut values = dots(zero, rows, known);
+    unroll!(r in ..R, max 8 => {
+        values[r] = unknown[r] - values[r];
+        for k in 0..r {
+            values[r] -= *corners[r].get(k)? * values[k];
         }
-        for k in strips.len() * V::WIDTH..earlier.len() {
-            unroll!(r in ..R, max 8 => {
-                earlier[k] -= rows[r][k] * values[r];
-            });
+        values[r] *= *corners[r].get(r)?;
+        *energy += values[r] * values[r];
+    });
+    *unknown = values;
+    Some(())
+}
+
+/// Finds `R` unknowns from `first` on, and takes their share out of those before. Their rows are
+/// the end of `rest`.
+#[inline(always)]
+fn backward<T: Real, V: Lanes<Real = T>, const R: usize>(
+    zero: V,
+    rest: &mut &[T],
+    first: usize,
+    x: &mut [T],
+) -> Option<()> {
+    let (earlier, found) = x.split_at_mut_checked(first)?;
+    let found = found.first_chunk_mut::<R>()?;
+    let (mut values, mut rows) = (*found, repeat::<&[T], R>(&[]));
+    unroll!(back in ..R, max 8 => {
+        let r = R - 1 - back;
+        let corner = rest.split_off(rest.len().checked_sub(r + 1)?..)?;
+        rows[r] = rest.split_off(rest.len().checked_sub(first)?..)?.get(..first)?;
+        values[r] *= *corner.get(r)?;
+        for k in 0..r {
+            values[k] -= *corner.get(k)? * values[r];
         }
+    });
+    *found = values;
+
+    let mut row_strips: [&[V::Array]; R] = repeat(&[][..]);
+    unroll!(r in ..R, max 8 => { row_strips[r] = zero.strips(rows[r]) });
+    let strips = zero.strips_mut(earlier);
+    for k in 0..strips.len() {
+        let mut strip = zero.load(&strips[k]);
+        unroll!(r in ..R, max 8 => {
+            strip = strip.minus_product(zero.load(&row_strips[r][k]), zero.splat(values[r]));
+        });
+        strip.store(&mut strips[k]);
     }
+    for k in strips.len() * V::WIDTH..earlier.len() {
+        unroll!(r in ..R, max 8 => {
+            earlier[k] -= rows[r][k] * values[r];
+        });
+    }
+    Some(())
 }

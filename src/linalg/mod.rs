@@ -16,7 +16,7 @@ mod vector;
 pub use cg::{Cg, NotConverged};
 pub use cholesky::NotPositiveDefinite;
 pub(crate) use cholesky::{factorize, factorize_packed};
-pub(crate) use factor::{Factor, packed_len};
+pub(crate) use factor::{Factor, packed_len, row_start};
 #[cfg(feature = "alloc")]
 pub(crate) use panel::lane_squares;
 pub(crate) use panel::{Panels, lane_dots, panel_len, subtract_products};

@@ -5,6 +5,7 @@
 
 use core::cell::Cell;
 
+use super::row_start;
 use crate::num::{Real, SMALL, keep_rolled, repeat, unroll};
 
 /// A rotation `[c, b, p]`, which takes (l, x) to (c·l + b·x, x − p·l).
@@ -77,7 +78,7 @@ fn rotate<T: Real>([c, b, p]: Rotation<T>, l: T, x: &mut T) -> T {
 
 fn rows_from<T>(packed: &mut [T], first: usize) -> impl Iterator<Item = &[Cell<T>]> {
     let cells = Cell::from_mut(packed).as_slice_of_cells();
-    let (mut rest, mut len) = (cells.get(first * (first + 1) / 2..).unwrap_or_default(), first);
+    let (mut rest, mut len) = (cells.get(row_start(first)..).unwrap_or_default(), first);
     core::iter::from_fn(move || {
         len += 1;
         rest.split_off(..len)
@@ -112,7 +113,7 @@ impl<'a, T: Real, const SHIFTS: bool> Sweep<'a, T, SHIFTS> {
         Some(())
     }
 
-    #[inline(never)]
+    #[cfg_attr(not(small), inline(never))]
     fn rotate_rows<const R: usize>(&mut self, rows: [(&'a [Cell<T>], T); R]) -> Option<()> {
         let (earlier, new) = self.rotations.split_at_mut_checked(self.known)?;
         let known = earlier.len();

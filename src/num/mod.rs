@@ -19,5 +19,5 @@ pub use real::{Precision, Real};
 pub(crate) use scratch::{ALIGNMENT_SLACK, SCRATCH_LIMIT, to_alignment, total, with_scratch};
 pub use simd::Simd;
 pub(crate) use simd::{ABREAST, Level, PORTABLE_WIDTH, SMALL, WIDEST, dispatch};
-pub(crate) use slices::{Slices, shift_down, take};
+pub(crate) use slices::{Slices, shift_in, take};
 pub(crate) use threads::{for_each_chunk, threads_for};

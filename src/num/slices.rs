@@ -62,13 +62,14 @@ pub fn take<'a, T>(memory: &mut &'a mut [T], len: usize) -> &'a mut [T] {
     first
 }
 
-/// Copies each item over the one before. A small build does without `memmove`, which takes 1.5 KB.
+/// Copies each item over the one before, and puts `last` at the end. A small build does without
+/// `memmove`, which takes 1.5 KB.
 #[inline(always)]
-pub fn shift_down<T: Copy>(items: &mut [T]) {
-    for next in 1..items.len() {
-        items[next - 1] = items[next];
-        if SMALL {
-            core::hint::black_box(());
-        }
+pub fn shift_in<T: Copy>(items: &mut [T], mut last: T) {
+    if SMALL {
+        items.iter_mut().rev().for_each(|item| last = core::mem::replace(item, last));
+    } else if let Some(end) = items.len().checked_sub(1) {
+        (0..end).for_each(|index| items[index] = items[index + 1]);
+        items[end] = last;
     }
 }

@@ -3,7 +3,7 @@
 //! `docs/accuracy.md` explains the terms.
 
 use super::sample::Sample;
-use super::state::{State, each_prior, each_target};
+use super::state::{State, each_prior, each_target, head};
 use crate::gp::{Error, SOLVE_MARGIN};
 use crate::linalg::norm;
 use crate::num::Real;
@@ -21,12 +21,34 @@ pub struct Strain<T> {
 }
 
 /// Why a sample cannot be learned.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Refusal {
-    /// Whatever came before it.
-    Sample(Error),
-    /// Beside what the learner holds, so that it could be once that is forgotten.
-    Past(Error),
+    /// The gate doubts it.
+    Glitch,
+    /// The precision cannot show its targets,
+    Targets,
+    /// or resolve its noise,
+    Noise,
+    /// or place it among the points,
+    Inputs,
+    /// or hold the weights that would reconcile it with them.
+    Weights,
+}
+
+impl Refusal {
+    /// Whether the sample could be learned once the past is forgotten.
+    pub fn is_due_to_past(self) -> bool {
+        matches!(self, Self::Inputs | Self::Weights)
+    }
+
+    pub fn error<T: Real>(self, surprise: T) -> Error {
+        match self {
+            Self::Glitch => Error::Implausible { surprise: surprise.cast() },
+            Self::Targets => Error::TargetRange(T::PRECISION),
+            Self::Inputs => Error::InputRange(T::PRECISION),
+            Self::Noise | Self::Weights => Error::IllConditioned(T::PRECISION),
+        }
+    }
 }
 
 impl<T: Real, const K: u32> State<'_, T, K> {
@@ -38,17 +60,17 @@ impl<T: Real, const K: u32> State<'_, T, K> {
         strain: Strain<T>,
         usual_noise: T,
     ) -> Result<(), Refusal> {
-        let (precision, signal) = (T::PRECISION, sample.largest_signal);
+        let signal = sample.largest_signal;
         let variance_error = sample.rounding() * T::from_count(self.len + 1).root();
-        let priors = each_prior(self.priors, self.readings.len());
-        let weights = each_target(self.weights, self.len, self.len);
+        let priors = each_prior::<T, K>(self.priors, self.readings.len());
+        let weights = each_target::<T, K>(self.weights, self.len);
 
         for ((prior, weights), &[centred, residual]) in priors.zip(weights).zip(&*self.readings) {
             let (scale, unit) = (prior.scale, prior.scale.root());
             let tolerance = prior.tolerance(scale * usual_noise, scale * signal);
             // Rounding acts as a change to K, which the mean feels as wᵀ·δK·α.
             let limit = tolerance.at_most(T::from_f64(0.25) * unit * strain.firmness);
-            let weight = norm(self.simd, weights) + strain.growth * residual.abs();
+            let weight = norm(self.simd, head(weights, self.len)) + strain.growth * residual.abs();
             // Each later rotation of a row rounds it once more.
             let rounding =
                 T::from_f64(SOLVE_MARGIN) * sample.rounding() + T::from_f64(0.5) * variance_error;
@@ -59,12 +81,10 @@ impl<T: Real, const K: u32> State<'_, T, K> {
 
             // In this form each test fails on a NaN.
             let holds = |error: T, limit: T, refusal| (error <= limit).then_some(()).ok_or(refusal);
-            holds(T::EPSILON * size, tolerance, Refusal::Sample(Error::TargetRange(precision)))?;
-            let ill = Error::IllConditioned(precision);
-            holds(unit * variance_error.root(), limit, Refusal::Sample(ill))?;
-            let out_of_range = Refusal::Past(Error::InputRange(precision));
-            holds(blurred * unit * signal.root(), tolerance, out_of_range)?;
-            holds(mean_error, limit, Refusal::Past(ill))?;
+            holds(T::EPSILON * size, tolerance, Refusal::Targets)?;
+            holds(unit * variance_error.root(), limit, Refusal::Noise)?;
+            holds(blurred * unit * signal.root(), tolerance, Refusal::Inputs)?;
+            holds(mean_error, limit, Refusal::Weights)?;
         }
         Ok(())
     }

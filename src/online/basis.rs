@@ -4,7 +4,7 @@
 //! are standard normal beforehand. The learner keeps R, the factor of those weights' precision
 //! I + Σ φφᵀ/noise. What the basis misses at a sample adds to its noise (Snelson and Ghahramani, 2006).
 
-use super::accuracy::Strain;
+use super::accuracy::{Refusal, Strain};
 use super::learner::Algorithm;
 use super::sample::Sample;
 use super::start::{Load, Source};
@@ -12,7 +12,7 @@ use super::state::{Plan, STRIKES, State, each_prior, each_target, head, widening
 use super::{Effect, Learner, Method};
 use crate::gp::{Error, Model, PointList, borrow_scratch};
 use crate::kernel::{Blur, Inputs, Program};
-use crate::linalg::{Factor, add_outer_product, dot, follow_addition, packed_len};
+use crate::linalg::{Factor, add_outer_product, follow_addition, packed_len};
 use crate::num::{Real, Simd, powi};
 
 /// The readings' worth of certainty that a place may gather. From then on the mean there follows
@@ -121,8 +121,7 @@ impl Basis {
         if !self.is_valid() {
             return Err(Error::Forgetting);
         }
-        let source = Source(model.posterior());
-        Learner::start(self, model, memory, |state| {
+        Learner::start(self, model, memory, |state, source| {
             borrow_scratch(candidates, |left| state.choose(load, left))?;
             self.reset_precision(state);
             for index in 0..source.len() {
@@ -157,7 +156,7 @@ impl Basis {
     /// Keeps the mean, but holds it only as firmly as the prior, so that it is soon corrected.
     fn loosen<T: Real, const K: u32>(self, state: &mut State<'_, T, K>) {
         let precision = Factor { packed: state.extra, order: state.len };
-        each_target(state.solved, state.capacity, state.len)
+        each_target::<T, K>(state.solved, state.capacity).map(|solved| head(solved, state.len))
             .for_each(|solved| precision.solve_upper(state.simd, solved));
         let diagonal = self.reset_precision(state);
         state.solved.iter_mut().for_each(|solved| *solved *= diagonal);
@@ -166,7 +165,7 @@ impl Basis {
 
     /// Averages the squared surprises, with the same fading weights as the data.
     fn track_scatter<T: Real, const K: u32>(self, state: &mut State<'_, T, K>, sample: &Sample<T>) {
-        let targets = each_prior(state.priors, state.readings.len()).zip(&*state.readings);
+        let targets = each_prior::<T, K>(state.priors, state.readings.len()).zip(&*state.readings);
         for ((prior, &[_, residual]), scatter) in targets.zip(&mut *state.scatters) {
             let square = residual * residual / (prior.scale * sample.variance_obs());
             // A lasting change is not scatter, so one sample counts for only so much.
@@ -190,7 +189,7 @@ impl Basis {
         for first in (step as usize % period..order).step_by(period) {
             let x = [(level - keep).root()].into_iter().chain(core::iter::repeat(T::ZERO));
             add_outer_product((packed, order), first, x, state.rotations);
-            for solved in each_target(state.solved, state.capacity, order) {
+            for solved in each_target::<T, K>(state.solved, state.capacity).map(|solved| head(solved, order)) {
                 follow_addition(
                     state.rotations,
                     solved.get_mut(first..).unwrap_or_default(),
@@ -222,7 +221,7 @@ fn add_information<T: Real, const K: u32>(state: &mut State<'_, T, K>, sample: &
     let weight = T::ONE / sample.spread().root();
     let x = state.row.iter().map(|&feature| feature * weight);
     add_outer_product((state.extra, state.len), 0, x, state.rotations);
-    let solved = each_target(state.solved, state.capacity, state.len);
+    let solved = each_target::<T, K>(state.solved, state.capacity).map(|solved| head(solved, state.len));
     for (solved, &[centred, _]) in solved.zip(&*state.readings) {
         follow_addition(state.rotations, solved, centred * weight);
     }
@@ -230,7 +229,7 @@ fn add_information<T: Real, const K: u32>(state: &mut State<'_, T, K>, sample: &
 
 /// Moves the mean as [`add_information`] would, and leaves the precision alone.
 fn nudge<T: Real, const K: u32>(state: &mut State<'_, T, K>, sample: &Sample<T>) {
-    let solved = each_target(state.solved, state.capacity, state.len);
+    let solved = each_target::<T, K>(state.solved, state.capacity).map(|solved| head(solved, state.len));
     for (solved, &[_, residual]) in solved.zip(&*state.readings) {
         let step = residual / sample.variance_obs();
         solved
@@ -264,8 +263,7 @@ impl Algorithm for Basis {
     }
 
     fn extra_variance<T: Real>(simd: Simd, extra: &[T], solved: &mut [T]) -> T {
-        Factor { packed: extra, order: solved.len() }.solve_lower(simd, solved);
-        dot(simd, solved, solved)
+        Factor { packed: extra, order: solved.len() }.whiten(simd, solved)
     }
 
     /// Leaves R⁻¹φ in place of the distances.
@@ -315,7 +313,7 @@ impl Algorithm for Basis {
         state.solve_weights(true);
     }
 
-    fn may_restart<T: Real, const K: u32>(state: &State<'_, T, K>, error: Error) -> bool {
-        !matches!(error, Error::InputRange(_)) && state.solved.iter().any(|&entry| entry != T::ZERO)
+    fn may_restart<T: Real, const K: u32>(state: &State<'_, T, K>, refusal: Refusal) -> bool {
+        refusal != Refusal::Inputs && state.solved.iter().any(|&entry| entry != T::ZERO)
     }
 }

@@ -36,26 +36,29 @@ impl Eviction {
             let total = gaps.fold(T::ZERO, |total, gap| total + gap);
             held.len() > 1 && T::from_count(4 * held.len()) * distance < total
         };
-        let mut free = held.iter().enumerate().filter(|(_, record)| record[PINNED] == T::ZERO);
-        Some(match (self, sample.nearest) {
-            (_, Some((index, distance))) if !sample.differs_by(distance) => Effect::Merged(index),
-            _ if !is_full => Effect::Added,
-            (Self::Balanced, Some((index, distance))) if is_near(distance) => Effect::Merged(index),
-            (Self::LeastInformative, Some((index, _))) if sample.is_lasting => {
-                Effect::Replaced(index)
+        let is_by_information = self == Self::LeastInformative;
+        if !sample.differs_by(sample.distance) || is_full && self == Self::Balanced && is_near(sample.distance) {
+            return Some(Effect::Merged(sample.nearest));
+        }
+        if !is_full {
+            return Some(Effect::Added);
+        }
+        let (mut chosen, mut most) = (None, T::ZERO);
+        for (index, record) in held.iter().enumerate() {
+            // This share of a point's leave-one-out variance is its noise.
+            let share = record[NOISE] * record[PRECISION];
+            if record[PINNED] == T::ZERO && (chosen.is_none() || share > most) {
+                (chosen, most) = (Some(index), share);
+                if !is_by_information {
+                    break;
+                }
             }
-            (Self::LeastInformative, _) => {
-                // This share of a point's leave-one-out variance is its noise.
-                let shares = free.map(|(index, record)| (index, record[NOISE] * record[PRECISION]));
-                Effect::Replaced(
-                    shares.reduce(|most, next| if next.1 > most.1 { next } else { most })?.0,
-                )
-            }
-            _ => Effect::Replaced(free.next()?.0),
-        })
+        }
+        chosen.map(|index| Effect::Replaced(if is_by_information && sample.is_lasting { sample.nearest } else { index }))
     }
 
     /// The record of a sample that is to be a point. Its distances narrow the others' gaps.
+    #[cfg_attr(small, inline(never))]
     pub(super) fn enrol<T: Real, const K: u32>(
         self,
         state: &mut State<'_, T, K>,
@@ -69,10 +72,9 @@ impl Eviction {
                 (record[GAP], gap) = (record[GAP].at_most(distance), gap.at_most(distance));
             }
         }
-        let nearest = sample.nearest.and_then(|(index, _)| state.records.get(index));
         let mut new = [T::ZERO; _];
         (new[SIGNAL], new[NOISE], new[GAP]) = (sample.signal, sample.noise, gap);
-        new[STRIKES] = nearest.map_or(T::ZERO, |record| record[STRIKES]);
+        new[STRIKES] = sample.strikes;
         new
     }
 

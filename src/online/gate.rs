@@ -1,6 +1,5 @@
 //! Refusing glitches, and letting real changes through.
 
-use super::state::{STRIKES, State};
 use crate::num::Real;
 
 /// Which samples a learner refuses as [`Implausible`](crate::Error::Implausible).
@@ -38,31 +37,18 @@ impl Watch {
         surprise.abs() > T::from_f32(self.gate.limit)
     }
 
-    /// Whether one more doubtful sample, beside the point `nearest`, follows so many spells of
-    /// patience. One spell shows a lasting change.
-    pub fn has_waited<T: Real, const K: u32>(
-        self,
-        spells: usize,
-        state: &State<'_, T, K>,
-        nearest: Option<usize>,
-    ) -> bool {
-        let record = nearest.and_then(|index| state.records.get(index));
-        let strikes = record.map_or(0, |record| record[STRIKES].to_count());
-        self.gate != Gate::OFF
-            && strikes.max(self.strikes.into()) >= spells * usize::from(self.gate.patience)
+    /// How many spells of patience, up to two, a doubtful sample follows, beside a point with so
+    /// many `strikes`. One spell shows a lasting change.
+    pub fn spells_waited<T: Real>(self, strikes: T) -> u8 {
+        let strikes = strikes.to_count().max(self.strikes.into());
+        let has_waited = |spells| u8::from(strikes >= spells * usize::from(self.gate.patience));
+        if self.gate == Gate::OFF { 0 } else { has_waited(1) + has_waited(2) }
     }
 
-    /// Extends both runs of doubtful samples, or ends them.
-    pub fn count<T: Real, const K: u32>(
-        &mut self,
-        state: &mut State<'_, T, K>,
-        nearest: Option<usize>,
-        doubt: bool,
-    ) {
+    /// Extends both runs of doubtful samples, or ends them. Returns the point's new `strikes`.
+    pub fn count<T: Real>(&mut self, strikes: T, doubt: bool) -> T {
         let doubt = doubt && self.gate != Gate::OFF;
         self.strikes = if doubt { self.strikes.saturating_add(1) } else { 0 };
-        if let Some(record) = nearest.and_then(|index| state.records.get_mut(index)) {
-            record[STRIKES] = if doubt { record[STRIKES] + T::ONE } else { T::ZERO };
-        }
+        if doubt { strikes + T::ONE } else { T::ZERO }
     }
 }

@@ -6,11 +6,11 @@ use core::fmt;
 use super::accuracy::{Refusal, Strain};
 use super::gate::Watch;
 use super::sample::Sample;
-use super::state::{Learned, Plan, State, each_prior, widening};
+use super::state::{Learned, Plan, STRIKES, State, each_prior, widening};
 use super::{Effect, Gate, Method, Update};
 use crate::gp::{Error, Model, Prediction, borrow_scratch, finite};
 use crate::kernel::{Blur, Coordinate, Point, check_point, move_origins};
-use crate::num::{Real, Simd};
+use crate::num::{Real, Simd, Slices};
 
 /// What a [`Method`] does. Samples reach it already [observed](State::observe).
 pub trait Algorithm: Copy + fmt::Debug {
@@ -40,8 +40,8 @@ pub trait Algorithm: Copy + fmt::Debug {
     ) -> Option<Effect>;
     /// Forgets what it may.
     fn restart<T: Real, const K: u32>(self, state: &mut State<'_, T, K>);
-    /// Whether a restart would forget anything, and so may cure this `error`.
-    fn may_restart<T: Real, const K: u32>(state: &State<'_, T, K>, error: Error) -> bool;
+    /// Whether a restart would forget anything, and so may cure this `refusal`.
+    fn may_restart<T: Real, const K: u32>(state: &State<'_, T, K>, refusal: Refusal) -> bool;
 }
 
 /// A model that goes on learning, in precision `T` and memory `M`, by a [`Window`](super::Window)
@@ -94,6 +94,9 @@ impl<T: Real, M: AsRef<[T]>, A: Method, const K: u32> Learner<T, M, A, K> {
 
     /// The mean and variance at one point, in O(n²).
     pub fn predict(&self, point: impl Point) -> Result<Prediction<T>, Error> {
+        if A::IS_EXACT {
+            return self.model.predict(point);
+        }
         self.model.posterior().only_prior()?;
         let mut out = [Prediction::default()];
         self.predict_all(point, &mut out).map(|()| out[0])
@@ -147,7 +150,7 @@ impl<T: Real, M: AsMut<[T]>, A: Method, const K: u32> Learner<T, M, A, K> {
     ///   the [accuracy promise](Model#accuracy).
     /// - [`Error::AllPinned`]: a window has no point to give up.
     pub fn learn(&mut self, point: impl Point, targets: impl Point) -> Result<Update<T>, Error> {
-        self.learn_with_noise(point, targets, self.model.summary.noise)
+        self.take_in(point, targets, self.model.summary.noise)
     }
 
     /// [`learn`](Self::learn), with this noise variance in place of the model's. Targets with
@@ -158,32 +161,30 @@ impl<T: Real, M: AsMut<[T]>, A: Method, const K: u32> Learner<T, M, A, K> {
         targets: impl Point,
         noise: T,
     ) -> Result<Update<T>, Error> {
+        if !(noise >= T::ZERO && noise.is_finite()) {
+            return Err(Error::Noise(0));
+        }
+        self.take_in(point, targets, noise)
+    }
+
+    fn take_in(&mut self, point: impl Point, targets: impl Point, noise: T) -> Result<Update<T>, Error> {
         Error::check_length("targets", self.targets(), targets.inputs())?;
         if !(0..targets.inputs()).all(|target| targets.input(target).is_finite()) {
             return Err(Error::Target(0));
-        }
-        if !(noise >= T::ZERO && noise.is_finite()) {
-            return Err(Error::Noise(0));
         }
 
         let (method, usual_noise, step) = (self.method, self.model.summary.noise, self.revision);
         self.change(|state, watch| {
             let program = crate::kernel::Program::<T, K> { code: state.code, shape: state.shape };
-            program.check(&point).map_err(|cause| (0, cause))?;
-            program.embed(&point, state.query);
+            program.check_and_embed(&point, state.query).map_err(|cause| (0, cause))?;
             let (blur, is_far) = program.blur_at(&point);
-            let priors = each_prior(state.priors, targets.inputs()).zip(&mut *state.readings);
-            for (target, (prior, [centred, _])) in (0..targets.inputs()).zip(priors) {
+            let priors = each_prior::<T, K>(state.priors, targets.inputs()).zip(&mut *state.readings);
+            for (target, (prior, [centred, _])) in priors.enumerate() {
                 *centred = prior.centre(&point, targets.input(target));
             }
             let update = weigh(method, state, watch, ([noise, usual_noise], blur), step)?;
             if is_far {
-                move_origins::<T, K>(
-                    state.code,
-                    state.shape,
-                    &point,
-                    (&mut state.tiles, state.len),
-                );
+                move_origins::<T, K>(state.code, &point, (&mut state.tiles, state.len));
             }
             Ok(update)
         })
@@ -197,7 +198,7 @@ impl<T: Real, M: AsMut<[T]>, A: Method, const K: u32> Learner<T, M, A, K> {
     pub fn skip_to(&mut self, point: impl Point) -> Result<(), Error> {
         check_point(self.inputs(), &point).map_err(|cause| (0, cause))?;
         self.change(|state, _| {
-            move_origins::<T, K>(state.code, state.shape, &point, (&mut state.tiles, state.len));
+            move_origins::<T, K>(state.code, &point, (&mut state.tiles, state.len));
             Ok(())
         })
     }
@@ -209,17 +210,11 @@ impl<T: Real, M: AsMut<[T]>, A: Method, const K: u32> Learner<T, M, A, K> {
         job: impl FnOnce(&mut State<'_, T, K>, &mut Watch) -> Result<R, Error>,
     ) -> Result<R, Error> {
         let Model { memory, layout, simd, .. } = &mut self.model;
-        let (memory, start) = (memory.as_mut(), layout.features.start);
-        let available = memory.len();
-        let Some(mut state) = (memory.get_mut(start..))
-            .and_then(|memory| self.plan.cut(memory, (*simd, layout.shape), self.len))
-        else {
-            return Err(Error::Memory { needed: self.plan.memory_len(), available });
-        };
+        let memory = memory.as_mut().part_mut(layout.features.start..);
+        let mut state = self.plan.cut(memory, (*simd, &layout.shape), self.len);
         let result = job(&mut state, &mut self.watch)?;
-        if state.len != self.len {
-            (self.len, *layout) = (state.len, self.plan.layout(start, layout.shape, state.len));
-        }
+        self.len = state.len;
+        layout.resize(self.len);
         self.revision = self.revision.wrapping_add(1);
         Ok(result)
     }
@@ -236,26 +231,28 @@ fn weigh<T: Real, A: Algorithm, const K: u32>(
     let mut sample = state.observe(noise, blur);
     A::complete(state, &mut sample);
     finite(sample.signal + sample.explained + sample.variance_obs())?;
-    let (surprise, nearest) = (state.surprise(&sample), sample.nearest.map(|(index, _)| index));
-    let doubt = watch.doubts(surprise);
-    // The gate's spell of patience comes before the precision's.
-    let out_of_patience = watch.has_waited(1 + usize::from(doubt), state, nearest);
-    if doubt && !watch.has_waited(1, state, nearest) {
-        watch.count(state, nearest, true);
-        return Err(Error::Implausible { surprise: surprise.to_f64() as f32 });
+    let surprise = state.surprise::<A>(&sample);
+    let (doubt, spells) = (watch.doubts(surprise), watch.spells_waited(sample.strikes));
+    sample.is_lasting = doubt;
+    let refusal = if doubt && spells == 0 {
+        Some(Refusal::Glitch)
+    } else {
+        state.check_accuracy(&sample, A::strain(state, &sample), usual_noise).err()
+    };
+    let is_due_to_past = refusal.is_some_and(Refusal::is_due_to_past);
+    let strikes = watch.count(sample.strikes, doubt || is_due_to_past);
+    if let Some(record) = state.records.get_mut(sample.nearest) {
+        (record[STRIKES], sample.strikes) = (strikes, strikes);
     }
 
-    sample.is_lasting = doubt;
-    let strain = A::strain(state, &sample);
-    let verdict = state.check_accuracy(&sample, strain, usual_noise);
-    watch.count(state, nearest, doubt || matches!(verdict, Err(Refusal::Past(_))));
-    let effect = match verdict {
-        Ok(()) => method.absorb(state, &sample, step).ok_or(Error::AllPinned)?,
-        Err(Refusal::Past(error)) if out_of_patience && A::may_restart(state, error) => {
+    // The gate's spell of patience comes before the precision's.
+    let effect = match refusal {
+        None => method.absorb(state, &sample, step).ok_or(Error::AllPinned)?,
+        Some(refusal) if is_due_to_past && spells > doubt.into() && A::may_restart(state, refusal) => {
             method.restart(state);
             Effect::Restarted
         }
-        Err(Refusal::Past(error) | Refusal::Sample(error)) => return Err(error),
+        Some(refusal) => return Err(refusal.error(surprise)),
     };
     Ok(Update { surprise, is_lasting_change: doubt || effect == Effect::Restarted, effect })
 }

@@ -1,6 +1,7 @@
 //! Setting a sample beside what a learner knows, before anything is changed.
 
-use super::state::{PINNED, SIGNAL, State, each_prior, each_target, head, widening};
+use super::learner::Algorithm;
+use super::state::{PINNED, SIGNAL, STRIKES, State, each_prior, each_target, head, widening};
 use crate::kernel::Blur;
 use crate::linalg::dot;
 use crate::num::{Precision, Real};
@@ -17,8 +18,11 @@ pub struct Sample<T> {
     pub explained: T,
     /// The function's posterior variance.
     pub variance: T,
-    /// The nearest point that is not pinned, and its distance.
-    pub nearest: Option<(usize, T)>,
+    /// The nearest point that is not pinned, its distance and its [`STRIKES`]. If there is none,
+    /// they are `usize::MAX`, `T::MAX` and zero.
+    pub nearest: usize,
+    pub distance: T,
+    pub strikes: T,
     pub blur: Blur<T>,
     /// Whether it follows so many refusals that it shows a lasting change.
     pub is_lasting: bool,
@@ -45,12 +49,12 @@ impl<T: Real, const K: u32> State<'_, T, K> {
     pub fn observe(&mut self, noise: T, blur: Blur<T>) -> Sample<T> {
         let signal = self.evaluate();
         let row = &*head(self.row, self.len);
-        let weights = each_target(self.weights, self.len, self.len);
-        for ([centred, residual], weights) in self.readings.iter_mut().zip(weights) {
+        let weights = each_target::<T, K>(self.weights, self.len);
+        for (weights, [centred, residual]) in weights.zip(&mut *self.readings) {
             *residual = *centred - dot(self.simd, row, weights);
         }
 
-        let (mut largest_signal, mut nearest, mut least) = (signal, 0, T::MAX);
+        let (mut largest_signal, mut nearest, mut least) = (signal, usize::MAX, T::MAX);
         let points = self.records.iter().zip(row).zip(&mut *self.distances);
         for (index, ((record, &covariance), distance)) in points.enumerate() {
             *distance = (signal - covariance) + (record[SIGNAL] - covariance);
@@ -69,17 +73,19 @@ impl<T: Real, const K: u32> State<'_, T, K> {
             noise: noise.at_least(roundings * (T::EPSILON * largest_signal + T::MIN_POSITIVE)),
             explained,
             variance: (signal - explained).at_least(T::ZERO),
-            nearest: (least < T::MAX).then_some((nearest, least)),
+            nearest,
+            distance: least,
+            strikes: self.records.get(nearest).map_or(T::ZERO, |record| record[STRIKES]),
             blur,
             is_lasting: false,
         }
     }
 
     /// The residual that is most standard deviations from zero, in those.
-    pub fn surprise(&self, sample: &Sample<T>) -> T {
-        let targets = each_prior(self.priors, self.readings.len()).zip(&*self.readings);
+    pub fn surprise<A: Algorithm>(&self, sample: &Sample<T>) -> T {
+        let targets = each_prior::<T, K>(self.priors, self.readings.len()).zip(&*self.readings);
         targets.zip(&*self.scatters).fold(T::ZERO, |most, ((prior, &[_, residual]), scatter)| {
-            let variance = sample.variance + widening(scatter) * sample.noise;
+            let variance = sample.variance + sample.noise * if A::IS_EXACT { T::ONE } else { widening(scatter) };
             let surprise = residual / (prior.scale * variance).root();
             if surprise.abs() <= most.abs() { most } else { surprise }
         })

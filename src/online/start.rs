@@ -1,15 +1,16 @@
 //! Starting from a fitted model: reading its data back out of it, and choosing among its points.
 
+use bytemuck::try_cast_slice;
+
 use super::Learner;
-use super::accuracy::Refusal;
 use super::gate::Watch;
 use super::learner::Algorithm;
 use super::state::{NOISE, Plan, SIGNAL, State, head};
-use crate::gp::{Error, Layout, Model, Posterior, Solver, Summary, borrow_scratch};
+use crate::gp::{Error, Model, Posterior, Solver, Summary, borrow_scratch};
 use crate::kernel::ALL_KERNELS;
-use crate::kernel::{Blur, Column, padded};
-use crate::linalg::{Factor, dot};
-use crate::num::{Real, to_alignment};
+use crate::kernel::{Blur, Column, Shape, padded};
+use crate::linalg::{Factor, copy, dot};
+use crate::num::{Real, Simd, Slices};
 
 /// A pivot below so many roundings adds nothing to a basis.
 const LEAST_PIVOT: f64 = 64.0;
@@ -18,18 +19,16 @@ const LEAST_PIVOT: f64 = 64.0;
 pub type Load<'f, T, const K: u32 = ALL_KERNELS> = dyn Fn(usize, &mut State<'_, T, K>) -> T + 'f;
 
 /// A fitted model in any precision, seen as data.
-#[derive(Clone, Copy)]
 pub struct Source<'a, S, const K: u32 = ALL_KERNELS>(pub Posterior<'a, S, K>);
 
 impl<S: Real, const K: u32> Source<'_, S, K> {
-    pub fn len(self) -> usize {
+    pub fn len(&self) -> usize {
         self.0.points.len
     }
 
     /// A [`Load`], which gives the usual noise.
-    pub fn load<T: Real>(self, index: usize, state: &mut State<'_, T, K>) -> T {
-        let features = self.0.points.features_of(index);
-        state.query.iter_mut().zip(features).for_each(|(to, feature)| *to = feature.cast());
+    pub fn load<T: Real>(&self, index: usize, state: &mut State<'_, T, K>) -> T {
+        self.0.points.copy(index, state.query);
         self.0.summary.noise.cast()
     }
 
@@ -37,36 +36,42 @@ impl<S: Real, const K: u32> Source<'_, S, K> {
     ///
     /// A model does not keep its data, but y = (K + noise)·α. A compressed one has no data that
     /// would give it exactly, so its mean and variance at each point stand in for a reading.
-    pub fn read<T: Real>(self, index: usize, state: &mut State<'_, T, K>) -> Result<T, Error> {
-        let Posterior { simd, program, points, summary, solver_data, .. } = self.0;
+    pub fn read<T: Real>(&self, index: usize, state: &mut State<'_, T, K>) -> Result<T, Error> {
+        let Self(posterior @ Posterior { simd, program, points, summary, solver_data, .. }) = self;
         self.load(index, state);
+        let signal = program.variance(points.strided(index));
+        let mut noise = if summary.is_compressed {
+ S::ZERO } else if posterior.solver() == Solver::Cholesky {
+            let (&reciprocal, row) = posterior.factor().row_parts(index).ok_or(Error::MeanOnly)?;
+            let found = dot(*simd, row, row) + S::ONE / (reciprocal * reciprocal) - signal;
+            // The difference has lost digits, which the usual noise has not.
+            let usual = summary.noise + summary.jitter;
+            let rounding = S::from_f64(16.0) * S::EPSILON * (signal + usual);
+            if (found - usual).abs() <= rounding { usual } else { found }
+        } else {
+            solver_data.item(index, S::ZERO)
+        };
         let room = if summary.is_compressed { padded(points.len) } else { 0 };
         borrow_scratch(program.shape.features + room, |scratch| {
-            let (query, room) = scratch.split_at_mut(program.shape.features);
-            query.iter_mut().zip(points.features_of(index)).for_each(|(to, feature)| *to = feature);
-            let signal = program.variance(query[..].into());
-            let noise = if summary.is_compressed {
-                signal - self.0.explain(self.0.covariances(query, room), &mut [])?.variance
-            } else if summary.solver == Solver::Cholesky {
-                let (row, reciprocal) = self.0.factor().row(index).split_at(index);
-                let found = dot(simd, row, row) + S::ONE / (reciprocal[0] * reciprocal[0]) - signal;
-                // The difference has lost digits, which the usual noise has not.
-                let usual = summary.noise + summary.jitter;
-                let rounding = S::from_f64(16.0) * S::EPSILON * (signal + usual);
-                if (found - usual).abs() <= rounding { usual } else { found }
-            } else {
-                solver_data[index]
-            };
-            for ([centred, _], (_, weights)) in state.readings.iter_mut().zip(self.0.targets()) {
-                let own = if summary.is_compressed { S::ZERO } else { noise * weights[index] };
-                *centred = (self.0.sum(query, weights) + own).cast();
+            let (query, room) = scratch.cut(program.shape.features);
+            points.copy(index, query);
+            for ((_, weights), [centred, _]) in posterior.targets().zip(&mut *state.readings) {
+                let own = noise * weights.item(index, S::ZERO);
+                *centred = (posterior.sum(query, weights) + own).cast();
+            }
+            if summary.is_compressed {
+                noise = signal - posterior.explain(posterior.covariances(query, room), &mut [])?.variance;
             }
             Ok(noise.at_least(S::ZERO).cast())
         })
     }
 
     /// Writes the priors and the program.
-    fn convert<T: Real>(self, state: &mut State<'_, T, K>) {
+    fn convert<T: Real>(&self, state: &mut State<'_, T, K>) {
+        if let (true, Ok(code), Ok(priors)) = (S::PRECISION == T::PRECISION, try_cast_slice(self.0.program.code), try_cast_slice(self.0.records)) {
+            copy(code, state.code);
+            return copy(priors, state.priors);
+        }
         self.0.program.convert(state.code);
         let mut records = state.priors.as_chunks_mut::<4>().0.iter_mut();
         for prior in self.0.priors().iter() {
@@ -78,27 +83,24 @@ impl<S: Real, const K: u32> Source<'_, S, K> {
 }
 
 impl<T: Real, M: AsMut<[T]>, A: super::Method, const K: u32> Learner<T, M, A, K> {
-    /// A learner of no points, in zeroed memory, for a model with these parts.
-    pub(crate) fn blank(
-        method: A,
-        like: &Layout,
-        summary: Summary<T>,
-        mut memory: M,
-    ) -> Result<Self, Error> {
-        let plan = Plan::like(like, method.points(), method.extra_len());
-        Error::check_room(plan.memory_len(), memory.as_mut().len())?;
-        memory.as_mut()[..plan.memory_len()].fill(T::ZERO);
-        let layout = plan.layout(to_alignment(memory.as_mut()), like.shape, 0);
-        let model = Model { memory, layout, summary, simd: crate::Simd::best() };
-        Ok(Self { model, plan, method, watch: Watch::default(), len: 0, revision: 0 })
+    /// A learner of `len` points, whose `memory` has the parts of its `plan` from `start` on.
+    #[inline(always)]
+    pub(crate) fn new(
+        (method, plan): (A, Plan),
+        (shape, summary, simd): (Shape, Summary<T>, Simd),
+        (memory, start): (M, usize),
+        len: usize,
+    ) -> Self {
+        let model = Model { memory, layout: plan.layout(start, shape, len), summary, simd };
+        Self { model, plan, method, watch: Watch::default(), len, revision: 0 }
     }
 
     /// Takes the kernel and priors from a model, has `fill` add the points, and checks the result.
     pub(super) fn start<S: Real>(
         method: A,
-        model: &Model<S, &[S], K>,
-        memory: M,
-        fill: impl FnOnce(&mut State<'_, T, K>) -> Result<(), Error>,
+        model: &Model<S, impl AsRef<[S]>, K>,
+        mut memory: M,
+        fill: impl FnOnce(&mut State<'_, T, K>, &Source<'_, S, K>) -> Result<(), Error>,
     ) -> Result<Self, Error> {
         if method.points() == 0 {
             return Err(Error::NoPoints);
@@ -108,14 +110,15 @@ impl<T: Real, M: AsMut<[T]>, A: super::Method, const K: u32> Learner<T, M, A, K>
         }
         let (noise, standardized) = (model.summary.noise.cast(), model.summary.standardized);
         let summary = Summary { noise, standardized, ..Summary::default() };
-        let mut learner = Self::blank(method, &model.layout, summary, memory)?;
-        learner.model.simd = model.simd;
-        learner.change(|state, _| {
-            Source(model.posterior()).convert(state);
-            fill(state)?;
-            state.check_start::<A>(noise)
-        })?;
-        Ok(Self { revision: 0, ..learner })
+        let (shape, plan) = (&model.layout.shape, Plan::like(&model.layout, method.points(), method.extra_len()));
+        let start = plan.clear(memory.as_mut())?;
+        let mut state = plan.cut(memory.as_mut().part_mut(start..), (model.simd, shape), 0);
+        let source = Source(model.posterior());
+        source.convert(&mut state);
+        fill(&mut state, &source)?;
+        state.check_start::<A>(noise)?;
+        let len = state.len;
+        Ok(Self::new((method, plan), (*shape, summary, model.simd), (memory, start), len))
     }
 }
 
@@ -142,7 +145,7 @@ impl<T: Real, const K: u32> State<'_, T, K> {
             if pivot <= T::from_f64(LEAST_PIVOT) * T::EPSILON * largest + T::MIN_POSITIVE {
                 break;
             }
-            self.append(record);
+            self.append(&record);
             left[index] = -T::MAX;
 
             // The last entry of L⁻¹k is k's dot product with this.
@@ -160,10 +163,8 @@ impl<T: Real, const K: u32> State<'_, T, K> {
         Ok(())
     }
 
-    /// Checks the promise at the start, as for a sample at the last point that agrees with it.
+    /// Checks the promise at the start, as for a sample at the last query that agrees with it.
     fn check_start<A: Algorithm>(&mut self, usual_noise: T) -> Result<(), Error> {
-        let features = self.tiles.point(self.len.saturating_sub(1));
-        self.query.iter_mut().zip(features).for_each(|(to, from)| *to = *from);
         let mut sample = self.observe(usual_noise, Blur::default());
         self.readings.fill([T::ZERO; 2]);
         // The sample is not added, so its own pivot does not count.
@@ -171,6 +172,6 @@ impl<T: Real, const K: u32> State<'_, T, K> {
         let strain = A::strain(self, &sample);
         sample.blur = self.program().blur(core::iter::empty::<f32>(), self.points());
         self.check_accuracy(&sample, strain, usual_noise)
-            .map_err(|(Refusal::Past(error) | Refusal::Sample(error))| error)
+            .map_err(|refusal| refusal.error(T::ZERO))
     }
 }

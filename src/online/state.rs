@@ -1,10 +1,10 @@
 //! A learner's memory, cut into its parts, and the operations on points that both methods share.
 
-use crate::gp::{Layout, Prior, Priors, prior_len};
+use crate::gp::{Error, Layout, Prior, Priors, prior_len};
 use crate::kernel::ALL_KERNELS;
-use crate::kernel::{Line, Points, Program, Shape, Tiles, padded};
-use crate::linalg::{Factor, Rotation, dot, packed_len};
-use crate::num::{ALIGNMENT_SLACK, Real, Simd, total};
+use crate::kernel::{Line, Points, Program, Shape, TARGETS, Tiles, padded};
+use crate::linalg::{Factor, Rotation, copy, dot, packed_len, row_start};
+use crate::num::{ALIGNMENT_SLACK, Real, Simd, take, to_alignment, total};
 
 /// What is kept for each point, at the indices below.
 pub type Record<T> = [T; 6];
@@ -75,26 +75,33 @@ impl Plan {
         total(&self.lens).saturating_add(ALIGNMENT_SLACK)
     }
 
+    /// Zeroes what it needs of `memory`, and returns where its parts start.
+    pub fn clear<T: Real>(&self, memory: &mut [T]) -> Result<usize, Error> {
+        let (needed, available) = (self.memory_len(), memory.len());
+        memory.get_mut(..needed).ok_or(Error::Memory { needed, available })?.fill(T::ZERO);
+        Ok(to_alignment(memory))
+    }
+
     /// Where the model of so many points lies, given that there is room from `start` on.
-    ///
-    /// A model must have a point, so one of none gets a point that explains nothing.
     pub fn layout(&self, start: usize, shape: Shape, len: usize) -> Layout {
-        let (points, outputs, mut end) = (len.max(1), self.outputs, start);
-        let mut next = |room: usize, used: usize| {
+        let (outputs, mut end) = (self.outputs, start);
+        let mut next = |room: usize| {
             end += room;
-            end - room..end - room + used
+            end - room..end
         };
         let [features, weights, solver, priors, program, ..] = self.lens;
-        Layout {
-            points,
+        let mut layout = Layout {
+            points: self.capacity,
             outputs,
             shape,
-            features: next(features, padded(points) * shape.features),
-            weights: next(weights, padded(points) * outputs),
-            solver: next(solver, packed_len(points)),
-            priors: next(priors, priors),
-            program: next(program, program),
-        }
+            features: next(features),
+            weights: next(weights),
+            solver: next(solver),
+            priors: next(priors),
+            program: next(program),
+        };
+        layout.resize(len);
+        layout
     }
 
     /// The lengths of the rest of what is saved.
@@ -127,35 +134,35 @@ impl Plan {
     }
 
     /// The parts of `memory`, which starts at the first.
-    #[inline(always)]
+    #[cfg_attr(not(small), inline(always))]
     pub fn cut<'a, T: Real, const K: u32>(
         &self,
         mut memory: &'a mut [T],
-        (simd, shape): (Simd, Shape),
+        (simd, shape): (Simd, &'a Shape),
         len: usize,
-    ) -> Option<State<'a, T, K>> {
-        let mut lens = self.lens.iter();
-        let mut next = || memory.split_off_mut(..*lens.next()?);
-        Some(State {
+    ) -> State<'a, T, K> {
+        let [tiles, weights, packed, priors, code, scatters, solved, records, extra, scratch @ ..] = self.lens.map(|len| take(&mut memory, len));
+        let [query, readings, row, distances, rotations] = scratch;
+        State {
             simd,
             shape,
             len,
             capacity: self.capacity,
-            tiles: Tiles { rows: next()?.as_chunks_mut().0, features: shape.features },
-            weights: next()?,
-            packed: next()?,
-            priors: next()?,
-            code: next()?,
-            scatters: next()?.as_chunks_mut().0,
-            solved: next()?,
-            records: next()?.as_chunks_mut().0,
-            extra: next()?,
-            query: next()?,
-            readings: next()?.as_chunks_mut().0,
-            row: next()?,
-            distances: next()?,
-            rotations: next()?.as_chunks_mut().0,
-        })
+            tiles: Tiles { rows: tiles.as_chunks_mut().0, features: shape.features },
+            weights,
+            packed,
+            priors,
+            code,
+            scatters: scatters.as_chunks_mut().0,
+            solved,
+            records: records.as_chunks_mut().0,
+            extra,
+            query,
+            readings: readings.as_chunks_mut().0,
+            row,
+            distances,
+            rotations: rotations.as_chunks_mut().0,
+        }
     }
 }
 
@@ -180,7 +187,7 @@ pub struct Learned<'a, T> {
 /// The parts of a learner with `len` points, and the sample that it is working on.
 pub struct State<'a, T, const K: u32 = ALL_KERNELS> {
     pub simd: Simd,
-    pub shape: Shape,
+    pub shape: &'a Shape,
     pub len: usize,
     pub capacity: usize,
     pub tiles: Tiles<'a, T>,
@@ -206,8 +213,9 @@ pub struct State<'a, T, const K: u32 = ALL_KERNELS> {
 }
 
 /// Each of so many targets' priors.
-pub fn each_prior<T: Real>(records: &[T], outputs: usize) -> impl Iterator<Item = Prior<'_, T>> {
-    Priors { records, record_len: (records.len() / outputs.max(1)).max(1) }.iter()
+#[inline(always)]
+pub fn each_prior<T: Real, const K: u32>(records: &[T], outputs: usize) -> impl Iterator<Item = Prior<'_, T>> {
+    Priors::new::<K>(records, outputs).iter()
 }
 
 /// The first `len` items, or all that there are.
@@ -217,15 +225,14 @@ pub fn head<I>(items: &mut [I], len: usize) -> &mut [I] {
     &mut items[..len]
 }
 
-/// Each target's first `len` numbers, from vectors padded to hold `room`.
+/// Each target's vector, padded to hold `room`. A lone target's runs on to the end.
 #[inline(always)]
-pub fn each_target<T>(
-    mut all: &mut [T],
-    room: usize,
-    len: usize,
-) -> impl Iterator<Item = &mut [T]> {
-    let stride = padded(room.max(1));
-    core::iter::from_fn(move || all.split_off_mut(..stride)?.get_mut(..len))
+pub fn each_target<T, const K: u32>(all: &mut [T], room: usize) -> impl Iterator<Item = &mut [T]> {
+    let mut rest = Some(all);
+    core::iter::from_fn(move || match K & TARGETS {
+        0 => rest.take(),
+        _ => rest.as_mut()?.split_off_mut(..padded(room.max(1))),
+    })
 }
 
 impl<T: Real, const K: u32> State<'_, T, K> {
@@ -242,7 +249,12 @@ impl<T: Real, const K: u32> State<'_, T, K> {
     }
 
     pub fn held(&self) -> &[Record<T>] {
-        self.records.get(..self.len).unwrap_or_default()
+        &self.records[..self.len.min(self.records.len())]
+    }
+
+    /// Makes one of the points the query.
+    pub fn recall(&mut self, index: usize) {
+        Points::new(self.tiles.rows.as_flattened(), self.shape.features, self.len).copy(index, self.query);
     }
 
     /// Writes the query's covariances into `row`, and returns its own variance.
@@ -256,34 +268,30 @@ impl<T: Real, const K: u32> State<'_, T, K> {
 
     /// Takes `row` from k to L⁻¹k, and returns the variance that the points explain.
     pub fn explain(&mut self) -> T {
-        let row = head(self.row, self.len);
-        Factor { packed: self.packed, order: self.len }.solve_lower(self.simd, row);
-        dot(self.simd, row, row)
+        Factor { packed: self.packed, order: self.len }.whiten(self.simd, self.row)
     }
 
     /// Adds the query as the last point, once it is explained. Returns 1/Lᵢᵢ.
-    pub fn append(&mut self, record: Record<T>) -> Option<T> {
-        let (len, row) = (self.len, head(self.row, self.len));
+    pub fn append(&mut self, record: &Record<T>) -> Option<T> {
+        let len = self.len;
+        let (row, rest) = self.packed.get_mut(row_start(len)..)?.split_at_mut_checked(len)?;
+        let reciprocal = rest.first_mut()?;
+        copy(self.row, row);
         let left = (record[SIGNAL] - dot(self.simd, row, row)).at_least(T::ZERO);
-        let reciprocal = T::ONE / (left + record[NOISE]).root();
-        let place = self.packed.get_mut(packed_len(len)..)?;
-        place.iter_mut().zip(&*row).for_each(|(to, &entry)| *to = entry);
-        *place.get_mut(len)? = reciprocal;
+        *reciprocal = T::ONE / (left + record[NOISE]).root();
         self.tiles.write(len, self.query);
-        *self.records.get_mut(len)? = record;
+        *self.records.get_mut(len)? = *record;
         self.len += 1;
-        Some(reciprocal)
+        Some(*reciprocal)
     }
 
     /// α ← L⁻ᵀ·`solved`, after the `inner` factor's own back substitution if there is one.
     pub fn solve_weights(&mut self, inner: bool) {
         let (simd, order) = (self.simd, self.len);
-        let solved = each_target(self.solved, self.capacity, order);
-        for (weights, solved) in each_target(self.weights, order, padded(order.max(1))).zip(solved)
-        {
-            let (weights, padding) = weights.split_at_mut(order.min(weights.len()));
-            weights.iter_mut().zip(&*solved).for_each(|(to, &value)| *to = value);
-            padding.fill(T::ZERO);
+        self.weights.fill(T::ZERO);
+        let solved = each_target::<T, K>(self.solved, self.capacity);
+        for (weights, solved) in each_target::<T, K>(self.weights, order).zip(solved) {
+            copy(head(solved, order), weights);
             if inner {
                 Factor { packed: self.extra, order }.solve_upper(simd, weights);
             }

@@ -1,6 +1,6 @@
 //! The exact window: the posterior of the points that it holds, oldest first.
 
-use super::accuracy::Strain;
+use super::accuracy::{Refusal, Strain};
 use super::learner::Algorithm;
 use super::sample::Sample;
 use super::start::Source;
@@ -8,8 +8,8 @@ use super::state::{NOISE, PINNED, Plan, Record, State, each_target, head};
 use super::{Effect, Eviction, Learner, Method};
 use crate::gp::{Error, Model, borrow_scratch};
 use crate::kernel::Blur;
-use crate::linalg::{delete_row, dot, follow_deletion, packed_len};
-use crate::num::{Real, Simd, shift_down};
+use crate::linalg::{Factor, delete_row, dot, follow_deletion};
+use crate::num::{Real, Simd, shift_in};
 
 /// At its cap, a merged point yields only this share as much to its neighbours' pull.
 const YIELD: f64 = 1.0 / 16.0;
@@ -86,33 +86,32 @@ impl Window {
         model: &Model<S, impl AsRef<[S]>, K>,
         memory: M,
     ) -> Result<Learner<T, M, Self, K>, Error> {
-        let source = Source(model.posterior());
-        Learner::start(self, &model.borrowed(), memory, |state| {
-            let load = |index, state: &mut State<'_, T, K>| source.load(index, state);
-            if source.len() <= self.points {
-                return self.fill(state, source, 0..source.len());
+        let is_crowded = model.points() > self.points;
+        Learner::start(self, model, memory, |state, source| {
+            if !is_crowded {
+                return self.fill(state, source, &[]);
             }
-            borrow_scratch(source.len(), |chosen| {
-                state.choose(&load, chosen)?;
+            borrow_scratch(source.len(), |left| {
+                state.choose(&|index, state| source.load(index, state), left)?;
                 state.tiles.rows.as_flattened_mut().fill(T::ZERO);
                 state.len = 0;
-                let indices = chosen.iter().enumerate().filter(|(_, left)| **left == -T::MAX);
-                self.fill(state, source, indices.map(|(index, _)| index))
+                self.fill(state, source, left)
             })
         })
     }
 
+    /// Takes a model's points, but for those that [`State::choose`] has `left`.
     fn fill<T: Real, S: Real, const K: u32>(
         self,
         state: &mut State<'_, T, K>,
-        source: Source<'_, S, K>,
-        indices: impl Iterator<Item = usize>,
+        source: &Source<'_, S, K>,
+        left: &[T],
     ) -> Result<(), Error> {
-        for index in indices {
+        for index in (0..source.len()).filter(|&index| left.get(index).is_none_or(|&left| left == -T::MAX)) {
             let noise = source.read(index, state)?;
             let sample = state.observe(noise, Blur::default());
             let record = self.eviction.enrol(state, &sample);
-            self.push(state, record);
+            self.push(state, &record);
         }
         state.solve_weights(false);
         Ok(())
@@ -122,13 +121,13 @@ impl Window {
     fn push<T: Real, const K: u32>(
         self,
         state: &mut State<'_, T, K>,
-        record: Record<T>,
+        record: &Record<T>,
     ) -> Option<()> {
         let (last, reciprocal) = (state.len, state.append(record)?);
-        let solved = each_target(state.solved, state.capacity, state.len);
+        let solved = each_target::<T, K>(state.solved, state.capacity);
         for (solved, &[centred, _]) in solved.zip(&*state.readings) {
-            let (new, old) = solved.split_last_mut()?;
-            *new = (centred - dot(state.simd, old, state.row)) * reciprocal;
+            let (old, new) = solved.split_at_mut_checked(last)?;
+            *new.first_mut()? = (centred - dot(state.simd, old, state.row)) * reciprocal;
         }
         self.eviction.track(state, last, T::ONE);
         Some(())
@@ -143,10 +142,11 @@ impl Window {
         self.eviction.track(state, index, -T::ONE);
         let len = state.len;
         delete_row((state.packed, len), index, state.rotations)?;
-        for solved in each_target(state.solved, state.capacity, len).chain([head(state.row, len)]) {
-            follow_deletion(state.rotations, solved.get_mut(index..)?);
+        for solved in each_target::<T, K>(state.solved, state.capacity) {
+            follow_deletion(state.rotations, solved.get_mut(index..len)?);
         }
-        shift_down(state.records.get_mut(index..len)?);
+        follow_deletion(state.rotations, state.row.get_mut(index..len)?);
+        shift_in(state.records.get_mut(index..len)?, [T::ZERO; _]);
         state.tiles.remove(index, len);
         state.len -= 1;
         Some(())
@@ -168,12 +168,10 @@ impl Window {
         let is_capped = gain * sample.noise < least;
         record[NOISE] = if is_capped { least.at_most(held) } else { gain * sample.noise };
 
-        let (&reciprocal, row) =
-            state.packed.get(packed_len(index)..)?.get(..=index)?.split_last()?;
-        let solved = each_target(state.solved, state.capacity, state.len);
-        let weights = each_target(state.weights, state.len, state.len);
-        for (([value, residual], solved), weights) in
-            state.readings.iter_mut().zip(solved).zip(weights)
+        let (&reciprocal, row) = Factor { packed: state.packed, order: state.len }.row_parts(index)?;
+        let solved = each_target::<T, K>(state.solved, state.capacity);
+        let weights = each_target::<T, K>(state.weights, state.len);
+        for ((solved, weights), [value, residual]) in solved.zip(weights).zip(&mut *state.readings)
         {
             // The point's value is its prediction plus this. Going by residuals carries a sample
             // that is only nearby along the mean's slope.
@@ -183,7 +181,7 @@ impl Window {
             *value = old + (*residual - pull) * if sample.is_lasting { T::ONE } else { gain };
         }
 
-        state.query.iter_mut().zip(state.tiles.point(index)).for_each(|(to, from)| *to = *from);
+        state.recall(index);
         state.evaluate();
         state.explain();
         Some(record)
@@ -241,7 +239,7 @@ impl Algorithm for Window {
         if let Effect::Merged(index) | Effect::Replaced(index) = effect {
             self.take_out(state, index);
         }
-        self.push(state, record);
+        self.push(state, &record);
         self.eviction.refresh(state, step);
         state.solve_weights(false);
         Some(effect)
@@ -256,10 +254,10 @@ impl Algorithm for Window {
         state.solve_weights(false);
     }
 
-    fn may_restart<T: Real, const K: u32>(state: &State<'_, T, K>, error: Error) -> bool {
+    fn may_restart<T: Real, const K: u32>(state: &State<'_, T, K>, refusal: Refusal) -> bool {
         let pinned = state.held().iter().filter(|record| record[PINNED] != T::ZERO).count();
         // A leap of the origin would blur any point that stayed.
-        if let Error::InputRange(_) = error { pinned == 0 } else { pinned < state.len }
+        if refusal == Refusal::Inputs { pinned == 0 } else { pinned < state.len }
     }
 }
 

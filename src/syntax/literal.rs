@@ -68,11 +68,11 @@ mod encode {
     use alloc::vec::Vec;
 
     use super::*;
-    use crate::kernel::{CG, PRODUCTS};
+    use crate::kernel::{CG, PRODUCTS, TARGETS, TRENDS};
     use crate::syntax::{Expr, Form};
 
     impl<const NODES: usize> Kernel<NODES> {
-        /// The set that it needs with either solver, and its nodes.
+        /// The set that it needs with any settings and data, and its nodes.
         #[doc(hidden)]
         pub fn __for_macro(&self) -> (u32, Vec<Words>) {
             let set = self.terms().map(kernels_of).reduce(|a, b| a | b).unwrap_or(CONSTANT);
@@ -85,7 +85,7 @@ mod encode {
                 let [which, a, b, c] = encode(item, kind);
                 [which, a, b, c, node.descendants() as u64, span.start.into(), span.end.into()]
             });
-            (set | CG, words.collect())
+            (set | CG | TARGETS | TRENDS, words.collect())
         }
     }
 

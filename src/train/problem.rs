@@ -10,7 +10,7 @@ use super::{Objective, Training};
 use crate::gp::{
     Axes, Centred, Data, Error, Gp, Groups, Noises, PointList, Priors, Signal, Solution, System,
 };
-use crate::kernel::{Points, Program};
+use crate::kernel::{Points, Program, Shape};
 use crate::linalg::Factor;
 use crate::num::{Real, take, to_alignment};
 use crate::syntax::{Expr, compile};
@@ -66,7 +66,7 @@ impl<'a, T: Real, X: PointList, Y: PointList> Problem<'a, T, X, Y> {
         groups.shuffle(|limit| random.below(limit));
 
         let (priors, skipped) =
-            (Priors { record_len: records.len() / data.outputs, records }, to_alignment(memory));
+            (Priors::new::<{ crate::ALL_KERNELS }>(records, data.outputs), to_alignment(memory));
         let (objective, work) = (training.objective, &mut memory[skipped..]);
         Ok(Self {
             gp,
@@ -99,7 +99,8 @@ impl<'a, T: Real, X: PointList, Y: PointList> Problem<'a, T, X, Y> {
         look: impl FnOnce(Program<'_, T>, Points<'_, T>) -> R,
     ) -> Result<R, Error> {
         let Parts { tiles, code, spare, .. } = self.plan.divide(points, self.work);
-        let program = compile_on(&self.data, self.gp, kernel, code)?;
+        let shape = &mut Shape::empty(0);
+        let program = compile_on(&self.data, self.gp, kernel, (code, shape))?;
         Ok(look(
             program,
             program.embed_all(self.groups.first(points).points(&self.data.points), tiles, spare),
@@ -118,7 +119,8 @@ impl<'a, T: Real, X: PointList, Y: PointList> Problem<'a, T, X, Y> {
             (Gp { kernel, ..self.gp }, self.gp.simd, self.groups.first(count));
         let parts = self.plan.divide(count, self.work);
         let Parts { workers, alphas, partners, packed, energies, spare, .. } = parts;
-        let program = compile_on(&self.data, gp, kernel, parts.code)?;
+        let shape = &mut Shape::empty(0);
+        let program = compile_on(&self.data, gp, kernel, (parts.code, shape))?;
         let points = program.embed_all(selection.points(&self.data.points), parts.tiles, spare);
         let signal = Signal::new(program, points)?;
         let mut noises = Noises::new(gp, self.data.rows())?;
@@ -180,10 +182,10 @@ fn compile_on<'c, T: Real>(
     data: &Data<impl PointList, impl PointList>,
     gp: Gp<'_>,
     kernel: Expr<'_>,
-    code: &'c mut [T],
+    (code, shape): (&'c mut [T], &'c mut Shape),
 ) -> Result<Program<'c, T>, Error> {
     let axes = Axes { points: &data.points, standardize: gp.standardize };
-    let shape = compile::<T, { crate::ALL_KERNELS }>(kernel, data.inputs, &axes, code)?.shape;
+    *shape = compile::<T, { crate::ALL_KERNELS }>(kernel, data.inputs, &axes, code)?.shape;
     let program = Program { code, shape };
     data.points.check_counts(program).map(|()| program)
 }

@@ -184,7 +184,7 @@ impl<T: Real, X: PointList, Y: PointList> Problem<'_, T, X, Y> {
             for (spot, log) in kernel.spots().zip(logs).filter(|(spot, _)| !keeps(*spot)) {
                 let Role::Size(term) = spot.role else { continue };
                 let Some((code, shape)) = program.term(term) else { continue };
-                let term = Program::<T> { code: &program.code[code], shape };
+                let term = Program::<T> { code: &program.code[code], shape: &shape };
                 if let Ok(Signal { average, .. }) = Signal::new(term, points)
                     && average > T::ZERO
                 {

@@ -55,7 +55,7 @@ impl<'a, T: Real> Builtin<'a, T> {
     }
 
     fn program(&self) -> Program<'_, T> {
-        Program { code: &self.code, shape: self.shape }
+        Program { code: &self.code, shape: &self.shape }
     }
 }
 

@@ -3,8 +3,6 @@
 #![no_std]
 #![no_main]
 
-use core::hint::black_box;
-
 use picogp::online::Window;
 use picogp::{Error, Prediction};
 use size::{finish, on_panic, unknown};
@@ -13,7 +11,7 @@ on_panic!(halt);
 picogp_macros::include_model!(static MODEL = "rbf.pgp");
 
 fn track(memory: &mut [f32]) -> Result<Prediction<f32>, Error> {
-    let mut learner = Window::new(64).start(black_box(&*MODEL), memory)?;
+    let mut learner = Window::new(64).start(&*MODEL, memory)?;
     learner.learn(unknown::<[f32; 4]>(), unknown::<f32>())?;
     learner.predict(unknown::<[f32; 4]>())
 }
