@@ -86,7 +86,9 @@ impl<T: Real> Risk<'_, T> {
                 continue;
             }
             let is_count = |input| posterior.program.is_count(input);
-            for probe in probes::<T, _, _>(points, (posterior.program.shape.inputs, is_count), PROBES) {
+            for probe in
+                probes::<T, _, _>(points, (posterior.program.shape.inputs, is_count), PROBES)
+            {
                 posterior.program.embed(&probe, query);
                 let at = sizes_at(posterior, target.weights, query, work)?;
                 if let Err(error) = self.estimate(posterior, target, &at) {

@@ -2,7 +2,7 @@
 
 use super::{Error, Gp, Noise};
 use crate::kernel::{Coordinate, Origin, Point, Program, check_point};
-use crate::num::Real;
+use crate::num::{Real, SMALL};
 use crate::syntax::Frame;
 
 /// An iterator over points that can be restarted.
@@ -14,7 +14,7 @@ pub trait PointList: ExactSizeIterator<Item: Point> + Clone {
             point.inputs() == inputs
                 && (0..point.inputs()).fold(true, |all, i| all & point.input(i).is_finite())
         };
-        if self.clone().all(is_sound) {
+        if !SMALL && self.clone().all(is_sound) {
             return Ok(());
         }
         let mut points = self.clone().enumerate();
@@ -31,13 +31,12 @@ pub trait PointList: ExactSizeIterator<Item: Point> + Clone {
 
     /// The rest of [`check_for`](Self::check_for), for points that have passed [`check`](Self::check).
     fn check_counts<T: Real, const K: u32>(&self, program: Program<'_, T, K>) -> Result<(), Error> {
-        let mut points = self.clone().enumerate();
-        match program.counts().next() {
-            Some(_) => points.try_for_each(|(index, point)| {
-                program.check(&point).map_err(|cause| Error::Point { index, cause })
-            }),
-            None => Ok(()),
+        if SMALL || program.counts().next().is_some() {
+            for (index, point) in self.clone().enumerate() {
+                program.check_counts(&point).map_err(|cause| (index, cause))?;
+            }
         }
+        Ok(())
     }
 
     /// The inputs in the first point.
@@ -190,8 +189,9 @@ impl<'a, T: Real> Noises<'a, T> {
         Ok(Self { shared, each: given.map(|_| noise), least, average })
     }
 
-    #[inline]
-    pub fn at(self, point: usize) -> T {
+    #[cfg_attr(small, inline(never))]
+    #[cfg_attr(not(small), inline)]
+    pub fn at(&self, point: usize) -> T {
         self.each.map_or(self.shared, |each| self.shared + each.at(point))
     }
 }

@@ -8,7 +8,7 @@ use super::trend::LeastSquares;
 use super::{Error, Gp, Mean, Solver};
 use crate::kernel::{Shape, padded};
 use crate::linalg::{Cg, packed_len, panel_len, row_start};
-use crate::num::{ALIGNMENT_SLACK, PORTABLE_WIDTH, WIDEST, threads_for, total};
+use crate::num::{ALIGNMENT_SLACK, PORTABLE_WIDTH, WIDEST, product, threads_for, total};
 use crate::syntax::Compiled;
 
 /// How many numbers [`Gp::fit_in`] needs for up to `points` points and one target, with either
@@ -143,17 +143,16 @@ impl Sizes {
     }
 
     pub const fn priors(self) -> usize {
-        prior_len(self.inputs, self.has_trend).saturating_mul(self.outputs)
+        product(prior_len(self.inputs, self.has_trend), self.outputs)
     }
 
     const fn model(self) -> usize {
-        let per_point =
-            padded(self.points).saturating_mul(self.features.saturating_add(self.outputs));
+        let per_point = product(padded(self.points), self.features.saturating_add(self.outputs));
         total(&[self.priors(), per_point, solver_len(self.points, self.cg), self.program])
     }
 
     const fn unaligned(self, width: usize, panels: usize) -> usize {
-        let solver = if self.cg { 0 } else { panel_len(self.points, width).saturating_mul(panels) };
+        let solver = if self.cg { 0 } else { product(panel_len(self.points, width), panels) };
         let work = larger(solver, variance_scratch_len(self.points, self.cg));
         let centred = Centred::<f32>::memory_len(self.points, self.outputs);
         // The trend is found first, in memory that the rest then takes over.

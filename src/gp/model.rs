@@ -282,7 +282,11 @@ impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
             simd: self.simd,
             summary: &self.summary,
             program: Program { code: part(memory, &layout.program), shape: &layout.shape },
-            points: Points::new(part(memory, &layout.features), layout.shape.features, layout.points),
+            points: Points::new(
+                part(memory, &layout.features),
+                layout.shape.features,
+                layout.points,
+            ),
             outputs: layout.outputs,
             records: part(memory, &layout.priors),
             weights: part(memory, &layout.weights),

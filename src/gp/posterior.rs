@@ -6,7 +6,7 @@ use super::{Error, Model, Prediction, Solver, Summary};
 use crate::kernel::ALL_KERNELS;
 use crate::kernel::{CG, Line, Panel, Point, PointError, Points, Program, TARGETS, padded};
 use crate::linalg::{Cg, Factor, NotConverged, dot};
-use crate::num::{Real, Simd, Slices, for_each_chunk, threads_for};
+use crate::num::{Real, SMALL, Simd, Slices, for_each_chunk, threads_for};
 
 /// K + noise, which is never stored.
 #[derive(Clone, Copy)]
@@ -56,7 +56,7 @@ pub fn kernel_sums<T: Real, const K: u32>(
     out: &mut [T],
 ) {
     let width = simd.width::<T>();
-    let threads = threads_for(program.cost(sources.len, targets.len));
+    let threads = if SMALL { 1 } else { threads_for(program.cost(sources.len, targets.len)) };
     for_each_chunk(threads, out, width, |strip, out| {
         let pairs = Panel { rows: sources, lanes: targets, first_lane: strip * width };
         let sums = program.weighted_sums(simd, pairs, weights.part(..sources.len));
@@ -200,10 +200,16 @@ impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
 
     /// Solves for a query's covariances. Cholesky leaves L⁻¹k in `k`, and that is the partner.
     /// CG leaves `k` alone, and the partner is (K + noise)⁻¹k.
-    pub fn explain<'s>(&self, k: &'s mut [T], work: &'s mut [T]) -> Result<Explained<'s, T>, Error> {
+    pub fn explain<'s>(
+        &self,
+        k: &'s mut [T],
+        work: &'s mut [T],
+    ) -> Result<Explained<'s, T>, Error> {
         match self.solver() {
             _ if self.solver_data.is_empty() => Err(Error::MeanOnly),
-            Solver::Cholesky => Ok(Explained { variance: self.factor().whiten(self.simd, k), partner: k }),
+            Solver::Cholesky => {
+                Ok(Explained { variance: self.factor().whiten(self.simd, k), partner: k })
+            }
             Solver::Cg(cg) => {
                 let Self { simd, program, points, solver_data: noise, .. } = *self;
                 Matrix { simd, program, points, noise }.explain(cg, k, work)

@@ -4,11 +4,11 @@ use super::data::{Data, PointList};
 use super::trend::LeastSquares;
 use super::{Error, Mean};
 use crate::kernel::{Column, Coordinate, Origin, Point, TARGETS, TRENDS};
-use crate::num::Real;
+use crate::num::{Real, product};
 
 /// The numbers in one target's record.
 pub const fn prior_len(inputs: usize, has_trend: bool) -> usize {
-    if has_trend { inputs.saturating_add(1).saturating_mul(4) } else { 4 }
+    if has_trend { product(inputs.saturating_add(1), 4) } else { 4 }
 }
 
 /// Where a record keeps [`Prior::scale`].
@@ -30,7 +30,7 @@ pub struct Prior<'a, T> {
 
 impl<T: Real> Prior<'_, T> {
     /// The prior mean, less its constant.
-    #[inline(always)]
+    #[cfg_attr(not(small), inline(always))]
     pub fn trend_at(self, point: &impl Point) -> T {
         self.trend.iter().fold(T::ZERO, |sum, column| sum + Column::decode(column).read(point))
     }
@@ -71,7 +71,8 @@ impl<'a, T: Real> Priors<'a, T> {
     pub fn iter(self) -> impl Iterator<Item = Prior<'a, T>> + Clone {
         (0..self.count).map_while(move |target| {
             let record = self.records.get(target * self.record_len..)?.get(..self.record_len)?;
-            let (&[constant, scale, spread, largest], trend) = record.as_chunks().0.split_first()?;
+            let (&[constant, scale, spread, largest], trend) =
+                record.as_chunks().0.split_first()?;
             Some(Prior { constant, scale, spread, largest, trend })
         })
     }

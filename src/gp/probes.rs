@@ -40,10 +40,12 @@ impl<U: Real, I: PointList, C: Fn(usize) -> bool> Point for Probe<'_, U, I, C> {
             let chosen = scramble(self.index, salt) as usize % self.points.len().max(1);
             self.points.clone().nth(chosen).map(|point| point.input(input)).unwrap_or_default()
         };
-        let unit = |salt| U::from_count(scramble(self.index, salt) as usize) * of(1.0 / u32::MAX as f64);
+        let unit =
+            |salt| U::from_count(scramble(self.index, salt) as usize) * of(1.0 / u32::MAX as f64);
         let start = Origin::<U>::at(some_value(0));
         let extend = |(low, high): (U, U), step| (low.at_most(step), high.at_least(step));
-        let (low, high) = values.map(|value| value.offset_from(start)).fold((U::ZERO, U::ZERO), extend);
+        let (low, high) =
+            values.map(|value| value.offset_from(start)).fold((U::ZERO, U::ZERO), extend);
         let (range, own) = (high - low, unit(input as u32 + 3) - of(0.5));
         let octave = (self.index / 8 * 3 + self.index % 8) % 24;
         let step = match self.index % 8 {

@@ -8,7 +8,7 @@ use core::f64::consts::TAU;
 use super::data::{Data, Noises, PointList};
 use super::prior::Priors;
 use crate::kernel::{Origin, Point, padded};
-use crate::num::{Real, take};
+use crate::num::{Real, SMALL, product, take};
 
 /// Which point each row belongs to.
 pub struct Groups<'a> {
@@ -168,7 +168,7 @@ pub struct Centred<'a, T> {
 
 impl<'a, T: Real> Centred<'a, T> {
     pub const fn memory_len(points: usize, outputs: usize) -> usize {
-        padded(points).saturating_add(1).saturating_mul(outputs).saturating_add(points)
+        product(padded(points) + 1, outputs).saturating_add(points)
     }
 
     /// Rows may share a point only if all their noise is above zero.
@@ -191,7 +191,7 @@ impl<'a, T: Real> Centred<'a, T> {
             let readings = data.points.clone().zip(data.targets.clone());
             let readings =
                 readings.map(|(point, targets)| prior.centre(&point, targets.input(target)));
-            if selection.groups.is_none() {
+            if selection.groups.is_none() && !SMALL {
                 values.iter_mut().zip(readings).for_each(|(value, reading)| *value = reading);
                 noise.iter_mut().enumerate().for_each(|(row, noise)| *noise = noises.at(row));
                 continue;
@@ -201,16 +201,17 @@ impl<'a, T: Real> Centred<'a, T> {
             rows = 0;
             for (row, reading) in readings.enumerate() {
                 let Some(place) = selection.point_of(row) else { continue };
+                let (value, noise, own) = (&mut values[place], &mut noise[place], noises.at(row));
                 rows += 1;
                 if selection.row_of(place) == row {
-                    (values[place], noise[place]) = (reading, noises.at(row));
+                    (*value, *noise) = (reading, own);
                     continue;
                 }
                 // A Kalman update, whose innovations add up to the scatter.
-                let (surprise, variance) = (reading - values[place], noise[place] + noises.at(row));
-                let gain = noise[place] / variance;
-                values[place] += gain * surprise;
-                noise[place] = gain * noises.at(row);
+                let (surprise, variance) = (reading - *value, *noise + own);
+                let gain = *noise / variance;
+                *value += gain * surprise;
+                *noise = gain * own;
                 sums = [sums[0].plus(surprise * surprise / variance), sums[1].plus(variance.ln())];
             }
             [*scatter, log_noise] = sums.map(|sum| sum.high);

@@ -131,7 +131,7 @@ impl Kind {
 
     /// Its arguments in the order that they print, apart from `dims`, which every kernel takes.
     #[cfg_attr(small, inline(never))]
-    pub fn arguments(self) -> &'static [Argument] {
+    pub fn arguments(self) -> &'static [&'static Argument] {
         with_formula!(self, F => F::ARGUMENTS)
     }
 

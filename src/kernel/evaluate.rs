@@ -6,7 +6,8 @@ use super::pairs::Arrangement;
 use super::program::Step;
 use super::{Formula, Kind, Mode, PRODUCTS, Program, with_formula};
 use crate::num::{
-    Lanes, Many, Number, Real, SMALL, Simd, Slices, WIDEST, dispatch, powi, repeat, unroll, with_scratch,
+    Lanes, Many, Number, Real, SMALL, Simd, Slices, WIDEST, dispatch, powi, repeat, unroll,
+    with_scratch,
 };
 
 /// A strip of sums. Lanes beyond the strip's width stay zero.

@@ -83,8 +83,7 @@ impl Argument {
 }
 
 /// The inputs that a kernel sees.
-pub const DIMS: Argument =
-    Argument::new("dims", Takes::Inputs, 0.0, "active_dims inputs columns");
+pub const DIMS: Argument = Argument::new("dims", Takes::Inputs, 0.0, "active_dims inputs columns");
 
 /// The arguments written in one call of a kernel.
 pub trait Arguments<S> {
@@ -126,7 +125,7 @@ pub trait Formula {
     /// Names that suggest this one, with spaces between.
     const ALSO_KNOWN_AS: &str = "";
     /// Its arguments.
-    const ARGUMENTS: &[Argument];
+    const ARGUMENTS: &[&Argument];
     /// Whether it depends only on differences, so that inputs may be measured from any origin.
     const STATIONARY: bool = true;
     /// Whether it leaves [`embed`](Self::embed) as it is.

@@ -22,7 +22,9 @@ impl<T: Real> Tiles<'_, T> {
 
     /// Sets the features of one point.
     pub fn write(&mut self, index: usize, features: &[T]) -> Option<()> {
-        (0..).zip(features).try_for_each(|(feature, &value)| self.at(index, feature).map(|to| *to = value))
+        (0..)
+            .zip(features)
+            .try_for_each(|(feature, &value)| self.at(index, feature).map(|to| *to = value))
     }
 
     /// Takes out one of `len` points, and moves the later ones down.

@@ -47,7 +47,7 @@ pub trait Pairs<T: Real>: Copy {
     }
 
     /// Σ x·z.
-    #[inline(always)]
+    #[cfg_attr(not(small), inline(always))]
     fn dot(self) -> Self::Block {
         let mut sum = self.zero();
         for feature in 0..self.features() {
@@ -59,7 +59,7 @@ pub trait Pairs<T: Real>: Copy {
     }
 
     /// Σ (x − z)². Expanding the square would be faster, but cancels away from the origin.
-    #[inline(always)]
+    #[cfg_attr(not(small), inline(always))]
     fn squared_distance(self) -> Self::Block {
         let (mut sum, mut rest) = (self.zero(), self);
         if !SMALL && self.features() > 0 {

@@ -5,7 +5,7 @@ use core::ops::Range;
 
 use super::catalogue::has_network;
 use super::fan::{Fan, Strided};
-use super::program::Step;
+use super::program::{Step, Steps};
 use super::{Column, Coordinate, Formula, Point, Program, Tiles, with_formula};
 use crate::num::{Precision, Real, SMALL, Slices};
 
@@ -54,6 +54,7 @@ impl<'a, T: Real> Points<'a, T> {
 
     /// The features of one point, each followed by those of the rest of its tile. Past the last
     /// point they are the first's.
+    #[cfg_attr(small, inline(never))]
     pub fn strided(&self, index: usize) -> Strided<'a, T> {
         let index = if index < self.len { index } else { 0 };
         let first = index / TILE * TILE * self.stride + index % TILE;
@@ -70,7 +71,9 @@ impl<'a, T: Real> Points<'a, T> {
     fn largest(self, features: Range<usize>) -> T {
         let mut lanes = [T::ZERO; if SMALL { 1 } else { TILE }];
         for tile in 0..padded(self.len) / TILE {
-            for row in features.clone().map_while(|feature| self.rows.get(tile * self.stride + feature)) {
+            for row in
+                features.clone().map_while(|feature| self.rows.get(tile * self.stride + feature))
+            {
                 for run in row.chunks_exact(lanes.len()) {
                     lanes.iter_mut().zip(run).for_each(|(most, x)| *most = most.at_least(x.abs()));
                 }
@@ -165,28 +168,22 @@ pub fn check_point(inputs: usize, point: &impl Point) -> Result<(), PointError> 
     }
 }
 
+impl<T: Real, const K: u32> Steps<'_, T, K> {
+    /// The next input that counts a sequence's steps, and the most that it may be.
+    #[inline(never)]
+    fn next_count(&mut self) -> Option<(Column<T>, usize)> {
+        self.find_map(|step| Some((step.columns().next()?, step.network()?.most_steps()?)))
+    }
+}
+
 impl<T: Real, const K: u32> Step<'_, T, K> {
-    /// If its first input counts a sequence's steps: that input, and the most that it may be.
-    fn count(&self) -> Option<(Column<T>, usize)> {
-        Some((self.columns().next()?, self.network()?.most_steps()?))
-    }
-
-    /// Works out its features of a point.
+    /// Works out its features from a point's scaled inputs.
     #[inline(always)]
-    fn embed(&self, point: &impl Point, features: &mut [T]) {
-        let mut inputs = self.scaled_inputs(point);
-        match self.kind() {
-            Some(kind) if with_formula!(kind, F => F::INPUTS_ARE_FEATURES) => {
-                features.iter_mut().zip(inputs).for_each(|(feature, input)| *feature = input);
-            }
-            Some(_) if SMALL => self.embed_inputs::<&mut dyn Iterator<Item = T>>(&mut inputs, features),
-            _ => self.embed_inputs(inputs, features),
-        }
-    }
-
-    #[cfg_attr(not(small), inline(always))]
-    fn embed_inputs<I: Iterator<Item = T>>(&self, inputs: I, features: &mut [T]) {
+    fn embed(&self, inputs: impl Iterator<Item = T>, features: &mut [T]) {
         let Some(kind) = self.kind() else { return };
+        if with_formula!(kind, F => F::INPUTS_ARE_FEATURES) {
+            return features.iter_mut().zip(inputs).for_each(|(feature, input)| *feature = input);
+        }
         with_formula!(kind, F => if const { !F::INPUTS_ARE_FEATURES } {
             F::embed(self.constants, inputs, features);
         });
@@ -228,8 +225,8 @@ impl<'a, T: Real, const K: u32> Program<'a, T, K> {
     #[inline(always)]
     pub fn counts(&self) -> impl Iterator<Item = (Column<T>, usize)> + use<'a, T, K> {
         // A sum has no network, and that spares the usual kernel a pass over its steps.
-        let code = if has_network(K) && !self.shape.is_sum { self.code } else { &[] };
-        Self { code, ..*self }.steps().filter_map(|step| step.count())
+        let (mut steps, may_count) = (self.steps(), has_network(K) && !self.shape.is_sum);
+        core::iter::from_fn(move || if may_count { steps.next_count() } else { None })
     }
 
     pub fn is_count(&self, input: usize) -> bool {
@@ -240,6 +237,12 @@ impl<'a, T: Real, const K: u32> Program<'a, T, K> {
     #[cfg_attr(not(small), inline(always))]
     pub fn check(&self, point: &impl Point) -> Result<(), PointError> {
         check_point(self.shape.inputs, point)?;
+        self.check_counts(point)
+    }
+
+    /// The second half of that.
+    #[inline(always)]
+    pub fn check_counts(&self, point: &impl Point) -> Result<(), PointError> {
         self.counts().try_for_each(|(column, most)| {
             let steps = column.read(point);
             let is_count = steps == T::from_count(steps.to_count().min(most));
@@ -248,17 +251,32 @@ impl<'a, T: Real, const K: u32> Program<'a, T, K> {
     }
 
     /// Works out the features of a point that has passed [`check`](Self::check).
-    #[cfg_attr(not(small), inline(always))]
+    #[inline(always)]
     pub fn embed(&self, point: &impl Point, features: &mut [T]) {
+        let read = |column: &[T; 4]| Column::decode(column).read(point);
+        // Networks make this long, so a small build has one copy for all types of point.
+        if const { SMALL && has_network(K) } {
+            self.embed_by(&read as &dyn Fn(&[T; 4]) -> T, features);
+        } else {
+            self.embed_by(read, features);
+        }
+    }
+
+    #[cfg_attr(not(small), inline(always))]
+    fn embed_by(&self, read: impl Fn(&[T; 4]) -> T + Copy, features: &mut [T]) {
         for step in self.steps() {
             let Some(own) = features.get_mut(step.features()) else { return };
-            step.embed(point, own);
+            step.embed(step.columns.iter().map(read), own);
         }
     }
 
     /// Both of those.
     #[cfg_attr(not(small), inline(always))]
-    pub fn check_and_embed(&self, point: &impl Point, features: &mut [T]) -> Result<(), PointError> {
+    pub fn check_and_embed(
+        &self,
+        point: &impl Point,
+        features: &mut [T],
+    ) -> Result<(), PointError> {
         self.check(point).map(|()| self.embed(point, features))
     }
 
@@ -306,7 +324,7 @@ impl<'a, T: Real, const K: u32> Program<'a, T, K> {
                     continue;
                 }
                 for (lane, point) in (0..TILE).zip(&mut points) {
-                    step.embed_inputs(step.scaled_inputs(&point), own);
+                    step.embed(step.scaled_inputs(&point), own);
                     rows.iter_mut().zip(&*own).for_each(|(row, &feature)| row[lane] = feature);
                 }
             }

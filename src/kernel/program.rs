@@ -86,7 +86,7 @@ impl<T: Real> Column<T> {
 pub struct Step<'a, T, const K: u32 = ALL_KERNELS> {
     header: &'a [T; 8],
     pub constants: &'a [T],
-    columns: &'a [[T; 4]],
+    pub(super) columns: &'a [[T; 4]],
     first_feature: usize,
 }
 

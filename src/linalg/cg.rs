@@ -121,6 +121,7 @@ impl Cg {
     }
 }
 
+#[cfg_attr(small, inline(never))]
 fn scale<T: Real>(x: &mut [T], factor: T) {
     for value in x {
         *value *= factor;
@@ -128,6 +129,7 @@ fn scale<T: Real>(x: &mut [T], factor: T) {
     }
 }
 
+#[cfg_attr(small, inline(never))]
 fn add_multiple<T: Real>(x: &mut [T], factor: T, other: &[T]) {
     for (value, &other) in x.iter_mut().zip(other) {
         *value += factor * other;

@@ -6,7 +6,7 @@
 use core::fmt;
 use core::ops::Range;
 
-use super::{Factor, Panels, Strips, packed_len, panel_len};
+use super::{Factor, Panels, Strips, panel_len, row_start};
 use crate::num::{
     Lanes, Real, Simd, WIDEST, dispatch, for_each_chunk, repeat, threads_for, unroll,
 };
@@ -52,7 +52,7 @@ pub fn factorize<T: Real>(
         let panels = &mut scratch[..(end - first).div_ceil(width) * stride];
 
         // Against the rows that are finished, panels are independent.
-        let finished = Factor { packed: &packed[..packed_len(first)], order: first };
+        let finished = Factor { packed: &packed[..row_start(first)], order: first };
         for_each_chunk(threads, panels, panels_each * stride, |share, numbers| {
             for (p, panel) in numbers.chunks_mut(stride).enumerate() {
                 let top = first + (share * panels_each + p) * width;
@@ -65,7 +65,7 @@ pub fn factorize<T: Real>(
             let top = first + p * width;
             let factor = Factor { packed, order: top };
             Panels { numbers: panel, stride }.solve_lower(simd, factor, first..top);
-            let rows = &mut packed[..packed_len(order.min(top + width))];
+            let rows = &mut packed[..row_start(order.min(top + width))];
             finish_rows(simd, rows, top..order.min(top + width), panel)?;
         }
         first = end;
@@ -85,7 +85,7 @@ pub fn factorize_packed<T: Real>(
     factorize(simd, order, packed, scratch, &|first, panel| {
         panel.fill(T::ZERO);
         for (lane, row) in (first..order).take(width).enumerate() {
-            for (strip, &entry) in panel.chunks_mut(width).zip(&lower[packed_len(row)..][..=row]) {
+            for (strip, &entry) in panel.chunks_mut(width).zip(&lower[row_start(row)..][..=row]) {
                 strip[lane] = entry;
             }
             panel[row * width + lane] += jitter;
@@ -110,7 +110,7 @@ fn finish_rows<T: Real>(
         *floor = (diagonal * (T::EPSILON * T::from_f64(8.0))).at_least(T::MIN_POSITIVE);
     }
     Strips { rows: solved, stride: width, offset: 0 }
-        .transpose(simd, packed, |lane| packed_len(top + lane));
+        .transpose(simd, packed, |lane| row_start(top + lane));
     dispatch!(simd, T, |zero, rows = R| {
         subtract_squares::<T, _, _, R>(zero, zero.part(), solved, square);
         factorize_square(zero, square, &floors, packed, rows)
@@ -166,7 +166,7 @@ fn factorize_square<T: Real, V: Lanes<Real = T>>(
     // The square's columns stay unscaled, as in L·D·Lᵀ, so that none waits for a square root.
     let (mut reciprocals, mut roots) = ([T::ZERO; WIDEST], [T::ZERO; WIDEST]);
     for (lane, row) in (0..V::WIDTH).zip(rows.clone()) {
-        let end = &mut packed[packed_len(row) + rows.start..][..=lane];
+        let end = &mut packed[row_start(row) + rows.start..][..=lane];
         let mut column = zero.load(&zero.strips(square)[lane]);
         // The same sum as in the column's own lane, but ready sooner.
         let mut pivot = square[lane * V::WIDTH + lane];

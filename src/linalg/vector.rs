@@ -1,6 +1,6 @@
 //! Sums over vectors.
 
-use crate::num::{Lanes, Many, Number, Real, Simd, dispatch, repeat, unroll};
+use crate::num::{Lanes, Many, Number, Real, SMALL, Simd, dispatch, repeat, unroll};
 
 /// The dot products of `x` with each of `rows`, which are at least as long.
 #[inline(always)]
@@ -55,7 +55,7 @@ pub fn norm<T: Real>(simd: Simd, x: &[T]) -> T {
 
 /// ‖x‖₁.
 pub fn sum_of_sizes<T: Real>(x: &[T]) -> T {
-    let (fours, rest) = x.as_chunks();
+    let (fours, rest) = if SMALL { (&[][..], x) } else { x.as_chunks() };
     let zero = Many([T::ZERO; 4]);
     let sum = fours.iter().fold(zero, |sum, four| sum + Many(*four).abs()).sum();
     rest.iter().fold(sum, |sum, value| sum + value.abs())

@@ -29,7 +29,7 @@ impl<V: Plain> Smooth for V {
         (self.constant(1.0) - power).minus_product(step, slope)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(small), inline(always))]
     fn atan(self) -> V {
         self * horner(self * self, V::Real::POLYNOMIALS.atan)
     }
@@ -60,7 +60,7 @@ fn horner<V: Number>(x: V, coefficients: &[V::Real]) -> V {
     value
 }
 
-#[inline(always)]
+#[cfg_attr(not(small), inline(always))]
 fn exp2_neg<V: Plain>(t: V) -> V {
     let (power, step, slope) = exp2_neg_parts(t);
     power.plus_product(step, slope)
@@ -112,7 +112,8 @@ pub fn plus_relu_excess<V: Number>(sum: V, size: V, gap: V) -> V {
 }
 
 /// cos 2πt and sin 2πt.
-#[inline]
+#[cfg_attr(small, inline(never))]
+#[cfg_attr(not(small), inline)]
 pub fn cos_sin_turns<T: Real>(t: T) -> (T, T) {
     let sine = |t: T| t * horner(t * t, T::POLYNOMIALS.sine);
     let turn = t - t.nearest_whole();
@@ -122,7 +123,7 @@ pub fn cos_sin_turns<T: Real>(t: T) -> (T, T) {
 }
 
 /// `base` to a whole power, by squaring.
-#[inline(always)]
+#[cfg_attr(not(small), inline(always))]
 pub fn powi<V: Number>(base: V, power: usize) -> V {
     let Some(highest_bit) = power.checked_ilog2() else { return base.constant(1.0) };
     let mut value = base;

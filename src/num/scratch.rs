@@ -53,7 +53,14 @@ fn in_least_frame<T: Pod>(len: usize, job: &mut dyn FnMut(&mut [T])) {
     }
 }
 
-/// The sum of some lengths, which saturates rather than wraps.
+/// The product of two lengths, which saturates rather than wraps.
+#[cfg_attr(small, inline(never))]
+pub const fn product(a: usize, b: usize) -> usize {
+    a.saturating_mul(b)
+}
+
+/// The sum of some lengths, likewise.
+#[cfg_attr(small, inline(never))]
 pub const fn total(mut lens: &[usize]) -> usize {
     let mut sum: usize = 0;
     while let [len, rest @ ..] = lens {

@@ -156,7 +156,8 @@ impl Basis {
     /// Keeps the mean, but holds it only as firmly as the prior, so that it is soon corrected.
     fn loosen<T: Real, const K: u32>(self, state: &mut State<'_, T, K>) {
         let precision = Factor { packed: state.extra, order: state.len };
-        each_target::<T, K>(state.solved, state.capacity).map(|solved| head(solved, state.len))
+        each_target::<T, K>(state.solved, state.capacity)
+            .map(|solved| head(solved, state.len))
             .for_each(|solved| precision.solve_upper(state.simd, solved));
         let diagonal = self.reset_precision(state);
         state.solved.iter_mut().for_each(|solved| *solved *= diagonal);
@@ -189,7 +190,9 @@ impl Basis {
         for first in (step as usize % period..order).step_by(period) {
             let x = [(level - keep).root()].into_iter().chain(core::iter::repeat(T::ZERO));
             add_outer_product((packed, order), first, x, state.rotations);
-            for solved in each_target::<T, K>(state.solved, state.capacity).map(|solved| head(solved, order)) {
+            for solved in
+                each_target::<T, K>(state.solved, state.capacity).map(|solved| head(solved, order))
+            {
                 follow_addition(
                     state.rotations,
                     solved.get_mut(first..).unwrap_or_default(),
@@ -221,7 +224,8 @@ fn add_information<T: Real, const K: u32>(state: &mut State<'_, T, K>, sample: &
     let weight = T::ONE / sample.spread().root();
     let x = state.row.iter().map(|&feature| feature * weight);
     add_outer_product((state.extra, state.len), 0, x, state.rotations);
-    let solved = each_target::<T, K>(state.solved, state.capacity).map(|solved| head(solved, state.len));
+    let solved =
+        each_target::<T, K>(state.solved, state.capacity).map(|solved| head(solved, state.len));
     for (solved, &[centred, _]) in solved.zip(&*state.readings) {
         follow_addition(state.rotations, solved, centred * weight);
     }
@@ -229,7 +233,8 @@ fn add_information<T: Real, const K: u32>(state: &mut State<'_, T, K>, sample: &
 
 /// Moves the mean as [`add_information`] would, and leaves the precision alone.
 fn nudge<T: Real, const K: u32>(state: &mut State<'_, T, K>, sample: &Sample<T>) {
-    let solved = each_target::<T, K>(state.solved, state.capacity).map(|solved| head(solved, state.len));
+    let solved =
+        each_target::<T, K>(state.solved, state.capacity).map(|solved| head(solved, state.len));
     for (solved, &[_, residual]) in solved.zip(&*state.readings) {
         let step = residual / sample.variance_obs();
         solved

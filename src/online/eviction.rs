@@ -37,7 +37,9 @@ impl Eviction {
             held.len() > 1 && T::from_count(4 * held.len()) * distance < total
         };
         let is_by_information = self == Self::LeastInformative;
-        if !sample.differs_by(sample.distance) || is_full && self == Self::Balanced && is_near(sample.distance) {
+        if !sample.differs_by(sample.distance)
+            || is_full && self == Self::Balanced && is_near(sample.distance)
+        {
             return Some(Effect::Merged(sample.nearest));
         }
         if !is_full {
@@ -54,7 +56,13 @@ impl Eviction {
                 }
             }
         }
-        chosen.map(|index| Effect::Replaced(if is_by_information && sample.is_lasting { sample.nearest } else { index }))
+        chosen.map(|index| {
+            Effect::Replaced(if is_by_information && sample.is_lasting {
+                sample.nearest
+            } else {
+                index
+            })
+        })
     }
 
     /// The record of a sample that is to be a point. Its distances narrow the others' gaps.

@@ -167,7 +167,12 @@ impl<T: Real, M: AsMut<[T]>, A: Method, const K: u32> Learner<T, M, A, K> {
         self.take_in(point, targets, noise)
     }
 
-    fn take_in(&mut self, point: impl Point, targets: impl Point, noise: T) -> Result<Update<T>, Error> {
+    fn take_in(
+        &mut self,
+        point: impl Point,
+        targets: impl Point,
+        noise: T,
+    ) -> Result<Update<T>, Error> {
         Error::check_length("targets", self.targets(), targets.inputs())?;
         if !(0..targets.inputs()).all(|target| targets.input(target).is_finite()) {
             return Err(Error::Target(0));
@@ -178,7 +183,8 @@ impl<T: Real, M: AsMut<[T]>, A: Method, const K: u32> Learner<T, M, A, K> {
             let program = crate::kernel::Program::<T, K> { code: state.code, shape: state.shape };
             program.check_and_embed(&point, state.query).map_err(|cause| (0, cause))?;
             let (blur, is_far) = program.blur_at(&point);
-            let priors = each_prior::<T, K>(state.priors, targets.inputs()).zip(&mut *state.readings);
+            let priors =
+                each_prior::<T, K>(state.priors, targets.inputs()).zip(&mut *state.readings);
             for (target, (prior, [centred, _])) in priors.enumerate() {
                 *centred = prior.centre(&point, targets.input(target));
             }
@@ -248,7 +254,9 @@ fn weigh<T: Real, A: Algorithm, const K: u32>(
     // The gate's spell of patience comes before the precision's.
     let effect = match refusal {
         None => method.absorb(state, &sample, step).ok_or(Error::AllPinned)?,
-        Some(refusal) if is_due_to_past && spells > doubt.into() && A::may_restart(state, refusal) => {
+        Some(refusal)
+            if is_due_to_past && spells > doubt.into() && A::may_restart(state, refusal) =>
+        {
             method.restart(state);
             Effect::Restarted
         }

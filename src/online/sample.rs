@@ -85,7 +85,8 @@ impl<T: Real, const K: u32> State<'_, T, K> {
     pub fn surprise<A: Algorithm>(&self, sample: &Sample<T>) -> T {
         let targets = each_prior::<T, K>(self.priors, self.readings.len()).zip(&*self.readings);
         targets.zip(&*self.scatters).fold(T::ZERO, |most, ((prior, &[_, residual]), scatter)| {
-            let variance = sample.variance + sample.noise * if A::IS_EXACT { T::ONE } else { widening(scatter) };
+            let variance = sample.variance
+                + sample.noise * if A::IS_EXACT { T::ONE } else { widening(scatter) };
             let surprise = residual / (prior.scale * variance).root();
             if surprise.abs() <= most.abs() { most } else { surprise }
         })

@@ -40,8 +40,14 @@ impl<S: Real, const K: u32> Source<'_, S, K> {
         let Self(posterior @ Posterior { simd, program, points, summary, solver_data, .. }) = self;
         self.load(index, state);
         let signal = program.variance(points.strided(index));
-        let mut noise = if summary.is_compressed {
- S::ZERO } else if posterior.solver() == Solver::Cholesky {
+        let noise = if summary.is_compressed {
+            borrow_scratch(program.shape.features + padded(points.len), |scratch| {
+                let (query, room) = scratch.cut(program.shape.features);
+                points.copy(index, query);
+                Ok(signal
+                    - posterior.explain(posterior.covariances(query, room), &mut [])?.variance)
+            })?
+        } else if posterior.solver() == Solver::Cholesky {
             let (&reciprocal, row) = posterior.factor().row_parts(index).ok_or(Error::MeanOnly)?;
             let found = dot(*simd, row, row) + S::ONE / (reciprocal * reciprocal) - signal;
             // The difference has lost digits, which the usual noise has not.
@@ -51,24 +57,25 @@ impl<S: Real, const K: u32> Source<'_, S, K> {
         } else {
             solver_data.item(index, S::ZERO)
         };
-        let room = if summary.is_compressed { padded(points.len) } else { 0 };
-        borrow_scratch(program.shape.features + room, |scratch| {
-            let (query, room) = scratch.cut(program.shape.features);
+        let own = if summary.is_compressed { S::ZERO } else { noise };
+        borrow_scratch(program.shape.features, |query| {
             points.copy(index, query);
             for ((_, weights), [centred, _]) in posterior.targets().zip(&mut *state.readings) {
-                let own = noise * weights.item(index, S::ZERO);
-                *centred = (posterior.sum(query, weights) + own).cast();
+                *centred =
+                    (posterior.sum(query, weights) + own * weights.item(index, S::ZERO)).cast();
             }
-            if summary.is_compressed {
-                noise = signal - posterior.explain(posterior.covariances(query, room), &mut [])?.variance;
-            }
-            Ok(noise.at_least(S::ZERO).cast())
-        })
+            Ok(())
+        })?;
+        Ok(noise.at_least(S::ZERO).cast())
     }
 
     /// Writes the priors and the program.
     fn convert<T: Real>(&self, state: &mut State<'_, T, K>) {
-        if let (true, Ok(code), Ok(priors)) = (S::PRECISION == T::PRECISION, try_cast_slice(self.0.program.code), try_cast_slice(self.0.records)) {
+        if let (true, Ok(code), Ok(priors)) = (
+            S::PRECISION == T::PRECISION,
+            try_cast_slice(self.0.program.code),
+            try_cast_slice(self.0.records),
+        ) {
             copy(code, state.code);
             return copy(priors, state.priors);
         }
@@ -110,7 +117,8 @@ impl<T: Real, M: AsMut<[T]>, A: super::Method, const K: u32> Learner<T, M, A, K>
         }
         let (noise, standardized) = (model.summary.noise.cast(), model.summary.standardized);
         let summary = Summary { noise, standardized, ..Summary::default() };
-        let (shape, plan) = (&model.layout.shape, Plan::like(&model.layout, method.points(), method.extra_len()));
+        let (shape, plan) =
+            (&model.layout.shape, Plan::like(&model.layout, method.points(), method.extra_len()));
         let start = plan.clear(memory.as_mut())?;
         let mut state = plan.cut(memory.as_mut().part_mut(start..), (model.simd, shape), 0);
         let source = Source(model.posterior());
@@ -171,7 +179,6 @@ impl<T: Real, const K: u32> State<'_, T, K> {
         (sample.variance, sample.noise) = (T::ZERO, sample.noise + sample.largest_signal);
         let strain = A::strain(self, &sample);
         sample.blur = self.program().blur(core::iter::empty::<f32>(), self.points());
-        self.check_accuracy(&sample, strain, usual_noise)
-            .map_err(|refusal| refusal.error(T::ZERO))
+        self.check_accuracy(&sample, strain, usual_noise).map_err(|refusal| refusal.error(T::ZERO))
     }
 }

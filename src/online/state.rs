@@ -141,7 +141,8 @@ impl Plan {
         (simd, shape): (Simd, &'a Shape),
         len: usize,
     ) -> State<'a, T, K> {
-        let [tiles, weights, packed, priors, code, scatters, solved, records, extra, scratch @ ..] = self.lens.map(|len| take(&mut memory, len));
+        let [tiles, weights, packed, priors, code, scatters, solved, records, extra, scratch @ ..] =
+            self.lens.map(|len| take(&mut memory, len));
         let [query, readings, row, distances, rotations] = scratch;
         State {
             simd,
@@ -214,7 +215,10 @@ pub struct State<'a, T, const K: u32 = ALL_KERNELS> {
 
 /// Each of so many targets' priors.
 #[inline(always)]
-pub fn each_prior<T: Real, const K: u32>(records: &[T], outputs: usize) -> impl Iterator<Item = Prior<'_, T>> {
+pub fn each_prior<T: Real, const K: u32>(
+    records: &[T],
+    outputs: usize,
+) -> impl Iterator<Item = Prior<'_, T>> {
     Priors::new::<K>(records, outputs).iter()
 }
 
@@ -254,7 +258,8 @@ impl<T: Real, const K: u32> State<'_, T, K> {
 
     /// Makes one of the points the query.
     pub fn recall(&mut self, index: usize) {
-        Points::new(self.tiles.rows.as_flattened(), self.shape.features, self.len).copy(index, self.query);
+        Points::new(self.tiles.rows.as_flattened(), self.shape.features, self.len)
+            .copy(index, self.query);
     }
 
     /// Writes the query's covariances into `row`, and returns its own variance.

@@ -107,7 +107,9 @@ impl Window {
         source: &Source<'_, S, K>,
         left: &[T],
     ) -> Result<(), Error> {
-        for index in (0..source.len()).filter(|&index| left.get(index).is_none_or(|&left| left == -T::MAX)) {
+        for index in
+            (0..source.len()).filter(|&index| left.get(index).is_none_or(|&left| left == -T::MAX))
+        {
             let noise = source.read(index, state)?;
             let sample = state.observe(noise, Blur::default());
             let record = self.eviction.enrol(state, &sample);
@@ -168,7 +170,8 @@ impl Window {
         let is_capped = gain * sample.noise < least;
         record[NOISE] = if is_capped { least.at_most(held) } else { gain * sample.noise };
 
-        let (&reciprocal, row) = Factor { packed: state.packed, order: state.len }.row_parts(index)?;
+        let (&reciprocal, row) =
+            Factor { packed: state.packed, order: state.len }.row_parts(index)?;
         let solved = each_target::<T, K>(state.solved, state.capacity);
         let weights = each_target::<T, K>(state.weights, state.len);
         for ((solved, weights), [value, residual]) in solved.zip(weights).zip(&mut *state.readings)

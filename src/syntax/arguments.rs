@@ -8,7 +8,7 @@ use super::ast::{Item, Operands, Written};
 use super::nodes::Node;
 use super::parse::Parser;
 use super::suggest::nearest;
-use super::tokens::{Parsed, Token};
+use super::tokens::{Parsed, Token, is_word};
 use super::{Argument, Cause, Freedom, Kind, Numbers, Parameter, Takes};
 use crate::kernel::{DIMS, MAX_INPUTS};
 use crate::num::Slices;
@@ -28,8 +28,10 @@ impl Parser<'_> {
     fn argument(&mut self, kind: Kind, first: usize) -> Parsed {
         let mark = self.mark();
         let own = kind.arguments();
-        let known = |rank: usize| own.get(rank).or((rank == own.len()).then_some(&DIMS));
-        let find = |name: &str| (0..).map_while(known).enumerate().find(|(_, known)| known.name.eq_ignore_ascii_case(name));
+        let known = |rank: usize| own.get(rank).copied().or((rank == own.len()).then_some(&DIMS));
+        let find = |name: &str| {
+            (0..).map_while(known).enumerate().find(|(_, known)| is_word(name, known.name))
+        };
         let name = match self.cursor.token {
             Token::Name(name) if !self.at_parameter() && !self.cursor.at_word("ard") => name,
             Token::Name(_) | Token::Number(_) | Token::Symbol('[') => {
@@ -47,7 +49,9 @@ impl Parser<'_> {
         for earlier in Operands(self.nodes.part(first..)) {
             let Item::Argument(other, _) = earlier.0[0].item else { continue };
             match find(other.name).map(|(other, _)| other.cmp(&rank)) {
-                Some(Ordering::Equal) => return Err(self.cursor.fail(Cause::Repeated(argument.name))),
+                Some(Ordering::Equal) => {
+                    return Err(self.cursor.fail(Cause::Repeated(argument.name)));
+                }
                 Some(Ordering::Less) => place += earlier.0.len(),
                 _ => {}
             }
@@ -107,16 +111,24 @@ impl Parser<'_> {
             Takes::NonNegative => return self.parameter().map(drop),
             Takes::Positive | Takes::PerInput => {
                 let is_zero = self.parameter()?.to_bits() == 0;
-                return if is_zero { Err(self.cursor.fail_since(mark.text, Cause::Zero(argument.name))) } else { Ok(()) };
+                return if is_zero {
+                    Err(self.cursor.fail_since(mark.text, Cause::Zero(argument.name)))
+                } else {
+                    Ok(())
+                };
             }
         };
         let whole = self.cursor.whole_number(min, max)?;
         if argument.takes == Takes::FilterShape && whole % 2 == 0 {
-            return Err(self.cursor.fail_since(mark.text, Cause::Expected("an odd number, so that the filter has a middle")));
+            return Err(self.cursor.fail_since(
+                mark.text,
+                Cause::Expected("an odd number, so that the filter has a middle"),
+            ));
         }
         let number = Parameter { value: whole.into(), freedom: Freedom::Free };
         if argument.takes == Takes::Inputs
-            && Numbers(self.nodes.part(first..)).any(|earlier| earlier.value.to_bits() == number.value.to_bits())
+            && Numbers(self.nodes.part(first..))
+                .any(|earlier| earlier.value.to_bits() == number.value.to_bits())
         {
             return Err(self.cursor.fail_since(mark.text, Cause::RepeatedInput));
         }
@@ -164,7 +176,7 @@ impl Parser<'_> {
 
 /// The place of a word among some choices.
 pub fn choose(typed: &str, choices: &'static [&'static str]) -> Result<usize, Cause> {
-    choices.iter().position(|choice| choice.eq_ignore_ascii_case(typed)).ok_or_else(|| {
+    choices.iter().position(|choice| is_word(typed, choice)).ok_or_else(|| {
         let nearest = nearest(typed, &|place| Some((*choices.get(place)?, "")));
         nearest.map_or(Cause::UnknownWord(choices), Cause::Misspelt)
     })

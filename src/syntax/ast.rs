@@ -76,7 +76,7 @@ impl<const NODES: usize, const K: u32> Kernel<NODES, K> {
     /// The fewest inputs that its lists, shapes and `dims` allow.
     pub fn min_inputs(&self) -> usize {
         let needs = |call: Call<'_>| match call.get(DIMS.name) {
-            Some(Value::List(dims)) => dims.map(|dim| dim.value as usize + 1).max(),
+            Some(Value::List(dims)) => dims.map(|dim| dim.index() + 1).max(),
             _ => call
                 .lists()
                 .map(|(_, list)| list.len())
@@ -165,6 +165,13 @@ pub struct Parameter {
     pub freedom: Freedom,
 }
 
+impl Parameter {
+    /// One of `dims`. By way of f32, which holds them all, it links no arithmetic in f64.
+    pub(super) fn index(self) -> usize {
+        self.value as f32 as usize
+    }
+}
+
 /// How training may change a [`Parameter`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Freedom {
@@ -227,8 +234,12 @@ impl<'a> Expr<'a> {
     }
 
     pub(crate) fn noise<T: Real>(self) -> Option<T> {
-        let whites = self.calls().filter(|call| call.kind == Kind::White);
-        whites.map(|call| Given { call, inputs: 0 }.get(&NOISE)).reduce(|a, b| a + b)
+        let mut total = None;
+        for expr in self.summands().filter(|term| term.is_noise()) {
+            let white = Given { call: Call { kind: Kind::White, expr }, inputs: 0 };
+            *total.get_or_insert(T::ZERO) += white.get(&NOISE);
+        }
+        total
     }
 
     /// The terms of a sum and of the sums in it, or else just itself.

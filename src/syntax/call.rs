@@ -87,7 +87,7 @@ impl<'a> Call<'a> {
     }
 
     fn argument(self, name: &str) -> Option<&'static Argument> {
-        self.kind.arguments().iter().find(|argument| argument.name == name)
+        self.kind.arguments().iter().copied().find(|argument| argument.name == name)
     }
 
     /// How an argument was written, and its nodes.
@@ -123,8 +123,7 @@ impl<'a> Call<'a> {
             Some(Value::List(dims)) => Some(dims),
             _ => None,
         };
-        let dim =
-            move |dims: &Numbers<'a>, seen| dims.clone().nth(seen).map(|dim| dim.value as usize);
+        let dim = move |dims: &Numbers<'a>, seen| dims.clone().nth(seen).map(|dim| dim.index());
         (0..dims.as_ref().map_or(all, Numbers::len))
             .map(move |seen| dims.as_ref().and_then(|dims| dim(dims, seen)).unwrap_or(seen))
     }
@@ -204,6 +203,7 @@ impl<T: Real> Arguments<T> for Given<'_> {
         self.inputs
     }
 
+    #[cfg_attr(small, inline(never))]
     fn at(&self, argument: &Argument, input: usize) -> T {
         let Some((written, nodes)) = self.call.written(argument.name) else {
             return T::from_f64(argument.default);

@@ -2,8 +2,8 @@
 
 use super::{Call, Cause, Expr, Form, Given, Kind, Operands, Span, SyntaxError, Value};
 use crate::kernel::{
-    ALL_KERNELS, Activation, Column, DIMS, Formula, Header, InputCounts, LEADING, Mode, Network, Origin, Shape,
-    with_formula,
+    ALL_KERNELS, Activation, Column, DIMS, Formula, Header, InputCounts, LEADING, Mode, Network,
+    Origin, Shape, with_formula,
 };
 use crate::num::{Real, SCRATCH_LIMIT};
 
@@ -38,8 +38,16 @@ pub fn compile<T: Real, const K: u32>(
     code: &mut [T],
 ) -> Result<Compiled, SyntaxError> {
     let shape = Shape::empty(inputs);
-    let mut compiler =
-        Compiler::<T, K> { frame, code, len: 0, shape, scratch: 0, term: 0, finite: true, mistake: None };
+    let mut compiler = Compiler::<T, K> {
+        frame,
+        code,
+        len: 0,
+        shape,
+        scratch: 0,
+        term: 0,
+        finite: true,
+        mistake: None,
+    };
     let whole = Target { slot: 0, mode: Mode::Set, scale: T::ONE };
     for term in expr.summands() {
         if term.is_noise() {
@@ -116,12 +124,7 @@ impl<T: Real, const K: u32> Compiler<'_, T, K> {
     }
 
     /// Bare numbers become the scale of the first other factor.
-    fn product(
-        &mut self,
-        whole: Expr<'_>,
-        factors: Operands<'_>,
-        mut to: Target<T>,
-    ) {
+    fn product(&mut self, whole: Expr<'_>, factors: Operands<'_>, mut to: Target<T>) {
         let (mut count, mut scale) = (0, to.scale);
         for factor in factors.clone() {
             match factor.form() {
@@ -145,12 +148,7 @@ impl<T: Real, const K: u32> Compiler<'_, T, K> {
         }
     }
 
-    fn by_way_of_next_slot(
-        &mut self,
-        expr: Expr<'_>,
-        power: u32,
-        to: Target<T>,
-    ) {
+    fn by_way_of_next_slot(&mut self, expr: Expr<'_>, power: u32, to: Target<T>) {
         self.expression(expr, to.above());
         self.header(Header { constants: 1, ..to.header(None) });
         self.emit(&[T::from_count(power as usize)]);
@@ -244,9 +242,7 @@ fn inputs_seen<const K: u32>(call: Call<'_>, inputs: usize) -> Result<usize, Syn
     let mut seen = inputs;
     if let Some(Value::List(dims)) = call.get(DIMS.name) {
         seen = dims.len();
-        if let Some((_, node)) =
-            dims.clone().zip(dims.0).find(|(dim, _)| dim.value as usize >= inputs)
-        {
+        if let Some((_, node)) = dims.clone().zip(dims.0).find(|(dim, _)| dim.index() >= inputs) {
             return Err(Cause::NoSuchInput { inputs: inputs as u32 }.at(node.span()));
         }
     }

@@ -209,7 +209,7 @@ impl Speller<'_> {
     }
 
     fn arguments(&mut self, call: Call<'_>) -> Spelled {
-        for argument in call.kind().arguments().iter().chain([&DIMS]) {
+        for argument in call.kind().arguments().iter().copied().chain([&DIMS]) {
             let given = Given { call, inputs: 0 };
             let is_used = || with_formula!(call.kind(), F => F::uses(&given, argument));
             match call.written(argument.name) {

@@ -4,7 +4,7 @@ use super::arguments::{choose, rotate};
 use super::ast::{Item, Operands, Written};
 use super::nodes::{Node, Nodes};
 use super::suggest::nearest;
-use super::tokens::{Cursor, Parsed, Token};
+use super::tokens::{Cursor, Parsed, Token, is_word};
 use super::{Call, Cause, Expr, Given, Kind, Span, SyntaxError};
 use crate::kernel::{ACTIVATION, Activation, Formula, with_formula};
 use crate::num::Slices;
@@ -69,10 +69,11 @@ impl Parser<'_> {
         self.nodes.push(node).map_err(|full| self.cursor.fail_at(full.span, full.cause))?;
         let own = self.nodes.part_mut(mark.node..);
         rotate(own, descendants);
-        if matches!(item, Item::Product | Item::Power(_)) {
-            if let Some(white) = own.iter().find(|node| matches!(node.item, Item::Call(Kind::White))) {
-                return Err(self.cursor.fail_at(white.span(), Cause::NestedWhite));
-            }
+        if matches!(item, Item::Product | Item::Power(_))
+            && let Some(white) =
+                own.iter().find(|node| matches!(node.item, Item::Call(Kind::White)))
+        {
+            return Err(self.cursor.fail_at(white.span(), Cause::NestedWhite));
         }
         Ok(())
     }
@@ -163,12 +164,12 @@ pub(super) fn has_short_name(kind: Kind, activation: &str) -> bool {
 /// The kernel of this name, and the activation that a short name gives it.
 #[inline(never)]
 fn look_up(name: &str) -> Result<(Kind, Option<usize>), Cause> {
-    let named =
-        |name: &str| Kind::ALL.iter().copied().find(|kind| kind.name().eq_ignore_ascii_case(name));
     if let Some(kind) = named(name) {
         return Ok((kind, None));
     }
-    let (activation, last) = name.rsplit_once('_').unwrap_or_default();
+    let bar = name.bytes().rposition(|c| c == b'_');
+    let parts = bar.and_then(|bar| name.get(..bar).zip(name.get(bar + 1..)));
+    let (activation, last) = parts.unwrap_or_default();
     let meant = match (named(last), choose(activation, Activation::NAMES)) {
         (Some(kind), Ok(place)) if has_short_name(kind, Activation::NAMES[place]) => {
             return Ok((kind, Some(place)));
@@ -177,6 +178,12 @@ fn look_up(name: &str) -> Result<(Kind, Option<usize>), Cause> {
         (_, Ok(_)) => last,
         _ => name,
     };
-    let kinds = &|place| Kind::ALL.get(place).map(|kind: &Kind| (kind.name(), kind.also_known_as()));
+    let kinds =
+        &|place| Kind::ALL.get(place).map(|kind: &Kind| (kind.name(), kind.also_known_as()));
     Err(Cause::UnknownKernel { suggestion: nearest(meant, kinds) })
+}
+
+#[inline(never)]
+fn named(name: &str) -> Option<Kind> {
+    Kind::ALL.iter().copied().find(|kind| is_word(name, kind.name()))
 }

@@ -24,9 +24,7 @@ pub fn nearest(
 
 /// Insertions, deletions, replacements and swaps of neighbours, ignoring case and underscores.
 fn distance(a: &[u8], b: &[u8]) -> usize {
-    let [a, b] = [a, b].map(|name| -> heapless::Vec<u8, LONGEST> {
-        name.iter().filter(|&&c| c != b'_').map(u8::to_ascii_lowercase).take(LONGEST).collect()
-    });
+    let (a, b) = (letters(a), letters(b));
     let mut row: [u8; LONGEST + 1] = core::array::from_fn(|j| j as u8);
     let mut above = row;
     for i in 0..a.len() {
@@ -41,4 +39,15 @@ fn distance(a: &[u8], b: &[u8]) -> usize {
         }
     }
     row[b.len()].into()
+}
+
+#[inline(never)]
+fn letters(name: &[u8]) -> heapless::Vec<u8, LONGEST> {
+    let mut letters = heapless::Vec::new();
+    for &c in name {
+        if c != b'_' {
+            _ = letters.push(c.to_ascii_lowercase());
+        }
+    }
+    letters
 }

@@ -17,6 +17,12 @@ pub enum Token<'a> {
     End,
 }
 
+/// Whether this was typed, in any case.
+#[inline(never)]
+pub fn is_word(typed: &str, word: &str) -> bool {
+    typed.eq_ignore_ascii_case(word)
+}
+
 /// Skips space, line breaks, comments, and the byte-order mark that some editors start a file with.
 fn after_blanks(text: &str) -> &str {
     let mut in_comment = false;
@@ -71,7 +77,8 @@ pub struct Cursor<'a> {
 
 impl<'a> Cursor<'a> {
     pub fn new(text: &'a str) -> Self {
-        let mut cursor = Self { text, token: Token::End, span: Span::default(), taken: 0, mistake: None };
+        let mut cursor =
+            Self { text, token: Token::End, span: Span::default(), taken: 0, mistake: None };
         cursor.advance();
         cursor
     }
@@ -104,7 +111,7 @@ impl<'a> Cursor<'a> {
 
     /// Whether this word is next, in any case.
     pub fn at_word(&self, word: &str) -> bool {
-        matches!(self.token, Token::Name(name) if name.eq_ignore_ascii_case(word))
+        matches!(self.token, Token::Name(name) if is_word(name, word))
     }
 
     /// Takes a symbol that must be next.

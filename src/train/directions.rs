@@ -6,8 +6,8 @@
 
 use crate::gp::PointList;
 use crate::kernel::{
-    Arguments, Arrangement, Formula, Function, Panel, Points, Program, Step, TILE,
-    Tangent, embed_slopes, padded, with_formula,
+    Arguments, Arrangement, Formula, Function, Panel, Points, Program, Step, TILE, Tangent,
+    embed_slopes, padded, with_formula,
 };
 use crate::num::{Dual, Real, Simd, take};
 use crate::syntax::{Argument, Call, Expr, Form, Given, Kind, Parameter, Takes, Value};
@@ -111,8 +111,7 @@ impl Room {
         // Any step may be a constant, with one still direction.
         let mut room = Self { records: 2 * steps, sums: 2 * steps };
         for call in kernel_calls(expr) {
-            let (constants, features) =
-                Given { call, inputs: call.inputs(inputs).len() }.sizes();
+            let (constants, features) = Given { call, inputs: call.inputs(inputs).len() }.sizes();
             for direction in directions(call) {
                 let record = padded(points).saturating_mul(features).saturating_add(2 + constants);
                 room.records = room.records.saturating_add(record);
@@ -291,8 +290,7 @@ impl<T: Real> Collector<'_, T> {
             return T::ZERO;
         }
         let given = Given { call, inputs: call.inputs(self.inputs).len() };
-        let (features, mut gradient, mut whole) =
-            (given.sizes().1, gradient.iter_mut(), T::ZERO);
+        let (features, mut gradient, mut whole) = (given.sizes().1, gradient.iter_mut(), T::ZERO);
         let sum = |totals: &[T]| totals.iter().fold(T::ZERO, |sum, &total| sum + total);
         for direction in directions(call) {
             let totals = self.next(direction, features);

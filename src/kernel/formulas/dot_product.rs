@@ -4,13 +4,9 @@ use crate::kernel::formula::{Argument, Arguments, Formula, Takes, Units, first};
 use crate::kernel::pairs::Pairs;
 use crate::num::{Real, Scalar, powi};
 
-pub const OFFSET: Argument = Argument::new(
-    "b",
-    Takes::NonNegative,
-    0.0,
-    "bias offset c coef0 sigma_0 b_std var_b",
-)
-.measured_in(Units::DotProduct);
+pub const OFFSET: Argument =
+    Argument::new("b", Takes::NonNegative, 0.0, "bias offset c coef0 sigma_0 b_std var_b")
+        .measured_in(Units::DotProduct);
 const POLY_OFFSET: Argument = Argument { default: 1.0, ..OFFSET };
 const DEGREE: Argument =
     Argument::new("degree", Takes::Whole { min: 1, max: 1000 }, 2.0, "d order power");
@@ -21,7 +17,7 @@ pub struct Linear;
 impl Formula for Linear {
     const NAME: &str = "linear";
     const ALSO_KNOWN_AS: &str = "dot_product dot lin";
-    const ARGUMENTS: &[Argument] = &[OFFSET];
+    const ARGUMENTS: &[&Argument] = &[&OFFSET];
     const STATIONARY: bool = false;
     const SEPARABLE: bool = false;
 
@@ -49,7 +45,7 @@ pub struct Poly;
 impl Formula for Poly {
     const NAME: &str = "poly";
     const ALSO_KNOWN_AS: &str = "polynomial";
-    const ARGUMENTS: &[Argument] = &[DEGREE, POLY_OFFSET];
+    const ARGUMENTS: &[&Argument] = &[&DEGREE, &POLY_OFFSET];
     const STATIONARY: bool = false;
     const SEPARABLE: bool = false;
 

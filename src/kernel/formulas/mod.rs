@@ -12,17 +12,14 @@ pub use self::{dot_product::*, network::*, periodic::*, radial::*, relu_network:
 use super::formula::{Argument, Arguments, Takes, Units};
 use crate::num::Scalar;
 
-const LENGTH: Argument = Argument::new(
-    "l",
-    Takes::PerInput,
-    1.0,
-    "lengthscale length_scale length ell ls scale",
-)
-.measured_in(Units::Length);
+const LENGTH: Argument =
+    Argument::new("l", Takes::PerInput, 1.0, "lengthscale length_scale length ell ls scale")
+        .measured_in(Units::Length);
 
 /// `factor / l` for one input.
-fn per_length<S: Scalar>(factor: f64, arguments: &dyn Arguments<S>, input: usize) -> S {
-    S::literal(factor) / arguments.at(&LENGTH, input)
+#[cfg_attr(small, inline(never))]
+fn per_length<S: Scalar>(factor: S, arguments: &dyn Arguments<S>, input: usize) -> S {
+    factor / arguments.at(&LENGTH, input)
 }
 
 /// √(½·log₂e): with this folded into the inputs, exp(−r²/2) is 2^−r².

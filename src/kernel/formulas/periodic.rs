@@ -21,7 +21,7 @@ pub struct Periodic;
 impl Formula for Periodic {
     const NAME: &str = "periodic";
     const ALSO_KNOWN_AS: &str = "exp_sine_squared per";
-    const ARGUMENTS: &[Argument] = &[LENGTH.measured_in(Units::None), PERIOD];
+    const ARGUMENTS: &[&Argument] = &[&LENGTH.measured_in(Units::None), &PERIOD];
     const INPUTS_ARE_FEATURES: bool = false;
 
     fn input_scale<S: Scalar>(arguments: &dyn Arguments<S>, input: usize) -> S {
@@ -29,7 +29,8 @@ impl Formula for Periodic {
     }
 
     fn constants<S: Scalar>(arguments: &dyn Arguments<S>, emit: &mut dyn FnMut(S)) {
-        (0..arguments.inputs()).for_each(|i| emit(per_length(GAUSSIAN_SCALE, arguments, i)));
+        (0..arguments.inputs())
+            .for_each(|i| emit(per_length(S::literal(GAUSSIAN_SCALE), arguments, i)));
     }
 
     fn constant_count<T: Real>(_: &[T], inputs: usize) -> usize {
@@ -64,7 +65,7 @@ pub struct Cosine;
 impl Formula for Cosine {
     const NAME: &str = "cosine";
     const ALSO_KNOWN_AS: &str = "cos";
-    const ARGUMENTS: &[Argument] = &[PERIOD];
+    const ARGUMENTS: &[&Argument] = &[&PERIOD];
     const SEPARABLE: bool = false;
     const INPUTS_ARE_FEATURES: bool = false;
 

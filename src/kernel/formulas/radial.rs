@@ -14,10 +14,10 @@ pub struct Rbf;
 impl Formula for Rbf {
     const NAME: &str = "rbf";
     const ALSO_KNOWN_AS: &str = "se gaussian squared_exponential expsquared";
-    const ARGUMENTS: &[Argument] = &[LENGTH];
+    const ARGUMENTS: &[&Argument] = &[&LENGTH];
 
     fn input_scale<S: Scalar>(arguments: &dyn Arguments<S>, input: usize) -> S {
-        per_length(GAUSSIAN_SCALE, arguments, input)
+        per_length(S::literal(GAUSSIAN_SCALE), arguments, input)
     }
 
     #[inline(always)]
@@ -31,10 +31,10 @@ pub struct Matern12;
 impl Formula for Matern12 {
     const NAME: &str = "matern12";
     const ALSO_KNOWN_AS: &str = "exp exponential laplace ou";
-    const ARGUMENTS: &[Argument] = &[LENGTH];
+    const ARGUMENTS: &[&Argument] = &[&LENGTH];
 
     fn input_scale<S: Scalar>(arguments: &dyn Arguments<S>, input: usize) -> S {
-        per_length(LOG2_E, arguments, input)
+        per_length(S::literal(LOG2_E), arguments, input)
     }
 
     #[inline(always)]
@@ -51,11 +51,11 @@ pub struct Matern32;
 
 impl Formula for Matern32 {
     const NAME: &str = "matern32";
-    const ARGUMENTS: &[Argument] = &[LENGTH];
+    const ARGUMENTS: &[&Argument] = &[&LENGTH];
 
     fn input_scale<S: Scalar>(arguments: &dyn Arguments<S>, input: usize) -> S {
         const ROOT_3: f64 = 1.732_050_807_568_877_2;
-        per_length(ROOT_3 * LOG2_E, arguments, input)
+        per_length(S::literal(ROOT_3 * LOG2_E), arguments, input)
     }
 
     #[inline(always)]
@@ -70,11 +70,11 @@ pub struct Matern52;
 impl Formula for Matern52 {
     const NAME: &str = "matern52";
     const ALSO_KNOWN_AS: &str = "matern";
-    const ARGUMENTS: &[Argument] = &[LENGTH];
+    const ARGUMENTS: &[&Argument] = &[&LENGTH];
 
     fn input_scale<S: Scalar>(arguments: &dyn Arguments<S>, input: usize) -> S {
         const ROOT_5: f64 = 2.236_067_977_499_79;
-        per_length(ROOT_5 * LOG2_E, arguments, input)
+        per_length(S::literal(ROOT_5 * LOG2_E), arguments, input)
     }
 
     #[inline(always)]
@@ -93,11 +93,11 @@ pub struct Rq;
 impl Formula for Rq {
     const NAME: &str = "rq";
     const ALSO_KNOWN_AS: &str = "rational_quadratic ratquad";
-    const ARGUMENTS: &[Argument] = &[LENGTH, ALPHA];
+    const ARGUMENTS: &[&Argument] = &[&LENGTH, &ALPHA];
 
     fn input_scale<S: Scalar>(arguments: &dyn Arguments<S>, input: usize) -> S {
         let alpha = arguments.get(&ALPHA);
-        per_length::<S>(1.0, arguments, input) / (alpha + alpha).root()
+        per_length(S::literal(1.0), arguments, input) / (alpha + alpha).root()
     }
 
     fn constants<S: Scalar>(arguments: &dyn Arguments<S>, emit: &mut dyn FnMut(S)) {
@@ -119,8 +119,7 @@ impl Formula for Rq {
     }
 }
 
-const SMOOTHNESS: Argument =
-    Argument::new("q", Takes::Whole { min: 0, max: 2 }, 1.0, "smoothness");
+const SMOOTHNESS: Argument = Argument::new("q", Takes::Whole { min: 0, max: 2 }, 1.0, "smoothness");
 
 /// (1 − r)^power·(1 + a·r + b·r²). Constants: power, a, b.
 pub struct Wendland;
@@ -128,10 +127,10 @@ pub struct Wendland;
 impl Formula for Wendland {
     const NAME: &str = "wendland";
     const ALSO_KNOWN_AS: &str = "piecewise_polynomial compact";
-    const ARGUMENTS: &[Argument] = &[LENGTH, SMOOTHNESS];
+    const ARGUMENTS: &[&Argument] = &[&LENGTH, &SMOOTHNESS];
 
     fn input_scale<S: Scalar>(arguments: &dyn Arguments<S>, input: usize) -> S {
-        per_length(1.0, arguments, input)
+        per_length(S::literal(1.0), arguments, input)
     }
 
     fn constants<S: Scalar>(arguments: &dyn Arguments<S>, emit: &mut dyn FnMut(S)) {

@@ -256,6 +256,7 @@ impl Overlap {
 }
 
 /// Stores the part of a signal that the layer reads.
+#[cfg_attr(small, inline(never))]
 #[cfg_attr(not(small), inline(always))]
 fn spill<V: Spill>(layer: impl Layer<V>, signal: Signal<V>, image: &mut [V::Real], pixel: usize) {
     if layer.is_sharp() {
@@ -281,7 +282,8 @@ fn restore<V: Spill>(layer: impl Layer<V>, zero: V, image: &[V::Real], pixel: us
 
 /// The sum of some stored signals along a row or a column.
 #[cfg_attr(not(small), inline(always))]
-fn sum_of<V: Spill>(layer: impl Layer<V>, 
+fn sum_of<V: Spill>(
+    layer: impl Layer<V>,
     zero: V,
     image: &[V::Real],
     places: Range<usize>,

@@ -84,7 +84,12 @@ fn interpolate<S: Scalar>(samples: &[[S; 2]], x: S) -> Option<[S; 2]> {
     let [a, b, c, d] = [0, 1, 2, 3].map(|node| place - S::count(first + node));
     let (half, sixth) = (S::literal(0.5), S::literal(1.0 / 6.0));
     let (cd, ab) = (c * d, a * b);
-    let lagrange = [S::literal(0.0) - b * cd * sixth, a * cd * half, S::literal(0.0) - ab * d * half, ab * c * sixth];
+    let lagrange = [
+        S::literal(0.0) - b * cd * sixth,
+        a * cd * half,
+        S::literal(0.0) - ab * d * half,
+        ab * c * sixth,
+    ];
     let mut both = [S::literal(0.0); 2];
     for (weight, values) in lagrange.into_iter().zip(nearby) {
         both = [0, 1].map(|side| both[side].plus_product(weight, values[side]));
@@ -98,7 +103,7 @@ pub fn prepare<S: Scalar>(table: &[S], sd: S, coefficients: &mut [S]) -> S {
     let Some(([at_zero, held], samples)) = table.as_chunks().0.split_first() else { return sd };
     let samples = samples.get(..held.real().to_count()).unwrap_or_default();
     coefficients.fill(S::literal(0.0));
-    for [node, weight] in RULE {
+    for &[node, weight] in &RULE {
         let Some([right, left]) = interpolate(samples, sd * S::literal(node)) else {
             return S::literal(f64::INFINITY);
         };

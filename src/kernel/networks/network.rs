@@ -102,6 +102,7 @@ impl Network {
     }
 
     /// The numbers of scratch for one pair.
+    #[cfg_attr(small, inline(never))]
     pub fn scratch_len(self) -> usize {
         match self.wiring {
             Wiring::Chain(_) => 0,
@@ -167,7 +168,8 @@ impl Network {
         scratch: &mut [T],
     ) -> P::Block {
         let (rule, kink) = (self.activation.rule(), pairs.constant(constants, KINK));
-        let (sharp, is_sharp) = (Sharp { rule, kink, has_tangent: self.has_tangent }, self.is_sharp());
+        let (sharp, is_sharp) =
+            (Sharp { rule, kink, has_tangent: self.has_tangent }, self.is_sharp());
         if const { SMALL } {
             self.value_with(Either { sharp, is_sharp }, constants, pairs, scratch)
         } else if is_sharp {
