@@ -7,7 +7,9 @@ use picogp::{Error, Gp, Kernel};
 use picogp_macros::{include_model, kernel};
 
 const PRODUCTS: u32 = 1;
-const CG: u32 = 1 << 31;
+const TARGETS: u32 = 1 << 30;
+/// What a kernel may meet in any fit: conjugate gradients, several targets and a trend.
+const ANY_FIT: u32 = 0b111 << 29;
 
 fn set(kinds: &[Kind]) -> u32 {
     kinds.iter().map(|&kind| 1 << kind as u32).sum()
@@ -32,7 +34,7 @@ fn a_kernel_is_the_parsed_one_and_links_what_it_needs() {
             assert_eq!(made, parsed);
             assert_eq!(made.widen::<64>().to_string(), parsed.to_string());
             assert!(made.terms().map(|t| t.span()).eq(parsed.terms().map(|t| t.span())));
-            assert_eq!(made.kernels(), $set | CG, $text);
+            assert_eq!(made.kernels(), $set | ANY_FIT, $text);
         };
     }
     check!("0.1 * rbf(l=[1e-300, fixed(2)], dims=[3, 1]) + white(v=0.1)", set(&[Rbf]));
@@ -113,7 +115,7 @@ fn a_classifiers_file_gives_a_classifier() {
     assert_eq!(STATES.target_names()[STATES.classify(1.25, &mut odds).unwrap()], "running");
     let opened = opened!(f32, "tests/models/states.pgp").classifier().unwrap();
     assert_eq!(STATES.sharpness(), opened.sharpness());
-    assert_eq!(STATES.kernels(), set(&[Matern32, Linear]) | PRODUCTS);
+    assert_eq!(STATES.kernels(), set(&[Matern32, Linear]) | PRODUCTS | TARGETS);
 }
 
 #[test]
