@@ -32,7 +32,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         "thumbv8m.main-none-eabihf" => ("-mcpu=cortex-m55 -mfloat-abi=hard", Arithmetic::F32),
         _ => (M4F, Arithmetic::F32),
     };
-    fs::write(format!("{out}/rbf.pgp"), export(arithmetic)?)?;
+    let path = format!("{out}/rbf.pgp");
+    fs::write(&path, export(arithmetic)?)?;
+    fs::write(format!("{out}/included.rs"), format!("picogp_macros::include_model!(static MODEL = {path:?});"))?;
     fs::write(format!("{out}/data.rs"), format!("{:?}", Data::generate()))?;
     if let Ok(cmsis) = env::var("CMSIS_DSP") {
         compile(chip, &cmsis, &format!("{out}/peers.o"));

@@ -64,7 +64,7 @@ fn fit_block(
     let (block, samples) = (Table { cubics: &cubics, bits, octaves: 0 }, SAMPLES << bits);
     let is_met = (0..=samples).all(|sample| {
         let offset = libm::floor((span - 1.0) * f64::from(sample) / f64::from(samples));
-        let found = block.at(libm::ldexp(offset / span, 32) as u32);
+        let found = block.at(block.locate(libm::ldexp(offset / span, 32) as u32));
         let exact = profile(start + offset);
         let allowed = tolerance + (profile(start + offset + BLUR) - exact).abs();
         (f64::from(found) / f64::from(ONE) - exact).abs() <= allowed

@@ -17,9 +17,9 @@ fn multiply_fraction(a: i32, fraction: u16) -> i32 {
     ((a >> 16) * i32::from(fraction)).wrapping_add(low as i32)
 }
 
-/// Σ (aᵢ − bᵢ)² / 2¹⁶, or `u32::MAX` if that is larger.
+/// Σ (aᵢ − bᵢ)² / 2¹⁶, unless that overflows.
 #[inline(always)]
-pub fn squared_distance(a: &[i32], b: &[i32]) -> u32 {
+pub fn squared_distance(a: &[i32], b: &[i32]) -> Option<u32> {
     let mut sum = 0u32;
     for (&a, &b) in a.iter().zip(b) {
         let difference = a.wrapping_sub(b);
@@ -27,14 +27,11 @@ pub fn squared_distance(a: &[i32], b: &[i32]) -> u32 {
         let size = (difference ^ (difference >> 31)) as u32;
         let (high, low) = (size >> 8, size & 0xff);
         if high >> 16 != 0 {
-            return u32::MAX;
+            return None;
         }
-        match sum.checked_add(high * high + ((high * low) >> 7)) {
-            Some(more) => sum = more,
-            None => return u32::MAX,
-        }
+        sum = sum.checked_add(high * high + ((high * low) >> 7))?;
     }
-    sum
+    Some(sum)
 }
 
 /// A function of a `u32`, as cubics. The top half of the range has 2^`bits` of them, as has the top
@@ -47,21 +44,27 @@ pub struct Table<'a> {
 }
 
 impl Table<'_> {
+    /// Which cubic `x` falls in, and in the low 16 bits how far along it.
     #[inline(always)]
-    pub fn at(self, mut x: u32) -> i32 {
-        let mut block = 0;
-        while block != self.octaves {
+    pub fn locate(self, mut x: u32) -> u32 {
+        let (step, mut block) = (1u32.wrapping_shl(16 + self.bits), 0u32);
+        let end = self.octaves.wrapping_mul(step);
+        while block != end {
             let is_top;
             (x, is_top) = x.overflowing_add(x);
             if is_top {
                 break;
             }
-            block += 1;
+            block = block.wrapping_add(step);
         }
-        let index = block.wrapping_shl(self.bits) | x.wrapping_shr(self.bits.wrapping_neg());
-        let fraction = (x.wrapping_shl(self.bits) >> 16) as u16;
-        let Some(&[a, b, c, d]) = self.cubics.get(index as usize) else { return 0 };
-        let horner = |sum, next: i32| next.wrapping_add(multiply_fraction(sum, fraction));
+        block | x.wrapping_shr(16u32.wrapping_sub(self.bits))
+    }
+
+    /// The function at such a place.
+    #[inline(always)]
+    pub fn at(self, place: u32) -> i32 {
+        let Some(&[a, b, c, d]) = self.cubics.get(place as usize >> 16) else { return 0 };
+        let horner = |sum, next: i32| next.wrapping_add(multiply_fraction(sum, place as u16));
         horner(horner(horner(d, c), b), a)
     }
 }

@@ -70,6 +70,7 @@ impl<'a> Factor<'a> {
             self.embed(point, query);
             write_distances(query, self.rows.get(first * self.features..).unwrap_or(&[]), values);
         });
+        locate(self.table, values);
         look_up(self.table, values);
     }
 
@@ -108,7 +109,7 @@ fn write_distances(query: &[i32], mut rows: &[i32], distances: &mut [i32]) {
         [a, b, c, d] => write_unrolled([a, b, c, d], rows, distances),
         _ => distances.iter_mut().for_each(|distance| {
             let row = rows.split_off(..query.len()).unwrap_or_default();
-            *distance = squared_distance(query, row) as i32;
+            *distance = squared_distance(query, row).unwrap_or(u32::MAX) as i32;
         }),
     }
 }
@@ -116,11 +117,21 @@ fn write_distances(query: &[i32], mut rows: &[i32], distances: &mut [i32]) {
 #[inline(never)]
 fn write_unrolled<const N: usize>(query: [i32; N], rows: &[i32], distances: &mut [i32]) {
     for (distance, row) in distances.iter_mut().zip(rows.as_chunks::<N>().0) {
-        *distance = squared_distance(&query, row) as i32;
+        // Written first, the fallback takes no register.
+        *distance = u32::MAX as i32;
+        core::hint::black_box(());
+        if let Some(found) = squared_distance(&query, row) {
+            *distance = found as i32;
+        }
     }
 }
 
 #[inline(never)]
-fn look_up(table: Table<'_>, distances: &mut [i32]) {
-    distances.iter_mut().for_each(|distance| *distance = table.at(*distance as u32));
+fn locate(table: Table<'_>, distances: &mut [i32]) {
+    distances.iter_mut().for_each(|distance| *distance = table.locate(*distance as u32) as i32);
+}
+
+#[inline(never)]
+fn look_up(table: Table<'_>, places: &mut [i32]) {
+    places.iter_mut().for_each(|place| *place = table.at(*place as u32));
 }

@@ -29,8 +29,8 @@ pub struct Risk<'a, T> {
     pub blur: Blur<T>,
     /// The kernel's largest variance at a training point.
     pub signal: T,
-    /// Each point's noise variance.
-    pub noise: &'a [T],
+    /// The least noise variance of any point.
+    pub least_noise: T,
     /// For each target yᵀα, which bounds the square of the mean's norm in the kernel's space.
     pub energies: &'a [T],
     /// ‖y − (K + noise)·α‖, where the solver leaves one.
@@ -101,7 +101,7 @@ impl<T: Real> Risk<'_, T> {
 
     /// A bound for every query at once, from ‖w‖₂ ≤ sd/σ.
     fn is_plainly_safe(self, points: usize, target: Target<'_, T>) -> bool {
-        let least_noise = self.noise.iter().copied().fold(T::MAX, T::at_most);
+        let least_noise = self.least_noise;
         let rho = T::from_count(points) * self.rounding() + self.blur.cusped * self.signal;
         let at_worst = Query {
             terms: self.signal * sum_of_sizes(target.weights),

@@ -14,7 +14,7 @@ pub trait PointList: ExactSizeIterator<Item: Point> + Clone {
             point.inputs() == inputs
                 && (0..point.inputs()).fold(true, |all, i| all & point.input(i).is_finite())
         };
-        if !SMALL && self.clone().all(is_sound) {
+        if cfg!(feature = "std") && self.clone().all(is_sound) {
             return Ok(());
         }
         let mut points = self.clone().enumerate();

@@ -188,7 +188,10 @@ impl<'a, const K: u32> Gp<'a, K> {
             standardized: self.standardize,
             is_compressed: false,
         };
-        let risk = Risk { blur, signal: signal.largest, noise, energies: &*energies, residual };
+        let least_noise =
+            if merges { noise.iter().copied().fold(T::MAX, T::at_most) } else { noises.least };
+        let risk =
+            Risk { blur, signal: signal.largest, least_noise, energies: &*energies, residual };
         let model = Model { memory: &*kept, layout, summary, simd: self.simd };
         finish(Solved { model, risk, selection, centred, noises, query, work })
     }

@@ -290,7 +290,8 @@ impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
             outputs: layout.outputs,
             records: part(memory, &layout.priors),
             weights: part(memory, &layout.weights),
-            solver_data: part(memory, &layout.solver),
+            // With no way to fail, it costs a mean nothing.
+            solver_data: memory.get(layout.solver.clone()).unwrap_or_default(),
         }
     }
 }

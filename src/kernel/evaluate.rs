@@ -1,5 +1,7 @@
 //! The per-pair stage. Each step sweeps a whole run of pairs, so interpreting costs almost nothing.
 
+use core::hint::black_box;
+
 use super::catalogue::has_network;
 use super::networks::Network;
 use super::pairs::Arrangement;
@@ -71,18 +73,22 @@ impl<T: Real> Sink<T> for Slot<'_, T> {
         scale: V,
     ) {
         let (mode, first) = (self.mode, self.start / (N * V::WIDTH));
-        let strips = zero.strips_mut(self.values);
-        let Some(last) = strips.len().checked_sub(1) else { return };
-        for block in 0..last / N + 1 {
-            let values = F::value(constants, pairs.block::<V, N>(zero, first + block));
-            // A branch for each strip would split up the formula and serialise it. So strips past
-            // the end land on the last one, which is written after them.
-            let place = |strip| last.min(block * N + strip);
-            let mut old = Many(repeat::<_, N>(zero));
-            unroll!(strip in ..N, max 4 => { old.0[strip] = zero.load(&strips[place(strip)]) });
-            let Many(new) = combine(mode, old, values * Many(repeat::<_, N>(scale)));
-            unroll!(back in ..N, max 4 => { new[N - 1 - back].store(&mut strips[place(N - 1 - back)]) });
+        let wide = Many(repeat::<_, N>(zero));
+        let (blocks, rest) = zero.strips_mut(self.values).as_chunks_mut::<N>();
+        // A branch for each strip would split up the formula and serialise it. So a last block
+        // that is not whole goes by way of one that is.
+        let mut spare = rest.first().map(|&strip| [strip; N]);
+        spare.iter_mut().flatten().zip(&*rest).for_each(|(to, from)| *to = *from);
+        let mut index = first;
+        // Hidden, or the formula would be compiled for each of the two.
+        for places in black_box(&mut [blocks, spare.as_mut_slice()][..]) {
+            for place in &mut **places {
+                let values = F::value(constants, pairs.block::<V, N>(zero, index));
+                combine(mode, wide.load(place), values * Many(repeat::<_, N>(scale))).store(place);
+                index += 1;
+            }
         }
+        rest.iter_mut().zip(spare.iter().flatten()).for_each(|(to, from)| *to = *from);
     }
 }
 
@@ -104,10 +110,8 @@ impl<T: Real> Sink<T> for Weighted<'_, T> {
         let (weights, mut total) = (self.weights, zero);
         for block in 0..pairs.len(V::WIDTH).div_ceil(N * V::WIDTH) {
             let values = F::value(constants, pairs.block::<V, N>(zero, block));
-            unroll!(strip in ..N, max 4 => {
-                let weight = A::weight(zero, weights, block * N + strip);
-                total = total.plus_product(weight, values.0[strip]);
-            });
+            let weights = A::weights::<V, N>(zero, weights, block);
+            unroll!(strip in ..N, max 4 => { total = total.plus_product(weights.0[strip], values.0[strip]) });
         }
         let sums = &mut zero.strips_mut(self.sums)[0];
         zero.load(sums).plus_product(total, scale).store(sums);
@@ -121,7 +125,10 @@ impl<T: Real, const K: u32> Program<'_, T, K> {
         if const { SMALL } {
             return (0..).zip(out).for_each(|(index, out)| *out = self.value_at(&pairs, index));
         }
-        let run = if self.slots() > 1 { self.run_len(simd) } else { out.len().max(1) };
+        if self.slots() <= 1 {
+            return self.run_steps(simd, (&pairs, 0), out, &mut []);
+        }
+        let run = self.run_len(simd);
         for (index, out) in out.chunks_mut(run).enumerate() {
             self.evaluate_run(simd, &pairs, index * run, out);
         }
@@ -146,7 +153,8 @@ impl<T: Real, const K: u32> Program<'_, T, K> {
                 }
             }
         } else {
-            self.add_stored_runs(simd, &pairs, weights, &mut sums);
+            // A copy, or whatever holds the program could not stay in registers.
+            { *self }.add_stored_runs(simd, &{ pairs }, weights, &mut sums);
         }
         sums
     }
@@ -170,7 +178,7 @@ impl<T: Real, const K: u32> Program<'_, T, K> {
                     let sums = &mut zero.strips_mut(sums)[0];
                     let mut total = zero.load(sums);
                     for (strip, values) in (start / zero.width()..).zip(zero.strips(values)) {
-                        let weight = A::weight(zero, weights, strip);
+                        let Many([weight]) = A::weights(zero, weights, strip);
                         total = total.plus_product(weight, zero.load(values));
                     }
                     total.store(sums);
@@ -192,25 +200,31 @@ impl<T: Real, const K: u32> Program<'_, T, K> {
 
     /// Fills `out` with the values from `start` on, which begins a block.
     fn evaluate_run(&self, simd: Simd, pairs: &impl Arrangement<T>, start: usize, out: &mut [T]) {
+        let upper_len = self.slots().saturating_sub(1) * out.len();
+        with_scratch(upper_len, |upper| self.run_steps(simd, (pairs, start), out, upper));
+    }
+
+    /// The same, with `out` as slot 0.
+    #[inline(always)]
+    fn run_steps(
+        &self,
+        simd: Simd,
+        (pairs, start): (&impl Arrangement<T>, usize),
+        out: &mut [T],
+        upper_slots: &mut [T],
+    ) {
         let len = out.len();
         if self.shape.is_term {
             out.fill(T::ZERO);
         }
-        let mut run_steps = |upper_slots: &mut [T]| {
-            for step in self.steps() {
-                let number = if K & PRODUCTS == 0 { 0 } else { step.slot() };
-                let (below, above) = upper_slots.cut(number * len);
-                let values =
-                    if number == 0 { &mut *out } else { below.part_mut((number - 1) * len..) };
-                match step.kind() {
-                    None if K & PRODUCTS != 0 => fold(&step, values, above),
-                    _ => Slot { mode: step.mode(), start, values }.fill(simd, &step, pairs),
-                }
+        for step in self.steps() {
+            let number = if upper_slots.is_empty() { 0 } else { step.slot() };
+            let (below, above) = upper_slots.cut(number * len);
+            let values = if number == 0 { &mut *out } else { below.part_mut((number - 1) * len..) };
+            match step.kind() {
+                None if K & PRODUCTS != 0 => fold(&step, values, above),
+                _ => Slot { mode: step.mode(), start, values }.fill(simd, &step, pairs),
             }
-        };
-        match self.slots() {
-            0 | 1 => run_steps(&mut []),
-            slots => with_scratch((slots - 1) * len, run_steps),
         }
     }
 
@@ -271,6 +285,6 @@ fn sweep_formula<T: Real, F: Formula>(
 ) {
     dispatch!(simd, T, |zero, block = N| {
         let scale = zero.splat(step.scale());
-        sink.drain::<F, _, _, N>(zero, pairs.narrow(step.features()), step.constants, scale);
+        sink.drain::<F, _, _, N>(zero, pairs.narrow(step.features()).or_zero(), step.constants, scale);
     })
 }

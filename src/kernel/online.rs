@@ -2,7 +2,7 @@
 
 use super::program::{Step, Steps};
 use super::{Blur, Column, Header, Origin, Point, Program, TILE, padded};
-use crate::num::{Real, shift_in};
+use crate::num::{Real, SMALL, shift_in};
 
 /// How far a point may be from an origin, in scaled units, before the origin moves towards it.
 const LEASH: f64 = 16.0;
@@ -33,7 +33,11 @@ impl<T: Real> Tiles<'_, T> {
         let rows = self.rows.get_mut(first..end)?;
         for row in 0..rows.len() {
             let next = rows.get(row + self.features).map_or(T::ZERO, |next| next[0]);
-            shift_in(&mut rows[row][if row < self.features { index % TILE } else { 0 }..], next);
+            match if row < self.features { index % TILE } else { 0 } {
+                // A whole row unrolls.
+                0 if !SMALL => shift_in(&mut rows[row], next),
+                kept => shift_in(&mut rows[row][kept..], next),
+            }
         }
         Some(())
     }

@@ -4,9 +4,7 @@ use core::ops::Range;
 
 use super::fan::Fan;
 use super::{Points, TILE, padded};
-use crate::num::{
-    Lanes, Many, Number, PORTABLE_WIDTH, Real, SMALL, Slices, Smooth, keep_rolled, repeat, unroll,
-};
+use crate::num::{Lanes, Many, Number, Real, SMALL, Slices, Smooth, keep_rolled, repeat, unroll};
 
 /// Some of the features of a block of pairs.
 pub trait Pairs<T: Real>: Copy {
@@ -84,8 +82,10 @@ pub trait Arrangement<T: Real>: Copy {
     fn len(self, width: usize) -> usize;
     /// The same pairs, with only these features.
     fn narrow(self, features: Range<usize>) -> Self;
-    /// The weights of strip `index`, given one for each point; zero past the last.
-    fn weight<V: Lanes<Real = T>>(zero: V, weights: &[T], index: usize) -> V;
+    /// Itself, or with one feature of zero in place of none. That spares each block a test.
+    fn or_zero(self) -> Self;
+    /// The weights of a [block](Self::block), given one for each point; zero past the last.
+    fn weights<V: Lanes<Real = T>, const N: usize>(zero: V, all: &[T], index: usize) -> Many<V, N>;
     /// One strip of this width. Past the last, it has no lanes.
     fn fan(&self, width: usize, index: usize) -> Fan<'_, T>;
     /// The `N` strips from `index·N` on, where `N` is 1, 2 or 4.
@@ -126,10 +126,16 @@ impl<T: Real> Arrangement<T> for Line<'_, T> {
         padded(self.points.len)
     }
 
-    #[cfg_attr(not(small), inline(always))]
+    #[inline(always)]
     fn narrow(self, features: Range<usize>) -> Self {
         let query = self.query.part(features.clone());
         Self { points: self.points.narrow(features.start, query.len()), query }
+    }
+
+    #[inline(always)]
+    fn or_zero(self) -> Self {
+        let query = if self.query.is_empty() { &T::ZEROS[..1] } else { self.query };
+        Self { points: self.points.or_zero(), query }
     }
 
     fn fan(&self, width: usize, index: usize) -> Fan<'_, T> {
@@ -138,13 +144,16 @@ impl<T: Real> Arrangement<T> for Line<'_, T> {
 
     /// The weights are padded with zeros to whole tiles.
     #[inline(always)]
-    fn weight<V: Lanes<Real = T>>(zero: V, weights: &[T], index: usize) -> V {
-        let strips = zero.strips(weights);
-        // A block of the portable path never runs past a tile.
-        if V::WIDTH == PORTABLE_WIDTH {
-            return zero.read(strips, index);
+    fn weights<V: Lanes<Real = T>, const N: usize>(zero: V, all: &[T], index: usize) -> Many<V, N> {
+        let mut block = Many(repeat::<_, N>(zero));
+        if N * V::WIDTH <= TILE {
+            return block.read(block.strips(all), index);
         }
-        zero.load(strips.get(index).unwrap_or(&zero.strips(T::ZEROS)[0]))
+        unroll!(strip in ..N, max 4 => {
+            let weights = zero.strips(all).get(index * N + strip);
+            block.0[strip] = zero.load(weights.unwrap_or(&zero.strips(T::ZEROS)[0]));
+        });
+        block
     }
 
     #[inline(always)]
@@ -223,10 +232,15 @@ impl<'a, T: Real> Arrangement<T> for Panel<'a, T> {
         self.rows.len * width
     }
 
-    #[cfg_attr(not(small), inline(always))]
+    #[inline(always)]
     fn narrow(self, features: Range<usize>) -> Self {
         let narrow = |points: Points<'a, T>| points.narrow(features.start, features.len());
         Self { rows: narrow(self.rows), lanes: narrow(self.lanes), ..self }
+    }
+
+    #[inline(always)]
+    fn or_zero(self) -> Self {
+        Self { rows: self.rows.or_zero(), lanes: self.lanes.or_zero(), ..self }
     }
 
     fn fan(&self, _: usize, index: usize) -> Fan<'_, T> {
@@ -235,8 +249,12 @@ impl<'a, T: Real> Arrangement<T> for Panel<'a, T> {
     }
 
     #[inline(always)]
-    fn weight<V: Lanes<Real = T>>(zero: V, weights: &[T], index: usize) -> V {
-        zero.splat(*weights.get(index).unwrap_or(&T::ZEROS[0]))
+    fn weights<V: Lanes<Real = T>, const N: usize>(zero: V, all: &[T], index: usize) -> Many<V, N> {
+        let mut block = Many(repeat::<_, N>(zero));
+        unroll!(strip in ..N, max 4 => {
+            block.0[strip] = zero.splat(*all.get(index * N + strip).unwrap_or(&T::ZEROS[0]));
+        });
+        block
     }
 
     #[inline(always)]

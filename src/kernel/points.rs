@@ -41,15 +41,22 @@ impl<'a, T: Real> Points<'a, T> {
     }
 
     /// Only so many features, from `first` on, of each point.
-    #[cfg_attr(not(small), inline(always))]
+    #[inline(always)]
     pub(super) fn narrow(self, first: usize, features: usize) -> Self {
         Self { rows: self.rows.get(first..).unwrap_or_default(), features, ..self }
+    }
+
+    /// Itself, or with one feature of zero in place of none.
+    #[inline(always)]
+    pub(super) fn or_zero(self) -> Self {
+        let zero = Self { rows: core::slice::from_ref(T::ZEROS), stride: 0, ..self };
+        Self { features: self.features.max(1), ..if self.features == 0 { zero } else { self } }
     }
 
     /// A row for each feature of the points `index·16..`.
     #[inline(always)]
     pub(super) fn tile(self, index: usize) -> &'a [[T; TILE]] {
-        self.rows.part(index * self.stride..).part(..self.features)
+        self.rows.part(index * self.stride..index * self.stride + self.features)
     }
 
     /// The features of one point, each followed by those of the rest of its tile. Past the last
@@ -69,7 +76,7 @@ impl<'a, T: Real> Points<'a, T> {
 
     /// The largest size of these features in any point.
     fn largest(self, features: Range<usize>) -> T {
-        let mut lanes = [T::ZERO; if SMALL { 1 } else { TILE }];
+        let mut lanes = [T::ZERO; if cfg!(feature = "std") { TILE } else { 1 }];
         for tile in 0..padded(self.len) / TILE {
             for row in
                 features.clone().map_while(|feature| self.rows.get(tile * self.stride + feature))
@@ -184,8 +191,17 @@ impl<T: Real, const K: u32> Step<'_, T, K> {
         if with_formula!(kind, F => F::INPUTS_ARE_FEATURES) {
             return features.iter_mut().zip(inputs).for_each(|(feature, input)| *feature = input);
         }
+        #[inline(never)]
+        fn apart<T: Real, F: Formula>(
+            constants: &[T],
+            inputs: impl Iterator<Item = T>,
+            to: &mut [T],
+        ) {
+            F::embed(constants, inputs, to);
+        }
+        // Inlined, their constants would be loaded for every kernel.
         with_formula!(kind, F => if const { !F::INPUTS_ARE_FEATURES } {
-            F::embed(self.constants, inputs, features);
+            apart::<T, F>(self.constants, inputs, features);
         });
     }
 
@@ -277,7 +293,9 @@ impl<'a, T: Real, const K: u32> Program<'a, T, K> {
         point: &impl Point,
         features: &mut [T],
     ) -> Result<(), PointError> {
-        self.check(point).map(|()| self.embed(point, features))
+        self.check(point)?;
+        self.embed(point, features);
+        Ok(())
     }
 
     /// Embeds checked points into `tiles`, by way of room for `one` point's features.

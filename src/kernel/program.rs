@@ -7,7 +7,7 @@ use crate::kernel::ALL_KERNELS;
 use core::ops::Range;
 
 use super::{Coordinate, Formula, Kind, LEADING, Network, Origin, Point, with_formula};
-use crate::num::{Real, SCRATCH_LIMIT, Slices};
+use crate::num::{Real, SCRATCH_LIMIT};
 
 /// The most inputs in a point.
 pub const MAX_INPUTS: usize = 1 << 20;
@@ -169,9 +169,10 @@ impl<'a, T: Real, const K: u32> Iterator for Steps<'a, T, K> {
     fn next(&mut self) -> Option<Step<'a, T, K>> {
         let (header @ [.., constants, inputs, _], rest) = self.code.split_first_chunk::<8>()?;
         let (constants, rest) = rest.split_at_checked(constants.to_word())?;
-        let columns = rest.as_chunks().0.get(..inputs.to_word())?;
+        let (columns, code) = rest.split_at_checked(inputs.to_word().wrapping_mul(4))?;
+        let columns = columns.as_chunks().0;
         let step = Step { header, constants, columns, first_feature: self.first_feature };
-        *self = Self { code: rest.part(4 * columns.len()..), first_feature: step.features().end };
+        *self = Self { code, first_feature: step.features().end };
         Some(step)
     }
 }

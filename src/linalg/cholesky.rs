@@ -63,8 +63,10 @@ pub fn factorize<T: Real>(
 
         for (p, panel) in panels.chunks_mut(stride).enumerate() {
             let top = first + p * width;
-            let factor = Factor { packed, order: top };
-            Panels { numbers: panel, stride }.solve_lower(simd, factor, first..top);
+            if p > 0 {
+                let factor = Factor { packed, order: top };
+                Panels { numbers: panel, stride }.solve_lower(simd, factor, first..top);
+            }
             let rows = &mut packed[..row_start(order.min(top + width))];
             finish_rows(simd, rows, top..order.min(top + width), panel)?;
         }

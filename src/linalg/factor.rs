@@ -1,7 +1,7 @@
 //! A packed triangular factor, and solves with one right-hand side.
 
 use super::vector::dots;
-use crate::num::{Lanes, Real, Simd, Slices, dispatch, repeat, unroll};
+use crate::num::{FEW_POINTERS, Lanes, Real, Simd, Slices, dispatch, repeat, unroll};
 
 /// The numbers in a packed triangle of `order` rows. It saturates rather than wraps.
 pub const fn packed_len(order: usize) -> usize {
@@ -37,32 +37,27 @@ impl<'a, T: Real> Factor<'a, T> {
         Some((rest.first()?, row))
     }
 
-    /// `R` rows from `first`, repeating the last row where `packed` ends.
-    #[inline(always)]
-    pub(super) fn rows<const R: usize>(self, first: usize) -> [&'a [T]; R] {
-        let mut rows = repeat::<_, R>(self.row(first));
-        let mut start = row_start(first);
-        for r in 1..R {
-            start += first + r;
-            rows[r] = self.packed.get(start..start + first + r + 1).unwrap_or(rows[r - 1]);
-        }
-        rows
-    }
-
-    /// The same rows, from column `left` on.
+    /// All that is packed from column `left` of each of `R` rows on. Past the last row, it repeats.
     #[inline(always)]
     pub(super) fn rows_from<const R: usize>(self, first: usize, left: usize) -> [&'a [T]; R] {
-        let mut rows = self.rows::<R>(first);
+        let mut rest = self.packed.part(row_start(first) + left..);
+        let mut rows = repeat::<_, R>(rest);
         unroll!(r in ..R, max 8 => {
-            rows[r] = rows[r].part(left..);
+            if r > 0 && first + r < rest.len() {
+                rest = &rest[first + r..];
+            }
+            rows[r] = rest;
         });
         rows
     }
 
     /// 1/Lᵢᵢ for each row.
     pub fn reciprocal_diagonal(self) -> impl Iterator<Item = T> {
-        let mut entries = self.packed.iter();
-        (0..self.order).map_while(move |row| entries.nth(row).copied())
+        let mut end = 0;
+        (1..self.order + 1).map_while(move |len| {
+            end += len;
+            self.packed.get(end - 1).copied()
+        })
     }
 
     /// ln det A.
@@ -90,6 +85,9 @@ impl<'a, T: Real> Factor<'a, T> {
     /// x ← L⁻¹x. Returns its squared length, which is xᵀA⁻¹x.
     #[inline(never)]
     pub fn whiten(self, simd: Simd, x: &mut [T]) -> T {
+        if const { FEW_POINTERS } {
+            return self.whiten_by_columns(x).unwrap_or_default();
+        }
         dispatch!(simd, T, |zero, rows = R| {
             let (mut rest, mut energy, grouped) = (self.packed, T::ZERO, self.order / R * R);
             for group in 0..grouped / R {
@@ -105,6 +103,9 @@ impl<'a, T: Real> Factor<'a, T> {
     /// x ← L⁻ᵀx.
     #[inline(never)]
     pub fn solve_upper(self, simd: Simd, x: &mut [T]) {
+        if const { FEW_POINTERS } {
+            return self.solve_upper_by_columns(x).unwrap_or_default();
+        }
         let Some(mut rest) = self.packed.get(..row_start(self.order)) else { return };
         dispatch!(simd, T, |zero, rows = R| {
             let grouped = self.order / R * R;

@@ -5,6 +5,7 @@
 
 mod cg;
 mod cholesky;
+mod columns;
 mod factor;
 mod inverse;
 mod panel;

@@ -1,6 +1,8 @@
 //! Turning a panel's lanes into rows.
 
-use crate::num::{Lanes, Part, Real, Simd, dispatch, unroll};
+use core::cell::Cell;
+
+use crate::num::{Lanes, PORTABLE_WIDTH, Part, Real, SMALL, Simd, dispatch, keep_rolled, unroll};
 
 /// The strip at `offset` in each of some rows, which are `stride` numbers long.
 #[derive(Clone, Copy)]
@@ -27,6 +29,22 @@ impl<T: Real> Strips<'_, T> {
         })
     }
 
+    /// Transposes all the strips of the portable path, and returns how many.
+    #[inline(always)]
+    fn copy_strips(self, out: &mut [T], row_start: &impl Fn(usize) -> usize) -> usize {
+        let (out, strips) =
+            (Cell::from_mut(out).as_slice_of_cells(), self.rows.chunks_exact(self.stride));
+        let count = strips.len();
+        let rows: [_; PORTABLE_WIDTH] =
+            core::array::from_fn(|lane| &out[row_start(lane)..][..count]);
+        for (index, strip) in (0..count).zip(strips) {
+            let strip = &strip[self.offset..][..PORTABLE_WIDTH];
+            unroll!(lane in ..PORTABLE_WIDTH, max 4 => { rows[lane][index].set(strip[lane]) });
+            keep_rolled();
+        }
+        count
+    }
+
     /// Transposes in registers as many strips as make whole squares, and returns how many.
     #[inline(always)]
     fn shuffle_squares<P: Part<Real = T>>(
@@ -36,8 +54,11 @@ impl<T: Real> Strips<'_, T> {
         out: &mut [T],
         row_start: &impl Fn(usize) -> usize,
     ) -> usize {
-        if P::WIDTH == 1 || row_start(width - 1) >= out.len() {
+        if SMALL || row_start(width - 1) >= out.len() {
             return 0;
+        }
+        if P::WIDTH == 1 {
+            return self.copy_strips(out, row_start);
         }
         let squares = self.rows.len() / self.stride / P::WIDTH;
         for lane in (0..width).step_by(P::WIDTH) {
@@ -49,13 +70,7 @@ impl<T: Real> Strips<'_, T> {
                     let from = &self.rows[(strip + i) * self.stride + self.offset + lane..][..P::WIDTH];
                     square[i] = zero.load(&zero.strips(from)[0]);
                 });
-                // A perfect shuffle, once for each bit of an index, swaps row and column.
-                unroll!(_round in ..P::WIDTH.ilog2(), max 4 => {
-                    let (upper, lower) = (square, &{ square }[P::WIDTH / 2..]);
-                    unroll!(i in ..P::WIDTH / 2, max 8 => {
-                        (square[2 * i], square[2 * i + 1]) = upper[i].interleave(lower[i]);
-                    });
-                });
+                square = transposed(square);
                 unroll!(i in ..P::WIDTH, max 16 => {
                     let to = &mut out[starts[i] + strip..][..P::WIDTH];
                     square[i].store(&mut zero.strips_mut(to)[0]);
@@ -64,4 +79,17 @@ impl<T: Real> Strips<'_, T> {
         }
         squares * P::WIDTH
     }
+}
+
+/// Swaps row and column in a square of as many parts as each has lanes.
+#[inline(always)]
+pub(super) fn transposed<P: Part>(mut square: [P; 16]) -> [P; 16] {
+    // A perfect shuffle, once for each bit of an index.
+    unroll!(_round in ..P::WIDTH.ilog2(), max 4 => {
+        let (upper, lower) = (square, &{ square }[P::WIDTH / 2..]);
+        unroll!(i in ..P::WIDTH / 2, max 8 => {
+            (square[2 * i], square[2 * i + 1]) = upper[i].interleave(lower[i]);
+        });
+    });
+    square
 }

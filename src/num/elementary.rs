@@ -9,6 +9,11 @@ use super::{Number, Plain, Real, keep_rolled, unroll};
 pub trait Smooth: Number {
     /// 2^−t for finite t ≥ 0: exactly 1 at 0, and exactly 0 once the exponent runs out.
     fn exp2_neg(self) -> Self;
+    /// That times a factor, in fewer registers than the two take apart.
+    #[inline(always)]
+    fn exp2_neg_times(self, factor: Self) -> Self {
+        self.exp2_neg() * factor
+    }
     /// 1 − 2^−t, accurate for tiny t too.
     fn exp2_neg_complement(self) -> Self;
     /// The arctangent, for |t| ≤ 1.
@@ -23,10 +28,17 @@ impl<V: Plain> Smooth for V {
         exp2_neg(self)
     }
 
+    #[cfg(not(small))]
+    #[inline(always)]
+    fn exp2_neg_times(self, factor: V) -> V {
+        let (power, fraction, slope) = exp2_neg_parts(self);
+        (power * factor).plus_product(power * factor * fraction, slope)
+    }
+
     #[inline(always)]
     fn exp2_neg_complement(self) -> V {
-        let (power, step, slope) = exp2_neg_parts(self);
-        (self.constant(1.0) - power).minus_product(step, slope)
+        let (power, fraction, slope) = exp2_neg_parts(self);
+        (self.constant(1.0) - power).minus_product(power * fraction, slope)
     }
 
     #[cfg_attr(not(small), inline(always))]
@@ -62,18 +74,18 @@ fn horner<V: Number>(x: V, coefficients: &[V::Real]) -> V {
 
 #[cfg_attr(not(small), inline(always))]
 fn exp2_neg<V: Plain>(t: V) -> V {
-    let (power, step, slope) = exp2_neg_parts(t);
-    power.plus_product(step, slope)
+    let (power, fraction, slope) = exp2_neg_parts(t);
+    power.plus_product(power * fraction, slope)
 }
 
-/// 2^−t as the nearest whole power plus the product of the other two.
+/// 2^−t as the nearest whole power, times 1 plus the product of the other two.
 #[inline(always)]
 fn exp2_neg_parts<V: Plain>(t: V) -> (V, V, V) {
     let rounder = t.constant(V::Real::ROUNDER);
     let rounded = rounder + t;
     let fraction = t + (rounder - rounded);
     let power = rounded.low_bits_to_exponent();
-    (power, power * fraction, horner(fraction, V::Real::POLYNOMIALS.exp2))
+    (power, fraction, horner(fraction, V::Real::POLYNOMIALS.exp2))
 }
 
 #[cfg_attr(not(small), inline(always))]

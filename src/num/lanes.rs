@@ -2,7 +2,7 @@
 
 use core::ops::{Add, Div, Mul, Sub};
 
-use super::{Real, SMALL};
+use super::{FEW_POINTERS, Real, SMALL};
 
 /// One or more floats, operated on side by side.
 ///
@@ -149,7 +149,7 @@ pub fn repeat<V: Copy, const N: usize>(value: V) -> [V; N] {
 /// unroll it, which costs both flash and time. It emits no instruction.
 #[inline(always)]
 pub fn keep_rolled() {
-    if cfg!(target_arch = "arm") && !SMALL {
+    if FEW_POINTERS {
         core::hint::black_box(());
     }
 }

@@ -20,6 +20,8 @@ pub(crate) use scratch::{
     ALIGNMENT_SLACK, SCRATCH_LIMIT, product, to_alignment, total, with_scratch,
 };
 pub use simd::Simd;
-pub(crate) use simd::{ABREAST, Level, PORTABLE_WIDTH, SMALL, WIDEST, dispatch};
+pub(crate) use simd::{
+    ABREAST, FEW_POINTERS, Level, PORTABLE_BLOCK, PORTABLE_WIDTH, SMALL, WIDEST, dispatch,
+};
 pub(crate) use slices::{Slices, shift_in, take};
 pub(crate) use threads::{for_each_chunk, threads_for};

@@ -209,9 +209,8 @@ macro_rules! real {
             #[inline(always)]
             fn low_bits_to_exponent(self) -> Self {
                 // The conversion stops at zero by itself, and leaves its result in a float register.
-                let unit = 1.0 / Self::EPSILON;
-                let minus_k = Self::ROUNDER as Self - self;
-                Self::from_bits((Self::BIAS as Self * unit + minus_k * unit) as _)
+                let exponent = (Self::ROUNDER + Self::BIAS) as Self - self;
+                Self::from_bits((exponent * (1.0 / Self::EPSILON)) as _)
             }
             #[inline(always)]
             fn exponent_to_low_bits(self) -> Self {

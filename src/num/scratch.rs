@@ -1,6 +1,10 @@
 //! Temporary numbers, in a stack frame little larger than the job needs.
 
+use core::hint::black_box;
+
 use bytemuck::Pod;
+
+use super::FEW_POINTERS;
 
 /// The most numbers that are put on the stack.
 const STACK_LIMIT: usize = if cfg!(feature = "std") { 4096 } else { 1024 };
@@ -22,7 +26,9 @@ struct Frame<T, const N: usize>([T; N]);
 
 #[inline(never)]
 fn in_frame<T: Pod, const N: usize>(len: usize, job: &mut dyn FnMut(&mut [T])) {
-    let mut frame = Frame([T::zeroed(); N]);
+    // Hidden, the zeros are plain stores, which beat the `memset` of bare metal.
+    let mut frame =
+        Frame([if FEW_POINTERS && N > 8 { black_box(T::zeroed()) } else { T::zeroed() }; N]);
     job(&mut frame.0[..len.min(N)]);
 }
 

@@ -6,8 +6,13 @@ use super::Real;
 
 /// Whether this is firmware built for size. Its loops take one number at a time.
 pub const SMALL: bool = cfg!(small);
+/// Whether this is a build for speed on a processor with many more float registers than it has
+/// for pointers.
+pub const FEW_POINTERS: bool = cfg!(target_arch = "arm") && !SMALL;
 /// The lanes in a strip on the portable path: sixteen sums then fit a Cortex-M's registers.
 pub const PORTABLE_WIDTH: usize = if SMALL { 1 } else { 4 };
+/// The strips in a block on the portable path. Helium holds each in one register.
+pub const PORTABLE_BLOCK: usize = if cfg!(helium) { PORTABLE_WIDTH } else { ABREAST };
 /// The strips that loops take side by side, to hide latency. A panel has a whole number of these.
 pub const ABREAST: usize = if SMALL { 1 } else { 2 };
 /// The most lanes in a strip that this build can choose.
@@ -91,7 +96,7 @@ macro_rules! dispatch {
         match $simd.0 {
             $crate::num::Level::Portable => {
                 $(const $rows: usize = $crate::num::PORTABLE_WIDTH;)?
-                $(const $block: usize = $crate::num::PORTABLE_WIDTH.div_ceil(2);)?
+                $(const $block: usize = $crate::num::PORTABLE_BLOCK;)?
                 let $zero = $crate::num::Many($crate::num::repeat::<_, { $crate::num::PORTABLE_WIDTH }>(<$T>::ZERO));
                 $body
             }

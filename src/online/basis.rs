@@ -189,7 +189,7 @@ impl Basis {
         let (period, level) = self.cycle::<T>(order);
         for first in (step as usize % period..order).step_by(period) {
             let x = [(level - keep).root()].into_iter().chain(core::iter::repeat(T::ZERO));
-            add_outer_product((packed, order), first, x, state.rotations);
+            add_outer_product(state.simd, (packed, order), (first, x), state.rotations);
             for solved in
                 each_target::<T, K>(state.solved, state.capacity).map(|solved| head(solved, order))
             {
@@ -223,7 +223,7 @@ impl<T: Real> Sample<T> {
 fn add_information<T: Real, const K: u32>(state: &mut State<'_, T, K>, sample: &Sample<T>) {
     let weight = T::ONE / sample.spread().root();
     let x = state.row.iter().map(|&feature| feature * weight);
-    add_outer_product((state.extra, state.len), 0, x, state.rotations);
+    add_outer_product(state.simd, (state.extra, state.len), (0, x), state.rotations);
     let solved =
         each_target::<T, K>(state.solved, state.capacity).map(|solved| head(solved, state.len));
     for (solved, &[centred, _]) in solved.zip(&*state.readings) {

@@ -143,7 +143,7 @@ impl Window {
     ) -> Option<()> {
         self.eviction.track(state, index, -T::ONE);
         let len = state.len;
-        delete_row((state.packed, len), index, state.rotations)?;
+        delete_row(state.simd, (state.packed, len), index, state.rotations)?;
         for solved in each_target::<T, K>(state.solved, state.capacity) {
             follow_deletion(state.rotations, solved.get_mut(index..len)?);
         }

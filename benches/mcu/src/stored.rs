@@ -9,10 +9,8 @@ mod problem;
 
 use board::exit;
 use counter::{count, print_row};
-use picogp::file::{Aligned, IntegerFile, ModelFile};
 use problem::{Data, Family, Input, N, QUERIES, TOLERANCE};
 
-static MODEL: &Aligned<[u8]> = &Aligned(*include_bytes!(concat!(env!("OUT_DIR"), "/rbf.pgp")));
 /// In flash, because the C peer takes most of the micro:bit's RAM.
 static DATA: Data = include!(concat!(env!("OUT_DIR"), "/data.rs"));
 
@@ -29,7 +27,7 @@ fn main() -> ! {
     let has_fpu = cfg!(target_abi = "eabihf");
     let (mut ours, mut theirs) = (0, 0);
     for x in &DATA.queries {
-        let (found, instructions) = if has_fpu { in_floats(x) } else { in_integers(x) };
+        let (found, instructions) = mean(x);
         let (expected, peer) = count(|| peer_plain_mean(Family::Rbf, x));
         assert!((found - expected).abs() <= TOLERANCE, "picogp and hand-written C disagree");
         (ours, theirs) = (ours + instructions, theirs + peer);
@@ -39,14 +37,21 @@ fn main() -> ! {
     exit(0)
 }
 
-fn in_floats(x: &Input) -> (f32, u32) {
-    let model = ModelFile::<f32>::open(&MODEL.0).unwrap().model();
-    count(|| model.mean(x).unwrap())
+#[cfg(target_abi = "eabihf")]
+include!(concat!(env!("OUT_DIR"), "/included.rs"));
+
+#[cfg(target_abi = "eabihf")]
+fn mean(x: &Input) -> (f32, u32) {
+    count(|| MODEL.mean(x).unwrap())
 }
 
 /// Firmware with no FPU has integers to begin with, so the conversions are not counted.
+#[cfg(not(target_abi = "eabihf"))]
 #[inline(never)]
-fn in_integers(x: &Input) -> (f32, u32) {
+fn mean(x: &Input) -> (f32, u32) {
+    use picogp::file::{Aligned, IntegerFile};
+
+    static MODEL: &Aligned<[u8]> = &Aligned(*include_bytes!(concat!(env!("OUT_DIR"), "/rbf.pgp")));
     let file = IntegerFile::open(&MODEL.0).unwrap();
     file.self_test().unwrap();
     let (model, mut point) = (file.model(), [0; problem::D]);

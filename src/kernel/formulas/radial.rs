@@ -61,7 +61,7 @@ impl Formula for Matern32 {
     #[inline(always)]
     fn value<T: Real, P: Pairs<T>>(_: &[T], pairs: P) -> P::Block {
         let t = pairs.squared_distance().root();
-        t.constant(1.0).plus_product(t, t.constant(LN_2)) * t.exp2_neg()
+        t.exp2_neg_times(t.constant(1.0).plus_product(t, t.constant(LN_2)))
     }
 }
 
@@ -79,9 +79,11 @@ impl Formula for Matern52 {
 
     #[inline(always)]
     fn value<T: Real, P: Pairs<T>>(_: &[T], pairs: P) -> P::Block {
-        let t = pairs.squared_distance().root();
-        let slope = t.constant(LN_2).plus_product(t, t.constant(LN_2 * LN_2 / 3.0));
-        t.constant(1.0).plus_product(t, slope) * t.exp2_neg()
+        let squared = pairs.squared_distance();
+        let (t, even) = (squared.root(), squared.constant(LN_2 * LN_2 / 3.0));
+        t.exp2_neg_times(
+            t.constant(1.0).plus_product(squared, even).plus_product(t, t.constant(LN_2)),
+        )
     }
 }
 

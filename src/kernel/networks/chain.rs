@@ -110,8 +110,15 @@ fn feed_of<T: Real, P: Pairs<T>>(gains: P) -> Feed<P::Block> {
 /// Scales a vector to unit length, unless it is too short to have a direction. Returns its length.
 #[cfg_attr(not(small), inline(always))]
 pub fn normalize<S: Scalar>(vector: &mut [S]) -> S {
-    let squared = vector.iter().fold(S::literal(0.0), |sum, &value| sum + value * value);
+    let mut squared = S::literal(0.0);
+    for &value in &*vector {
+        squared = squared + value * value;
+        keep_rolled();
+    }
     let (length, shrink) = root_and_reciprocal(squared);
-    vector.iter_mut().for_each(|value| *value = *value * shrink);
+    for value in vector {
+        *value = *value * shrink;
+        keep_rolled();
+    }
     length
 }
