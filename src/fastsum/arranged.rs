@@ -18,7 +18,7 @@ pub enum Arranged<'a> {
 impl<'a> Arranged<'a> {
     /// Copies the points at these indices. A [`GAP`] repeats the point before it.
     pub fn new(points: Points<'_, f64>, order: Vec<usize>) -> Self {
-        let features = points.rows(0).len();
+        let features = points.tile(0).len();
         let mut tiles = vec![0.0; padded(order.len()) * features + ALIGNMENT_SLACK];
         let start = to_alignment(&tiles);
         let (rows, mut index) = (tiles[start..].as_chunks_mut::<TILE>().0, 0);

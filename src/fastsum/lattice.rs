@@ -195,7 +195,7 @@ impl Lattice {
             let ([low, _], shrink) = (self.extent[feature], 1.0 / side);
             for (tile, cells) in cells.chunks_mut(TILE).enumerate() {
                 for (cell, x) in
-                    cells.iter_mut().zip(points.rows(tile)[self.features.start + feature])
+                    cells.iter_mut().zip(points.tile(tile)[self.features.start + feature])
                 {
                     *cell += stride * (((x - low) * shrink) as u32 as usize).min(count - 1);
                 }

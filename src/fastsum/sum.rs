@@ -77,7 +77,7 @@ pub fn extent(points: Points<'_, f64>, features: Range<usize>) -> Vec<[f64; 2]> 
     let mut lanes = vec![[[f64::MAX; TILE], [f64::MIN; TILE]]; features.len()];
     for tile in 0..points.len.div_ceil(TILE) {
         let filled = TILE.min(points.len - tile * TILE);
-        for (row, [lows, highs]) in points.rows(tile)[features.clone()].iter().zip(&mut lanes) {
+        for (row, [lows, highs]) in points.tile(tile)[features.clone()].iter().zip(&mut lanes) {
             let mut row = *row;
             let first = row[0];
             row[filled..].fill(first);

@@ -53,7 +53,7 @@ impl<'a> Transform<'a> {
                 for first in strips.clone().step_by(RUN) {
                     for strip in first..strips.end.min(first + RUN) {
                         let tile =
-                            &points.rows(strip * width / TILE)[design.lattice.features.clone()];
+                            &points.tile(strip * width / TILE)[design.lattice.features.clone()];
                         let functions =
                             (design.series.sources, zero.load(&zero.strips(weights)[strip]));
                         expansion.tabulate(
@@ -87,7 +87,7 @@ impl<'a> Transform<'a> {
                 let (table, functions) =
                     (zero.strips_mut(table), (design.series.targets, zero.constant(design.scale)));
                 for (tile, out) in (first..).zip(out.chunks_mut(TILE)) {
-                    let tile = &points.rows(tile)[design.lattice.features.clone()];
+                    let tile = &points.tile(tile)[design.lattice.features.clone()];
                     for ((centre, _), moments) in
                         self.cells.iter().zip(moments.chunks(expansion.terms))
                     {

@@ -12,9 +12,6 @@ use crate::num::{
     ALIGNMENT_SLACK, Precision, Real, for_each_chunk, threads_for, to_alignment, with_scratch,
 };
 
-/// Queries in one thread's task, which share its scratch.
-const TASK: usize = 128;
-
 impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
     /// The mean of each target at each point, point by point: faster than one at a time.
     ///
@@ -145,14 +142,17 @@ impl<T: Real> Posterior<'_, T> {
         let solving = if explain { queries.len.saturating_mul(order * order / 2) } else { 0 };
         let threads = threads_for(program.cost(order, queries.len).saturating_add(solving));
 
-        for_each_chunk(threads, out, TASK * outputs, |task, out| {
+        // A task's queries share its scratch. Slow ones go in smaller tasks, to share out evenly.
+        let per_task = if order >= 1024 { 32 } else { 128 };
+
+        for_each_chunk(threads, out, per_task * outputs, |task, out| {
             with_scratch(together * (stride + outputs * width), |scratch| {
                 let (panels, sums) = scratch.split_at_mut(together * stride);
                 for (group, out) in out.chunks_mut(together * width * outputs).enumerate() {
                     let numbers = &mut panels[..out.len().div_ceil(width * outputs) * stride];
                     let mut all_sums = sums.chunks_exact_mut(width);
                     for (p, panel) in numbers.chunks_mut(stride).enumerate() {
-                        let first_lane = task * TASK + (group * together + p) * width;
+                        let first_lane = task * per_task + (group * together + p) * width;
                         program.evaluate(
                             simd,
                             Panel { rows: points, lanes: queries, first_lane },

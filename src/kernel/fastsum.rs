@@ -8,20 +8,12 @@ use super::evaluate::Sums;
 use super::fan::Fan;
 use super::formulas::{Matern12, Matern32, Matern52, Rbf, Rq, Wendland};
 use super::pairs::Pairs;
-use super::{
-    Formula, Kind, MAX_SLOTS, Mode, Network, Panel, Points, Program, Step, TILE, with_formula,
-};
+use super::{Formula, Kind, MAX_SLOTS, Mode, Network, Panel, Points, Program, Step, with_formula};
 use crate::num::{Real, Simd, WIDEST, for_each_chunk, threads_for};
 
-impl<'a, T: Real> Points<'a, T> {
+impl<T: Real> Points<'_, T> {
     /// Long sums are taken in runs of so many terms, which bounds their rounding.
     pub const RUN: usize = 256;
-
-    /// A row for each feature of the points `index·16..`.
-    #[inline(always)]
-    pub fn rows(self, index: usize) -> &'a [[T; TILE]] {
-        self.tile(index)
-    }
 }
 
 impl<T: Real> Program<'_, T> {

@@ -55,7 +55,7 @@ impl<'a, T: Real> Points<'a, T> {
 
     /// A row for each feature of the points `index·16..`.
     #[inline(always)]
-    pub(super) fn tile(self, index: usize) -> &'a [[T; TILE]] {
+    pub fn tile(self, index: usize) -> &'a [[T; TILE]] {
         self.rows.part(index * self.stride..index * self.stride + self.features)
     }
 

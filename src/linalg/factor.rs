@@ -1,7 +1,9 @@
 //! A packed triangular factor, and solves with one right-hand side.
 
 use super::vector::dots;
-use crate::num::{FEW_POINTERS, Lanes, Real, Simd, Slices, dispatch, repeat, unroll};
+use crate::num::{
+    FEW_POINTERS, Lanes, PORTABLE_WIDTH, Real, Simd, Slices, dispatch, repeat, unroll,
+};
 
 /// The numbers in a packed triangle of `order` rows. It saturates rather than wraps.
 pub const fn packed_len(order: usize) -> usize {
@@ -113,7 +115,7 @@ impl<'a, T: Real> Factor<'a, T> {
                 backward::<T, _, 1>(zero, &mut rest, row, x);
             }
             for group in (0..grouped / R).rev() {
-                backward::<T, _, R>(zero, &mut rest, R * group, x);
+                backward::<T, _, R>(zero.part(), &mut rest, R * group, x);
             }
         })
     }
@@ -134,13 +136,23 @@ fn forward<T: Real, V: Lanes<Real = T>, const R: usize>(
     unroll!(r in ..R, max 8 => {
         (rows[r], corners[r]) = rest.split_off(..first + r + 1)?.split_at_checked(first)?;
     });
-    let mut values = dots(zero, rows, known);
+    // With several rows, one part of each is enough to hide the latency of their sums.
+    let mut values = if const { R > 1 && V::WIDTH > PORTABLE_WIDTH } {
+        dots(zero.part(), rows, known)
+    } else {
+        dots(zero, rows, known)
+    };
     unroll!(r in ..R, max 8 => {
+        let (&reciprocal, corner) = corners[r].get(..=r)?.split_last()?;
         values[r] = unknown[r] - values[r];
-        for k in 0..r {
-            values[r] -= *corners[r].get(k)? * values[k];
+        for k in 0..r.saturating_sub(1) {
+            values[r] -= corner[k] * values[k];
         }
-        values[r] *= *corners[r].get(r)?;
+        values[r] *= reciprocal;
+        // The unknown before is the last to be ready, so it waits for the fewest steps.
+        if let Some(k) = r.checked_sub(1) {
+            values[r] -= corner[k] * reciprocal * values[k];
+        }
         *energy += values[r] * values[r];
     });
     *unknown = values;

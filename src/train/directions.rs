@@ -127,7 +127,7 @@ impl<'a, T: Real> Slopes<'a, T> {
     pub fn new(
         expr: Expr<'_>,
         program: Program<'_, T>,
-        points: impl PointList,
+        (points, embedded): (impl PointList, Points<'_, T>),
         memory: &'a mut [T],
         duals: &mut [T],
     ) -> Self {
@@ -149,7 +149,7 @@ impl<'a, T: Real> Slopes<'a, T> {
                     write_record(
                         &step,
                         &arguments,
-                        points.clone(),
+                        (points.clone(), embedded),
                         record,
                         Dual::from_pairs(duals),
                     );
@@ -203,7 +203,7 @@ impl<'a, T: Real> Slopes<'a, T> {
 fn write_record<T: Real>(
     step: &Step<'_, T>,
     arguments: &Seeded<'_>,
-    points: impl PointList,
+    (points, embedded): (impl PointList, Points<'_, T>),
     record: &mut [T],
     mut duals: &mut [Dual<T>],
 ) {
@@ -223,6 +223,15 @@ fn write_record<T: Real>(
     let (constant_slopes, tiles) = record.split_at_mut(constants.len());
     constant_slopes.iter_mut().zip(&*constants).for_each(|(to, constant)| *to = constant.slope());
     let rows = tiles.as_chunks_mut::<TILE>().0;
+    if with_formula!(kind, F => F::INPUTS_ARE_FEATURES) {
+        for (index, tile) in rows.chunks_exact_mut(features.max(1)).enumerate() {
+            let own = &embedded.tile(index)[step.features()];
+            for ((row, own), scale) in tile.iter_mut().zip(own).zip(&*scales) {
+                *row = own.map(|feature| feature * scale.slope());
+            }
+        }
+        return;
+    }
     for (index, point) in points.enumerate() {
         embed_slopes(
             step,

@@ -156,8 +156,13 @@ impl<'a, T: Real, X: PointList, Y: PointList> Problem<'a, T, X, Y> {
         let pull = T::from_f64(2.0) * stiffness * excess;
         let Some(gradient) = gradient else { return Ok(evaluation) };
 
-        let slopes =
-            Slopes::new(kernel, program, selection.points(&self.data.points), parts.slopes, spare);
+        let slopes = Slopes::new(
+            kernel,
+            program,
+            (selection.points(&self.data.points), points),
+            parts.slopes,
+            spare,
+        );
         let weights = Weights { factor: fit.factor, middle, alphas, partners };
         // A merged point has only a share of its rows' noise.
         let noise_share = |point: usize| {
