@@ -29,6 +29,7 @@ fn main() -> Result<()> {
     out.flag("IS_CORTEX_M4F", env::var("TARGET")? == "thumbv7em-none-eabihf");
     out.flag("IS_MICROBIT", env::var("TARGET")? == "thumbv6m-none-eabi");
     posterior(&mut out)?;
+    kernels(&mut out)?;
     learners(&mut out)?;
     windows::write(&mut out)?;
     fixed_point(&mut out)?;
@@ -61,6 +62,22 @@ fn posterior(out: &mut Output) -> Result<()> {
     let trained = training.run::<f64, 16>(&x, &y)?;
     out.text("TO_TRAIN", TO_TRAIN).list("TRAINED_LIKELIHOOD", &[trained.objective]);
     out.list("TRAINED_MEAN", &trained.gp().fit::<f64>(&x, &y)?.means(&z)?);
+    Ok(())
+}
+
+/// Other libraries' values of every kernel.
+fn kernels(out: &mut Output) -> Result<()> {
+    let mut kernels = Vec::new();
+    for path in ["../tests/reference/kernels.jsonl", "../tests/reference/networks.jsonl"] {
+        println!("cargo::rerun-if-changed={path}");
+        for line in fs::read_to_string(path)?.lines() {
+            let row: Value = line.parse()?;
+            let table = |name: &str| from_value::<Rows>(row[name].clone());
+            let points = [table("x")?, table("z")?].concat();
+            kernels.push((from_value(row["kernel"].clone())?, points, table("k")?));
+        }
+    }
+    out.kernels("KERNELS", &kernels);
     Ok(())
 }
 

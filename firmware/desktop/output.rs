@@ -51,6 +51,17 @@ impl Output {
         self
     }
 
+    /// For Rust alone: kernels, each with its points and a matrix.
+    pub fn kernels(&mut self, name: &str, kernels: &[(String, Rows, Rows)]) {
+        let slices = |rows: &Rows| format!("{rows:?}").replace('[', "&[");
+        let item = |(text, x, k): &(String, Rows, Rows)| {
+            format!("({text:?}, {}, {}),", slices(x), slices(k))
+        };
+        let (len, items) = (kernels.len(), kernels.iter().map(item).collect::<String>());
+        self.rust += "type Matrix = &'static [&'static [f64]];\n";
+        self.rust += &format!("pub const {name}: [(&str, Matrix, Matrix); {len}] = [{items}];\n");
+    }
+
     pub fn file(&mut self, name: &str, bytes: &[u8]) {
         let aligned = "picogp::file::Aligned";
         self.rust += &format!("pub static {name}: &{aligned}<[u8]> = &{aligned}({bytes:?});\n");

@@ -11,6 +11,7 @@ mod reference {
 mod counts;
 mod drift;
 mod fixed;
+mod kernels;
 mod learners;
 mod nesting;
 mod posterior;
@@ -43,6 +44,9 @@ fn check(report: &mut Report) -> Result<(), Error> {
     if !reference::IS_MICROBIT {
         windows::check(report)?;
         training::check(report)?;
+    }
+    if !reference::IS_MICROBIT && !reference::IS_CORTEX_M4F {
+        kernels::check(report)?;
     }
     // One target stands for all in these, which are slow to compile.
     if reference::IS_CORTEX_M4F {

@@ -11,6 +11,8 @@ mod inverse;
 mod panel;
 mod rotate;
 mod semidefinite;
+#[cfg(test)]
+mod tests;
 mod transpose;
 mod vector;
 

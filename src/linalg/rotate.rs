@@ -102,7 +102,7 @@ impl<T: Real> Norm<T> {
 
 impl<'a, T: Real, const SHIFT: usize> Sweep<'a, T, SHIFT> {
     #[inline(always)]
-    fn new(packed: &'a mut [T], first: usize, rotations: &'a mut [Rotation<T>]) -> Self {
+    pub fn new(packed: &'a mut [T], first: usize, rotations: &'a mut [Rotation<T>]) -> Self {
         let packed = Cell::from_mut(packed).as_slice_of_cells();
         Self { packed, first, rotations, norm: Norm(T::ONE, T::ONE) }
     }
