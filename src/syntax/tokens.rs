@@ -28,8 +28,16 @@ fn after_blanks(text: &str) -> &str {
     let mut in_comment = false;
     text.trim_start_matches(|c: char| {
         in_comment = c == '#' || in_comment && c != '\n' && c != '\r';
-        in_comment || c.is_whitespace() || c == '\u{feff}'
+        in_comment || is_whitespace(c) || c == '\u{feff}'
     })
+}
+
+/// `char::is_whitespace`, without the table that it adds to flash.
+fn is_whitespace(c: char) -> bool {
+    matches!(
+        c as u32,
+        9..=13 | 32 | 0x85 | 0xa0 | 0x1680 | 0x2000..=0x200a | 0x2028 | 0x2029 | 0x202f | 0x205f | 0x3000
+    )
 }
 
 // Numbers and names are ASCII, and nom takes far less flash for bytes than for characters.
@@ -174,4 +182,9 @@ impl<'a> Cursor<'a> {
         self.mistake = Some(cause.at(span));
         Failed
     }
+}
+
+#[test]
+fn whitespace_is_unicodes() {
+    assert!((char::MIN..=char::MAX).all(|c| is_whitespace(c) == c.is_whitespace()));
 }
