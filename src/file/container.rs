@@ -37,12 +37,15 @@ struct SectionHeader {
 
 fn checksum(bytes: &[u8]) -> u32 {
     // Firmware would rather have the 16 KB of tables than the speed.
-    #[cfg(feature = "std")]
-    type Tables = crc::Table<16>;
     #[cfg(not(feature = "std"))]
-    type Tables = crc::NoTable;
-    static CRC: crc::Crc<u32, Tables> = crc::Crc::<u32, Tables>::new(&crc::CRC_32_ISO_HDLC);
-    CRC.checksum(&bytes[CHECKED_FROM..])
+    let crc32 = |bytes| {
+        static CRC: crc::Crc<u32, crc::NoTable> =
+            crc::Crc::<u32, crc::NoTable>::new(&crc::CRC_32_ISO_HDLC);
+        CRC.checksum(bytes)
+    };
+    #[cfg(feature = "std")]
+    let crc32 = crc32fast::hash;
+    crc32(&bytes[CHECKED_FROM..])
 }
 
 fn header(bytes: &[u8]) -> Result<Header, FileError> {

@@ -140,7 +140,9 @@ impl<'a> Sections<'a> {
         is_valid: impl FnOnce(&'a [T]) -> bool,
     ) -> Result<Range<usize>, FileError> {
         let (floats, start) = (self.items::<T>(tag)?, self.place(tag)?.start / size_of::<T>());
-        require(tag, floats.iter().all(|float| float.is_finite()) && is_valid(floats))?;
+        // With no early exit, this is vectorised.
+        let are_finite = floats.iter().fold(true, |all, float| all & float.is_finite());
+        require(tag, are_finite && is_valid(floats))?;
         Ok(start..start + floats.len())
     }
 

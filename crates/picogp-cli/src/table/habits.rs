@@ -164,7 +164,7 @@ impl Habits {
             none => none.insert(Records::new(self.source.again()?, layout.separator)),
         };
         while !is_done(&self.known) && scout.line < last_line && scout.advance()? {
-            if scout.line >= layout.first_line && !scout.is_comment() {
+            if scout.line >= layout.first_line && !layout.is_comment(scout) {
                 for ((habit, cell), &content) in
                     self.known.iter_mut().zip(scout.cells()).zip(&layout.contents)
                 {

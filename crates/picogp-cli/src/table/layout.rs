@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
 
 use super::reading::{Header, Reading, Separator};
+use super::records::Records;
 use super::sample::{Cell, Content, Line, Sample};
 use super::source::Source;
 use crate::output::{note, quoted};
@@ -85,6 +86,12 @@ impl Layout {
             first_texts: (0..width).map(first_text).collect(),
             starts_with_index: matches!(even_steps(&first_cells), Some((0 | 1, 1))),
         })
+    }
+
+    /// Whether a line among the rows is a comment. A column of text may hold names such as `#12`.
+    pub fn is_comment(&self, line: &Records) -> bool {
+        let could_be_row = self.contents[0] == Content::Text && line.width() == self.contents.len();
+        line.is_comment() && !could_be_row
     }
 }
 

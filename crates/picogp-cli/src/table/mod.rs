@@ -196,12 +196,11 @@ impl Table {
             if width == 1 {
                 self.blank_rows += records.empty_lines.min(line - layout.first_line);
             }
-            let starts_with_text = layout.contents[0] == Content::Text && records.width() == width;
             let repeats_header =
                 |names: &Vec<String>| records.cells().eq(names.iter().map(|name| &**name));
             if records.is_blank() && width > 1 {
                 self.blank_rows += 1;
-            } else if records.is_comment() && !starts_with_text {
+            } else if layout.is_comment(records) {
                 self.comments += 1;
                 if self.comments == 1 {
                     note(format_args!(

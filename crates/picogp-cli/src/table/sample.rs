@@ -102,6 +102,7 @@ impl Sample {
     pub fn new(source: &Source, separator: Separator, reading: &Reading) -> csv::Result<Self> {
         let (mut records, mut lines, mut comment) =
             (Records::new(source.head(), separator), Vec::new(), None);
+        let mut marked = Vec::new();
         let from = if let Some(Header::Line(line)) = reading.header { line } else { 0 };
         while lines.len() < if records.position() < BYTES { ROWS } else { FEW_ROWS }
             && records.advance()?
@@ -111,6 +112,9 @@ impl Sample {
             }
             let mut texts: Vec<String> = records.cells().map(String::from).collect();
             if records.is_comment() {
+                if !lines.is_empty() && texts.len() > 1 && marked.len() < ROWS {
+                    marked.push(Line::new(records.line, texts.clone(), reading));
+                }
                 texts[0] = texts[0].trim_start_matches(['#', ' ']).into();
                 texts.drain(..usize::from(texts[0].is_empty()));
             }
@@ -119,6 +123,14 @@ impl Sample {
             } else if lines.is_empty() {
                 comment = Some(Line::new(records.line, texts, reading));
             }
+        }
+
+        // With no other data under a header, `#` starts each row's name.
+        if let Some(last) =
+            lines.last().filter(|_| lines.iter().all(|line| line.count(Cell::Value) == 0))
+        {
+            marked.retain(|row| row.number > last.number && row.cells.len() == last.cells.len());
+            lines.append(&mut marked);
         }
 
         // Whatever stands above the table is taken to be shorter than it.

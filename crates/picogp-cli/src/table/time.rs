@@ -61,7 +61,7 @@ impl Moment {
 pub fn date(cell: &str, order: DateOrder) -> Option<Moment> {
     let first_digits = cell.bytes().take_while(u8::is_ascii_digit).count();
     let mark = cell[first_digits..].chars().next()?;
-    if cell.bytes().filter(u8::is_ascii_digit).count() < 3 {
+    if cell.bytes().filter(u8::is_ascii_digit).count() < 3 || is_plain_number(cell) {
         return None;
     }
     if (first_digits, mark) == (4, '-') {
@@ -85,6 +85,11 @@ pub fn date(cell: &str, order: DateOrder) -> Option<Moment> {
     with_year("%Y").or_else(|| Some(Moment { has_short_year: true, ..with_year("%y")? }))
 }
 
+/// Most cells are, and this is far quicker than to try every format.
+fn is_plain_number(cell: &str) -> bool {
+    cell.parse::<f64>().is_ok()
+}
+
 fn date_as(format: &str, cell: &str) -> Option<Moment> {
     let (fields, end) = BrokenDownTime::parse_prefix(format, cell).ok()?;
     // `%Y` would take 24 for a year of the first century.
@@ -98,7 +103,8 @@ fn date_as(format: &str, cell: &str) -> Option<Moment> {
 
 /// The time of day in a cell.
 pub fn clock(cell: &str) -> Option<Moment> {
-    if !cell.starts_with(|c: char| c.is_ascii_digit()) || !cell.contains([':', '.']) {
+    let has_its_marks = cell.starts_with(|c: char| c.is_ascii_digit()) && cell.contains([':', '.']);
+    if !has_its_marks || is_plain_number(cell) {
         return None;
     }
     let cell = cell.replace(',', ".");
