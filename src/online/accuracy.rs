@@ -10,6 +10,10 @@ use crate::num::Real;
 
 /// The function's slope is taken to be at most so many of the kernel's sds in a length scale.
 const SLOPE: f64 = 4.0;
+/// With a few close points, every term of the mean's sum is large enough for its rounding to count.
+const LEAST_ROUNDINGS: f64 = 9.0;
+/// 1/√3, since a variance has been seen to stray three times as far as its rounding usually does.
+const STRAY: f64 = 0.577;
 
 /// What an update would do to a learner's conditioning.
 #[derive(Clone, Copy)]
@@ -60,8 +64,14 @@ impl<T: Real, const K: u32> State<'_, T, K> {
         strain: Strain<T>,
         usual_noise: T,
     ) -> Result<(), Refusal> {
-        let signal = sample.largest_signal;
-        let variance_error = sample.rounding() * T::from_count(self.len + 1).root();
+        let (signal, quarter) = (sample.largest_signal, T::from_f64(0.25));
+        // Each later rotation of a row rounds it once more, and those errors add as a random walk.
+        let walk = T::from_count(self.len + 1).root();
+        let roundings = T::from_f64(SOLVE_MARGIN) + T::from_f64(0.5) * walk;
+        let entry_error = sample.rounding() * roundings.at_least(T::from_f64(LEAST_ROUNDINGS));
+        // A few close points have an eigenvalue well below their pivots, but never below the noise.
+        let sure =
+            (quarter * strain.firmness).at_least(usual_noise.root()).at_most(strain.firmness);
         let priors = each_prior::<T, K>(self.priors, self.readings.len());
         let weights = each_target::<T, K>(self.weights, self.len);
 
@@ -69,12 +79,10 @@ impl<T: Real, const K: u32> State<'_, T, K> {
             let (scale, unit) = (prior.scale, prior.scale.root());
             let tolerance = prior.tolerance(scale * usual_noise, scale * signal);
             // Rounding acts as a change to K, which the mean feels as wᵀ·δK·α.
-            let limit = tolerance.at_most(T::from_f64(0.25) * unit * strain.firmness);
             let weight = norm(self.simd, head(weights, self.len)) + strain.growth * residual.abs();
-            // Each later rotation of a row rounds it once more.
-            let rounding =
-                T::from_f64(SOLVE_MARGIN) * sample.rounding() + T::from_f64(0.5) * variance_error;
-            let mean_error = rounding * weight;
+            let mean_limit = tolerance.at_most(quarter * unit * sure);
+            let sd_limit =
+                (T::from_f64(STRAY) * tolerance).at_most(quarter * unit * strain.firmness);
             let size = prior.constant.abs() + centred.abs();
             let blurred =
                 T::from_f64(SLOPE) * sample.blur.any + T::from_f64(0.5) * sample.blur.cusped.root();
@@ -82,9 +90,9 @@ impl<T: Real, const K: u32> State<'_, T, K> {
             // In this form each test fails on a NaN.
             let holds = |error: T, limit: T, refusal| (error <= limit).then_some(()).ok_or(refusal);
             holds(T::EPSILON * size, tolerance, Refusal::Targets)?;
-            holds(unit * variance_error.root(), limit, Refusal::Noise)?;
+            holds(unit * (sample.rounding() * walk).root(), sd_limit, Refusal::Noise)?;
             holds(blurred * unit * signal.root(), tolerance, Refusal::Inputs)?;
-            holds(mean_error, limit, Refusal::Weights)?;
+            holds(entry_error * weight, mean_limit, Refusal::Weights)?;
         }
         Ok(())
     }

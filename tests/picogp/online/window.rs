@@ -112,7 +112,7 @@ fn f32_keeps_the_promise_for_200_000_steps() {
 #[test]
 fn f32_updates_keep_the_promise_or_are_refused() {
     let (mut random, mut refused, mut learned, mut worst) = (Random(3), 0, 0, 0.0f64);
-    for _ in 0..400 {
+    for _ in 0..4000 {
         let name = random.pick(&["rbf", "matern12", "matern52", "rq"]);
         let kernel = kernel(&format!("{name}(l={})", random.pick(&[0.3, 2.0, 20.0])));
         let (noise, inputs) = (10f64.powf(-2.0 - 4.0 * random.unit()), random.pick(&[1, 2, 4]));
@@ -127,7 +127,8 @@ fn f32_updates_keep_the_promise_or_are_refused() {
         };
         learner.set_gate(Gate::OFF);
         for x in random.points(150, inputs) {
-            if mirror.x.iter().any(|held| (held[0] - x[0]).abs() < 0.04 && inputs == 1) {
+            // The mirror does not know how far f32 caps the weight of a repeat.
+            if mirror.x.iter().any(|held| held.iter().zip(&x).all(|(a, b)| (a - b).abs() < 0.04)) {
                 continue;
             }
             let (y, before) = (x[0].sin() + sd * random.normal(), saved(&learner));
