@@ -276,7 +276,8 @@ fn sweep<T: Real, const K: u32>(
     });
 }
 
-#[inline(never)]
+// With Helium a sweep is so short that the call would be 2% of it.
+#[cfg_attr(not(helium), inline(never))]
 fn sweep_formula<T: Real, F: Formula>(
     simd: Simd,
     step: &Step<'_, T>,
