@@ -44,7 +44,7 @@ pub enum FileError {
     Basis,
     /// It does not hold a learner of the method that was asked for.
     NotALearner,
-    /// It needs a kernel outside the [set](crate::ALL_KERNELS) that was asked for.
+    /// It needs a kernel, a linear mean or several targets, outside the [set](crate::ALL_KERNELS) that was asked for.
     NotLinked,
     /// The memory to restore a learner into is too short.
     Memory {
@@ -89,9 +89,9 @@ impl fmt::Display for FileError {
                 f.write_str("this is a saved basis learner; restore it, or save its `to_model`")
             }
             Self::NotALearner => f.write_str("the file holds no learner of this method"),
-            Self::NotLinked => {
-                f.write_str("the file needs a kernel that this program does not link")
-            }
+            Self::NotLinked => f.write_str(
+                "this program does not link the file's kernel, linear mean or several targets",
+            ),
             Self::Memory { needed } => write!(f, "the learner needs memory for {needed} numbers"),
             Self::TrainingData => f.write_str("the training data does not match the model"),
         }

@@ -48,7 +48,7 @@ pub const SAVE_OVERHEAD: usize = 352;
 /// A validated [save](Learner::save) of a learner whose method is `A`, borrowing its bytes.
 ///
 /// It restores as a learner that links the [set of kernels](ALL_KERNELS) `K`, and a file that needs
-/// any other is [`FileError::NotLinked`].
+/// more is [`FileError::NotLinked`].
 ///
 /// ```
 /// use picogp::file::{Aligned, SavedLearner};

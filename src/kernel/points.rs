@@ -310,7 +310,7 @@ impl<'a, T: Real, const K: u32> Program<'a, T, K> {
         tiles.part_mut(len / TILE * TILE * features..).fill(T::ZERO);
         let rows = tiles.as_chunks_mut::<TILE>().0;
         if const { SMALL } {
-            let mut tiles = Tiles { rows, features };
+            let (mut tiles, one) = (Tiles { rows, features }, one.part_mut(..features));
             for (index, point) in points.enumerate() {
                 self.embed(&point, one);
                 tiles.write(index, one);

@@ -50,10 +50,11 @@ fn solves_by_columns_match_nalgebra() {
 
 #[test]
 fn rotations_by_columns_match_nalgebra() {
-    for order in SIZES {
-        let (x, mut factor) = (vector(order), packed::<f64>(matrix(order)));
-        let mut rotations: Vec<_> = x.iter().map(|&x| [x; 3]).collect();
-        Sweep::<_, 0>::new(&mut factor, 0, &mut rotations).run_by_columns().unwrap();
+    for (order, first) in SIZES.flat_map(|order| [(order, 0), (order, order / 3)]) {
+        let (mut x, mut factor) = (vector(order), packed::<f64>(matrix(order)));
+        x.rows_mut(0, first).fill(0.0);
+        let mut rotations: Vec<_> = x.iter().skip(first).map(|&x| [x; 3]).collect();
+        Sweep::<_, 0>::new(&mut factor, first, &mut rotations).run_by_columns().unwrap();
         assert_near(&factor, packed(matrix(order) + &x * x.transpose()));
 
         let (mut factor, mut rotations) = (packed::<f64>(matrix(order + 1)), vec![[0.0; 3]; order]);

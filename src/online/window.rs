@@ -100,7 +100,7 @@ impl Window {
         })
     }
 
-    /// Takes a model's points, but for those that [`State::choose`] has `left`.
+    /// Takes the model's points that [`State::choose`] has not `left`; all, if that is empty.
     fn fill<T: Real, S: Real, const K: u32>(
         self,
         state: &mut State<'_, T, K>,

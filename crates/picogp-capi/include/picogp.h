@@ -1,6 +1,7 @@
 // picogp: exact Gaussian-process inference for firmware. docs/c-api.md is the manual.
 //
-// Nothing allocates. A handle is a struct of yours that a call opens; do not copy or move it.
+// Nothing allocates in firmware.
+// A handle is a struct of yours that a call opens; do not copy or move it.
 // The bytes or memory that it is opened on must stay alive and untouched while you use it.
 // Null, misaligned, short and overlapping buffers, and handles that are not open, return errors.
 

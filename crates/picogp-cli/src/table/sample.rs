@@ -112,7 +112,8 @@ impl Sample {
             }
             let mut texts: Vec<String> = records.cells().map(String::from).collect();
             if records.is_comment() {
-                if !lines.is_empty() && texts.len() > 1 && marked.len() < ROWS {
+                let could_be_name = texts[0].len() > 1 && !texts[0].starts_with("# ");
+                if could_be_name && !lines.is_empty() && marked.len() < ROWS {
                     marked.push(Line::new(records.line, texts.clone(), reading));
                 }
                 texts[0] = texts[0].trim_start_matches(['#', ' ']).into();
@@ -125,13 +126,7 @@ impl Sample {
             }
         }
 
-        // With no other data under a header, `#` starts each row's name.
-        if let Some(last) =
-            lines.last().filter(|_| lines.iter().all(|line| line.count(Cell::Value) == 0))
-        {
-            marked.retain(|row| row.number > last.number && row.cells.len() == last.cells.len());
-            lines.append(&mut marked);
-        }
+        add_named_rows(&mut lines, marked);
 
         // Whatever stands above the table is taken to be shorter than it.
         let body = &lines[lines.len() / 2..];
@@ -187,4 +182,16 @@ impl Sample {
         let header = self.header().map(|_| self.separator.byte() != b' ');
         (is_split, self.has_values.contains(&true), unread == 0, header, Reverse(unread))
     }
+}
+
+/// Takes lines that start like `#12` for rows, if a header as wide has no other data.
+fn add_named_rows(lines: &mut Vec<Line>, mut marked: Vec<Line>) {
+    marked.retain(|row| {
+        let mut as_wide = lines.iter().filter(|line| line.cells.len() == row.cells.len());
+        row.count(Cell::Value) > 0
+            && as_wide.clone().any(|line| line.number < row.number)
+            && as_wide.all(|line| line.count(Cell::Value) == 0)
+    });
+    lines.append(&mut marked);
+    lines.sort_by_key(|line| line.number);
 }

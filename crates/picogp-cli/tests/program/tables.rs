@@ -41,6 +41,8 @@ fn every_layout_gives_the_same_numbers() {
         "Rate,100\nload_kg,volts\n1,0.5\nload_kg,volts\n-3,1234.25\n4,2\n",
         ",,\n,load_kg,volts\n,1,0.5\n,-3,1234.25\n,4,2\n",
         "part,load_kg,volts\n#1,1,0.5\n# paused\n#2,-3,1234.25\n#3,4,2\n",
+        "Rate,100\npart,load_kg,volts\n#1,1,0.5\npart,load_kg,volts\n#2,-3,1234.25\n#3,4,2\n",
+        "load_kg,volts\n#9,9\n1,0.5\n-3,1234.25\n4,2\n#9,9\n",
         "#,load_kg,volts\n#a,1,0.5\nb,-3,1234.25\nc,4,2\n",
     ];
     for bytes in layouts.map(str::as_bytes).into_iter().chain([&utf16[..]]) {
