@@ -27,6 +27,7 @@ fn main() -> Result<()> {
     println!("cargo::rerun-if-changed={POSTERIORS}");
     let mut out = Output::new()?;
     out.flag("IS_CORTEX_M4F", env::var("TARGET")? == "thumbv7em-none-eabihf");
+    out.flag("IS_CORTEX_M55", env::var("TARGET")? == "thumbv8m.main-none-eabihf");
     out.flag("IS_MICROBIT", env::var("TARGET")? == "thumbv6m-none-eabi");
     posterior(&mut out)?;
     kernels(&mut out)?;

@@ -1,4 +1,6 @@
-//! Checks every kernel against other libraries' values, since a build for size has its own evaluator.
+//! Checks every kernel against other libraries' values.
+//!
+//! A build for size has its own evaluator, and one for Helium its own instructions.
 
 use core::cmp::max_by;
 

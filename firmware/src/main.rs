@@ -40,8 +40,8 @@ fn check(report: &mut Report) -> Result<(), Error> {
     posterior::check_f32(report)?;
     learners::check(report)?;
     fixed::check(report)?;
-    // Beside the rest, these would overflow its flash.
-    if !reference::IS_MICROBIT {
+    // Beside the rest, these would overflow their flash.
+    if !reference::IS_MICROBIT && !reference::IS_CORTEX_M55 {
         windows::check(report)?;
         training::check(report)?;
     }

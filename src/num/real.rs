@@ -208,9 +208,14 @@ macro_rules! real {
         impl Plain for $T {
             #[inline(always)]
             fn low_bits_to_exponent(self) -> Self {
-                // The conversion stops at zero by itself, and leaves its result in a float register.
-                let exponent = (Self::ROUNDER + Self::BIAS) as Self - self;
-                Self::from_bits((exponent * (1.0 / Self::EPSILON)) as _)
+                let (least, shift) = ((Self::ROUNDER + Self::BIAS) as Self, 1.0 / Self::EPSILON);
+                Self::from_bits(if cfg!(helium) {
+                    least.to_bits().saturating_sub(self.to_bits()) << (Self::MANTISSA_DIGITS - 1)
+                } else {
+                    // A conversion stops at zero by itself, and stays in a float register. It must
+                    // not follow the product: Rust 1.95 fuses those two wrongly for Helium.
+                    (least * shift - self * shift) as _
+                })
             }
             #[inline(always)]
             fn exponent_to_low_bits(self) -> Self {
