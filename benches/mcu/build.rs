@@ -34,7 +34,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     };
     let path = format!("{out}/rbf.pgp");
     fs::write(&path, export(arithmetic)?)?;
-    fs::write(format!("{out}/included.rs"), format!("picogp_macros::include_model!(static MODEL = {path:?});"))?;
+    fs::write(
+        format!("{out}/included.rs"),
+        format!("picogp_macros::include_model!(static MODEL = {path:?});"),
+    )?;
     fs::write(format!("{out}/data.rs"), format!("{:?}", Data::generate()))?;
     if let Ok(cmsis) = env::var("CMSIS_DSP") {
         compile(chip, &cmsis, &format!("{out}/peers.o"));
