@@ -43,6 +43,7 @@ pub fn factorize<T: Real>(
 ) -> Result<(), NotPositiveDefinite> {
     let width = simd.width::<T>();
     let room = scratch.len() / panel_len(order, width);
+    touch_pages(order, packed);
     let mut first = 0;
     while first < order {
         let threads = threads_for((first * first).saturating_mul(2 * width)).min(room);
@@ -73,6 +74,17 @@ pub fn factorize<T: Real>(
         first = end;
     }
     Ok(())
+}
+
+/// New memory costs a fault for each page, which would otherwise fall to one thread.
+fn touch_pages<T: Real>(order: usize, packed: &mut [T]) {
+    let threads = threads_for(order.saturating_mul(order));
+    if threads > 1 {
+        let packed = &mut packed[..row_start(order)];
+        for_each_chunk(threads, packed, packed.len().div_ceil(threads), |_, share| {
+            share.iter_mut().step_by(4096 / size_of::<T>()).for_each(|entry| *entry = T::ZERO);
+        });
+    }
 }
 
 /// [`factorize`], for A plus `jitter` on its diagonal, where A's lower triangle is packed by rows.
