@@ -8,7 +8,7 @@ use core::ops::Range;
 
 use super::{Factor, Panels, Strips, panel_len, row_start};
 use crate::num::{
-    Lanes, Real, Simd, WIDEST, dispatch, for_each_chunk, repeat, threads_for, unroll,
+    Lanes, Real, Simd, WIDEST, among_threads, dispatch, for_each_chunk, repeat, threads_for, unroll,
 };
 
 /// A matrix was not positive definite, as far as the precision can tell.
@@ -41,9 +41,25 @@ pub fn factorize<T: Real>(
     scratch: &mut [T],
     fill: &(dyn Fn(usize, &mut [T]) + Sync),
 ) -> Result<(), NotPositiveDefinite> {
+    let threads = threads_for(order.saturating_mul(order).saturating_mul(4));
+    among_threads(threads, || {
+        if threads > 1 {
+            touch_pages(threads, &mut packed[..row_start(order)]);
+        }
+        factorize_in_rounds(simd, order, packed, scratch, fill)
+    })
+}
+
+#[inline(always)]
+fn factorize_in_rounds<T: Real>(
+    simd: Simd,
+    order: usize,
+    packed: &mut [T],
+    scratch: &mut [T],
+    fill: &(dyn Fn(usize, &mut [T]) + Sync),
+) -> Result<(), NotPositiveDefinite> {
     let width = simd.width::<T>();
     let room = scratch.len() / panel_len(order, width);
-    touch_pages(order, packed);
     let mut first = 0;
     while first < order {
         let threads = threads_for((first * first).saturating_mul(2 * width)).min(room);
@@ -77,14 +93,10 @@ pub fn factorize<T: Real>(
 }
 
 /// New memory costs a fault for each page, which would otherwise fall to one thread.
-fn touch_pages<T: Real>(order: usize, packed: &mut [T]) {
-    let threads = threads_for(order.saturating_mul(order));
-    if threads > 1 {
-        let packed = &mut packed[..row_start(order)];
-        for_each_chunk(threads, packed, packed.len().div_ceil(threads), |_, share| {
-            share.iter_mut().step_by(4096 / size_of::<T>()).for_each(|entry| *entry = T::ZERO);
-        });
-    }
+fn touch_pages<T: Real>(threads: usize, numbers: &mut [T]) {
+    for_each_chunk(threads, numbers, numbers.len().div_ceil(threads), |_, share| {
+        share.iter_mut().step_by(4096 / size_of::<T>()).for_each(|number| *number = T::ZERO);
+    });
 }
 
 /// [`factorize`], for A plus `jitter` on its diagonal, where A's lower triangle is packed by rows.

@@ -24,4 +24,4 @@ pub(crate) use simd::{
     ABREAST, FEW_POINTERS, Level, PORTABLE_BLOCK, PORTABLE_WIDTH, SMALL, WIDEST, dispatch,
 };
 pub(crate) use slices::{Slices, shift_in, take};
-pub(crate) use threads::{for_each_chunk, threads_for};
+pub(crate) use threads::{among_threads, for_each_chunk, threads_for};

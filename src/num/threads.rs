@@ -12,6 +12,17 @@ pub fn threads_for(multiplications: usize) -> usize {
     1
 }
 
+/// Runs a job that forks many times on one of the threads, so that no fork waits for a wake-up.
+#[inline(always)]
+pub fn among_threads<R: Send>(threads: usize, job: impl FnOnce() -> R + Send) -> R {
+    #[cfg(feature = "rayon")]
+    if threads > 1 {
+        return rayon::scope(|_| job());
+    }
+    let _ = threads;
+    job()
+}
+
 /// Calls `job` on each chunk of `items` and its index; in any order if there are several threads.
 #[inline]
 pub fn for_each_chunk<I: Send>(
