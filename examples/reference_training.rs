@@ -50,5 +50,5 @@ fn main() -> Result<(), Box<dyn Error>> {
         all_met &=
             found >= if data == "energy.csv" { ENERGY_SECOND_BEST } else { log_likelihood } - 0.5;
     }
-    if all_met { Ok(()) } else { Err("a likelihood is over 0.5 below scikit-learn's".into()) }
+    all_met.ok_or_else(|| "a likelihood is over 0.5 below scikit-learn's".into())
 }

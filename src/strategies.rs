@@ -79,7 +79,7 @@ impl Kernels {
                     _ => proptest::option::weighted(0.8, named).boxed(),
                 })
             };
-            let arguments: Vec<_> = kind.arguments().iter().copied().filter_map(written).collect();
+            let arguments: Vec<_> = kind.arguments().iter().filter_map(written).collect();
             arguments.prop_shuffle().prop_map(move |arguments| {
                 let dims = dims.as_ref().map(|dims| format!("dims={dims:?}"));
                 let mut all: Vec<String> = arguments.into_iter().chain([dims]).flatten().collect();

@@ -14,7 +14,7 @@ use crate::Rows;
 use crate::cases::{Case, points, target};
 
 fn ok(status: picogp_status) -> Result<(), picogp_status> {
-    if status == picogp_status::PICOGP_OK { Ok(()) } else { Err(status) }
+    (status == picogp_status::PICOGP_OK).ok_or(status)
 }
 
 fn narrow(numbers: impl IntoIterator<Item = f64>) -> Vec<f32> {

@@ -21,7 +21,7 @@ fn picogp(words: &str, more: &[&str]) -> Result<(), String> {
     let mut command = Command::new(program);
     command.args(words.split(' ')).args(more).current_dir(FOLDER).stdout(Stdio::null());
     let ran = command.output().map_err(|error| format!("{error}; run `cargo build --release`"))?;
-    if ran.status.success() { Ok(()) } else { Err(String::from_utf8_lossy(&ran.stderr).into()) }
+    ran.status.success().ok_or_else(|| String::from_utf8_lossy(&ran.stderr).into())
 }
 
 fn write_table(name: &str, points: &[f64], d: usize) {

@@ -8,7 +8,7 @@ use picogp::syntax::{Cause, MAX_NESTING};
 
 use crate::report::Report;
 
-const LIMIT: usize = 4096;
+const LIMIT: usize = 5 * 1024;
 
 pub fn check(report: &mut Report) {
     // These take the parser's deepest paths: to a number, and to a suggestion.

@@ -114,10 +114,10 @@ impl From<crate::Error> for Error {
 
 impl Error {
     pub(super) fn check_points(found: usize, most: usize) -> Result<(), Self> {
-        if found <= most { Ok(()) } else { Err(Self::TooManyPoints { found, most }) }
+        (found <= most).ok_or(Self::TooManyPoints { found, most })
     }
 
     pub(super) fn check_finite(mut numbers: impl Iterator<Item = f64>) -> Result<(), Self> {
-        if numbers.all(f64::is_finite) { Ok(()) } else { Err(Self::Overflow) }
+        numbers.all(f64::is_finite).ok_or(Self::Overflow)
     }
 }

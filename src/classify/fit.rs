@@ -54,12 +54,12 @@ fn calibrate<T: Real, M: AsMut<[T]>, const K: u32>(
     let (kept, mut free) = model.memory.as_mut().split_at_mut(layout.program.end);
     let left_out_variances = take(&mut free, order);
     let skipped = to_alignment(free);
-    let factor = Factor { packed: &kept[layout.solver.clone()], order };
+    let factor = Factor { packed: &kept[layout.solver], order };
     factor.inverse_diagonal(model.simd, left_out_variances, &mut free[skipped..]);
     left_out_variances.iter_mut().for_each(|precision| *precision = T::ONE / *precision);
 
     // Each row's scores from all the other rows (Rasmussen and Williams, equation 5.12).
-    let (weights, variances) = (&kept[layout.weights.clone()], &*left_out_variances);
+    let (weights, variances) = (&kept[layout.weights], &*left_out_variances);
     let left_out = rows.enumerate().map(|(row, targets)| {
         let score = move |class| {
             T::from_f32(targets.input(class))

@@ -84,7 +84,7 @@ impl<T: Real, M: AsRef<[T]>, const K: u32> Classifier<T, M, K> {
     fn scores(&self, point: &impl Point, scores: &mut [T]) -> Result<(), Error> {
         let (posterior, layout) = (self.model.posterior(), &self.model.layout);
         let (features, tiles) =
-            (layout.shape.features, &self.model.memory.as_ref()[layout.features.clone()]);
+            (layout.shape.features, &self.model.memory.as_ref()[layout.features]);
         borrow_scratch(BLOCK + features, |scratch| {
             let (room, query) = scratch.split_at_mut(BLOCK);
             posterior.embed(point, query)?;

@@ -2,9 +2,10 @@
 
 use alloc::vec;
 use alloc::vec::Vec;
+use core::slice::ChunksExact;
 
 use super::probes::{probes, widened_box};
-use super::{Accuracy, Exported, Form};
+use super::{Accuracy, Exported};
 use crate::file::TrainingData;
 use crate::{Error, Model, Prediction, Solver};
 
@@ -31,13 +32,15 @@ pub struct Standard<'a> {
     /// One training row in so many measures the loss, and is here with its means.
     stride: usize,
     pub rows: Vec<f64>,
-    row_means: Vec<f64>,
+    pub row_means: Vec<f64>,
 }
 
 impl<'a> Standard<'a> {
+    /// Each `seed` gives other probes.
     pub fn new<M: AsRef<[f64]>>(
         exact: &Model<f64, M>,
         data: TrainingData<'a>,
+        seed: u64,
     ) -> Result<Self, Error> {
         // A variance costs n², or with CG a whole solve.
         let count = match exact.solver() {
@@ -45,7 +48,7 @@ impl<'a> Standard<'a> {
             Solver::Cg(_) => 64,
         };
         let (inputs, bounds) = (exact.inputs(), widened_box(data.inputs, exact.inputs()));
-        let probes = probes(data.inputs, &bounds, count as usize);
+        let probes = probes(data.inputs, &bounds, count as usize, seed);
         let predictions = exact.predictions(probes.chunks_exact(inputs))?;
 
         let posterior = exact.posterior();
@@ -62,21 +65,14 @@ impl<'a> Standard<'a> {
         Ok(Self { data, bounds, targets, probes, predictions, tolerances, stride, rows, row_means })
     }
 
-    pub fn probes(&self) -> core::slice::ChunksExact<'_, f64> {
+    pub fn probes(&self) -> ChunksExact<'_, f64> {
         self.probes.chunks_exact(self.bounds.len())
     }
 
-    /// What a model of this form predicts at the probes, in `f64`.
-    pub fn expected<M: AsRef<[f64]>>(
-        &self,
-        model: &Model<f64, M>,
-        form: Form,
-    ) -> Result<Vec<Prediction<f64>>, Error> {
-        if form == Form::Basis {
-            model.predictions(self.probes())
-        } else {
-            Ok(self.predictions.clone())
-        }
+    /// The inputs and the targets of every training row.
+    pub fn all_rows(&self) -> (ChunksExact<'a, f64>, ChunksExact<'a, f64>) {
+        let TrainingData { inputs, targets } = self.data;
+        (inputs.chunks_exact(self.bounds.len()), targets.chunks_exact(self.targets))
     }
 
     /// The sum of a model's squared distances from the exact means at the rows, in tolerances.
@@ -109,6 +105,7 @@ impl<'a> Standard<'a> {
     ) -> Option<Vec<Accuracy>> {
         let (mut all, targets) = (vec![Accuracy::default(); self.targets], self.targets);
         let mut answers = vec![(0.0, None); targets];
+        let mut means = Vec::with_capacity(expected.len());
         let standards = expected.chunks(targets).zip(self.tolerances.chunks(targets));
         for (probe, (expected, tolerances)) in self.probes().zip(standards) {
             // A mean alone is summed in another order.
@@ -122,8 +119,36 @@ impl<'a> Standard<'a> {
                     }
                 }
             }
+            means.extend(answers.iter().map(|&(mean, _)| mean));
+        }
+        for (target, own) in all.iter_mut().enumerate() {
+            let gap = |at: usize| means[at] - self.predictions[at].mean;
+            let unrounded_gap = |at: usize| expected[at].mean - self.predictions[at].mean;
+            let widening =
+                |at: usize| libm::log(expected[at].variance_obs() / self.variance_obs(at));
+            own.rmse_factor = self.rmse_factor(target, gap);
+            own.unrounded_rmse_factor = self.rmse_factor(target, unrounded_gap);
+            own.sd_factor = libm::exp(0.5 * self.average(target, |at| widening(at).max(0.0)));
+            own.is_within_promise =
+                self.average(target, |at| square(gap(at) / self.tolerances[at])) <= 1.0;
         }
         self.measure_loss(device, &mut all).map(|()| all)
+    }
+
+    /// The average over the probes of a function of a place in `predictions`.
+    pub fn average(&self, target: usize, of: impl Fn(usize) -> f64) -> f64 {
+        let places = (target..self.predictions.len()).step_by(self.targets);
+        places.clone().map(of).sum::<f64>() / places.len() as f64
+    }
+
+    /// The squared error that the exact model expects of itself. With no noise that may be zero, so
+    /// it is kept above what an `f32` can resolve.
+    fn variance_obs(&self, at: usize) -> f64 {
+        self.predictions[at].variance_obs() + square(1e-4 * self.tolerances[at]) + f64::MIN_POSITIVE
+    }
+
+    fn rmse_factor(&self, target: usize, gap: impl Fn(usize) -> f64) -> f64 {
+        libm::sqrt(1.0 + self.average(target, |at| square(gap(at)) / self.variance_obs(at)))
     }
 
     fn measure_loss(&self, device: &mut Device<'_>, all: &mut [Accuracy]) -> Option<()> {
@@ -150,4 +175,8 @@ impl<'a> Standard<'a> {
         }
         Some(())
     }
+}
+
+pub fn square(value: f64) -> f64 {
+    value * value
 }

@@ -3,7 +3,7 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::{Arithmetic, Refusal};
+use super::{Arithmetic, Cure, Refusal};
 use crate::file::Description;
 use crate::fixed::Scale;
 
@@ -28,7 +28,7 @@ pub enum Form {
 #[non_exhaustive]
 pub struct Accuracy {
     /// The largest error of a mean or an sd at any probe, against the `f64` model, or
-    /// against the same basis in `f64`.
+    /// against the same basis or stand-in in `f64`.
     pub max_error: f64,
     /// The largest share of the [promised](crate::Model#accuracy) bound that such an error takes.
     pub share: f64,
@@ -40,6 +40,15 @@ pub struct Accuracy {
     pub training_rmse: f64,
     /// The same for the exact model.
     pub exact_training_rmse: f64,
+    /// The error to expect on new readings, as a multiple of the exact model's, supposing that the
+    /// exact model's error bars are right.
+    pub rmse_factor: f64,
+    /// How many times as wide as the exact model's its error bars typically are.
+    pub sd_factor: f64,
+    /// What `rmse_factor` would be if the device did not round.
+    pub(super) unrounded_rmse_factor: f64,
+    /// Whether its typical distance from the exact model's mean is within the promised bound.
+    pub(super) is_within_promise: bool,
 }
 
 /// A checked file, and what is known about it.
@@ -50,6 +59,8 @@ pub struct Exported {
     pub arithmetic: Arithmetic,
     /// What became of the model.
     pub form: Form,
+    /// What had to be done because the device could not hold the model as it was fitted.
+    pub cure: Option<Cure>,
     /// The points that it keeps.
     pub points: usize,
     /// Whether it gives variances.
@@ -80,13 +91,13 @@ impl Exported {
         self.accuracy.iter().fold(0.0, |most, own| own.share.max(most))
     }
 
-    pub(super) fn is_accurate(&self) -> bool {
-        self.share() <= MARGIN
+    /// The largest [`Accuracy::rmse_factor`].
+    pub fn rmse_factor(&self) -> f64 {
+        self.accuracy.iter().fold(1.0, |most, own| own.rmse_factor.max(most))
     }
 
-    pub(super) fn if_accurate(self) -> Result<Self, Refusal> {
-        let (arithmetic, share) = (self.arithmetic, self.share());
-        if self.is_accurate() { Ok(self) } else { Err(Refusal::Inaccurate { arithmetic, share }) }
+    pub(super) fn is_accurate(&self) -> bool {
+        self.share() <= MARGIN
     }
 }
 

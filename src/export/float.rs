@@ -2,6 +2,7 @@
 
 use alloc::vec;
 use alloc::vec::Vec;
+use core::range::Range;
 
 use super::check::{Answer, Standard, TEST_VECTORS};
 use super::exported::File;
@@ -50,10 +51,11 @@ impl<S: AsRef<str>> Export<'_, S> {
             }
             Some(())
         };
-        let accuracy = standard.measure(&standard.expected(model, form)?, &mut answer);
+        let accuracy = standard.measure(&self.expected(model, form, standard)?, &mut answer);
         let exported = Exported {
             arithmetic: self.arithmetic,
             form,
+            cure: None,
             points: device.points(),
             has_variance,
             scratch: device.scratch_len(),
@@ -61,9 +63,10 @@ impl<S: AsRef<str>> Export<'_, S> {
             scales: Vec::new(),
             columns: (*opened).into(),
             file,
+        };
+        if exported.is_accurate() {
+            ModelFile::<T>::open(exported.bytes())?.self_test().or(Err(out_of_range))?;
         }
-        .if_accurate()?;
-        ModelFile::<T>::open(exported.bytes())?.self_test().or(Err(out_of_range))?;
         Ok(exported)
     }
 }
@@ -74,7 +77,7 @@ pub fn test_vectors<T: Real>(
     standard: &Standard<'_>,
 ) -> Result<Vec<T>, Error> {
     let points = standard.probes().take(TEST_VECTORS).flatten();
-    let points: Vec<f64> = points.map(|input| input.cast::<T>().to_f64()).collect();
+    let points: Vec<f64> = points.map(|input| input.to_precision::<T>().to_f64()).collect();
     let points = points.chunks_exact(model.inputs());
     let predictions = model.predictions(points.clone())?;
     let mut expected = predictions.iter().zip(&standard.tolerances);
@@ -91,27 +94,27 @@ pub fn test_vectors<T: Real>(
 fn round<T: Real>(model: &Model<f64, &[f64]>) -> Model<T, Vec<T>> {
     let (posterior, from) = (model.posterior(), &model.layout);
     let mut memory = Vec::new();
-    let mut append = |numbers: &[f64]| {
+    let mut append = |numbers: &[f64]| -> Range<usize> {
         memory.extend(numbers.iter().copied().map(T::from_f64));
-        memory.len() - numbers.len()..memory.len()
+        (memory.len() - numbers.len()..memory.len()).into()
     };
     let [priors, features, weights, solver, program] =
         from.parts().map(|part| append(&model.memory[part]));
 
     // Those two hold words and origins as well as plain numbers.
-    posterior.program.convert(&mut memory[program.clone()]);
-    let records = memory[priors.clone()].chunks_exact_mut(priors.len() / model.targets());
+    posterior.program.convert(&mut memory[program]);
+    let records = memory[priors].chunks_exact_mut(posterior.records.len() / model.targets());
     for (record, prior) in records.zip(posterior.priors().iter()) {
         for (to, from) in record.as_chunks_mut().0[1..].iter_mut().zip(prior.trend) {
-            *to = Column::decode(from).cast().encode();
+            *to = Column::decode(from).to_precision().encode();
         }
     }
 
     let Summary { solver: method, noise, jitter, standardized, is_compressed, .. } = model.summary;
-    let (noise, jitter, log_likelihood) = (noise.cast(), jitter.cast(), None);
+    let (noise, jitter, log_likelihood) = (noise.to_precision(), jitter.to_precision(), None);
     Model {
         memory,
-        layout: Layout { priors, features, weights, solver, program, ..from.clone() },
+        layout: Layout { priors, features, weights, solver, program, ..*from },
         summary: Summary {
             solver: method,
             noise,

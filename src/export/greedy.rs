@@ -73,6 +73,6 @@ pub fn compress<M: AsRef<[f64]>>(
     basis.start_at(exact, chosen.chunks_exact(exact.inputs()), memory()?)?.to_model(memory()?)
 }
 
-fn subtract(from: &mut [f64], multiple: f64, of: &[f64]) {
+pub fn subtract(from: &mut [f64], multiple: f64, of: &[f64]) {
     from.iter_mut().zip(of).for_each(|(entry, other)| *entry -= multiple * other);
 }

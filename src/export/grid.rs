@@ -47,6 +47,7 @@ impl<S: AsRef<str>> Export<'_, S> {
         let exported = Exported {
             arithmetic: self.arithmetic,
             form: Form::Grid,
+            cure: None,
             points: 0,
             has_variance: false,
             scratch: 0,

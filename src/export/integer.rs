@@ -29,7 +29,7 @@ impl<S: AsRef<str>> Export<'_, S> {
     ) -> Result<Exported, Refusal> {
         let terms = expand(model.posterior().program)?;
         let scratch = scratch_len(&terms, model.points())?;
-        let expected = standard.expected(model, form)?;
+        let expected = self.expected(model, form, standard)?;
         let inputs: Vec<Scale> = standard.bounds.iter().map(scale_for).collect();
         let targets = target_scales(standard, &expected, self.contents.sharpness.is_some());
 
@@ -53,6 +53,7 @@ impl<S: AsRef<str>> Export<'_, S> {
             Some(Exported {
                 arithmetic: Arithmetic::Fixed,
                 form,
+                cure: None,
                 points: model.points(),
                 has_variance: false,
                 scratch,

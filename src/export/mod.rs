@@ -10,9 +10,11 @@
 //!
 //! let inputs: &Vec<f64> = &(0..200).map(f64::from).collect();
 //! let targets: &Vec<f64> = &inputs.iter().map(|x| (x / 40.0).sin()).collect();
-//! let exact = Gp::new(&Kernel::parse("rbf(l=50) + white(v=0.01)")?).fit(inputs, targets)?;
+//! let kernel = Kernel::parse("rbf(l=50) + white(v=0.01)")?;
+//! let gp = Gp::new(&kernel);
+//! let exact = gp.fit(inputs, targets)?;
 //!
-//! let contents = Contents::new(&exact).training_data(TrainingData { inputs, targets });
+//! let contents = Contents::new(&exact).fitted_by(gp).training_data(TrainingData { inputs, targets });
 //! let exported = Export::new(contents).flash(1024).run()?;
 //! assert!(exported.bytes().len() <= 1024 && exported.accuracy[0].lost_max < 0.01);
 //! ModelFile::<f32>::open(exported.bytes())?.self_test()?;
@@ -20,28 +22,31 @@
 //! ```
 
 mod check;
+mod cure;
 mod exported;
 mod float;
 mod greedy;
 mod grid;
+mod imitate;
 mod integer;
 mod probes;
 mod products;
 mod quantize;
 mod refusal;
-mod settings;
 mod shrink;
 mod source;
 mod table;
 
+use alloc::vec::Vec;
 use core::fmt;
 
 use check::Standard;
+pub use cure::Cure;
 pub use exported::{Accuracy, Exported, Form};
 pub use refusal::Refusal;
 
-use crate::Model;
 use crate::file::Contents;
+use crate::{Error, Model, Prediction};
 
 /// What a device computes in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,13 +78,16 @@ pub struct Export<'a, S = &'a str> {
     flash: usize,
     ram: usize,
     mean_only: bool,
+    /// For a stand-in, the exact model's answers that it is to reproduce.
+    lessons: Option<&'a Standard<'a>>,
 }
 
 impl<'a, S: AsRef<str>> Export<'a, S> {
     /// In `f32`, whole, and with its variance unless it is a classifier, which needs none.
     ///
     /// The contents must have their [training data](Contents::training_data), which says where to
-    /// check. That is left out of the export, and their texts are kept.
+    /// check. That is left out of the export, and their texts are kept. If they also say what the
+    /// model was [fitted by](Contents::fitted_by), one that the device cannot hold gets a [`Cure`].
     pub fn new(contents: Contents<'a, f64, S>) -> Self {
         Self {
             mean_only: contents.sharpness.is_some(),
@@ -88,6 +96,7 @@ impl<'a, S: AsRef<str>> Export<'a, S> {
             arithmetic: Arithmetic::F32,
             flash: usize::MAX,
             ram: usize::MAX,
+            lessons: None,
         }
     }
 
@@ -121,21 +130,22 @@ impl<'a, S: AsRef<str>> Export<'a, S> {
     pub fn run(&self) -> Result<Exported, Refusal> {
         self.contents.check()?;
         let data = self.contents.data.ok_or(Refusal::NoTrainingData)?;
-        let standard = Standard::new(&self.contents.model, data)?;
+        let standard = Standard::new(&self.contents.model, data, 0)?;
         if let Some(fitted) = &self.fitted_in_f32
             && !standard.is_met_by(&fitted.means(standard.probes())?)
         {
             return Err(Refusal::Mismatch);
         }
+        let found = self
+            .cured(&standard)
+            .and_then(|exported| self.check_worth(&exported, &standard).map(|()| exported));
         // A grid comes last, since it gives no answer far from the data.
-        match self.within_budget(&standard) {
+        match found {
             Ok(exported) if exported.form == Form::Whole || standard.is_kept_by(&exported) => {
                 Ok(exported)
             }
-            lossy @ (Ok(_) | Err(Refusal::Flash(_) | Refusal::Ram(_))) => {
-                self.as_grid(&standard).map_or(lossy, Ok)
-            }
-            refused => refused,
+            Err(refusal @ (Refusal::File(_) | Refusal::Model(_))) => Err(refusal),
+            lossy => self.as_grid(&standard).map_or(lossy, Ok),
         }
     }
 
@@ -143,19 +153,37 @@ impl<'a, S: AsRef<str>> Export<'a, S> {
         !self.mean_only && self.arithmetic != Arithmetic::Fixed
     }
 
-    /// The checked export of `model`, which is the exact one or stands in for it.
+    /// Rounds `model`, which has all the points or is a basis of them, and measures the result.
     fn convert(
         &self,
         model: &Model<f64, &[f64]>,
         form: Form,
         standard: &Standard<'_>,
     ) -> Result<Exported, Refusal> {
+        let imitation = self
+            .lessons
+            .map(|lessons| imitate::imitate(model, self.contents.gp, lessons))
+            .transpose()?;
+        let model = &imitation.as_ref().map_or_else(|| model.borrowed(), Model::borrowed);
         let fitted = self.fitted_in_f32.clone().filter(|_| form == Form::Whole);
-        let exported = match self.arithmetic {
+        match self.arithmetic {
             Arithmetic::F32 => self.in_floats::<f32>(model, fitted, form, standard),
             Arithmetic::F64 => self.in_floats::<f64>(model, None, form, standard),
             Arithmetic::Fixed => self.in_integers(model, form, standard),
-        };
-        exported?.if_accurate()
+        }
+    }
+
+    /// What the model that is being converted predicts at the probes, in `f64`.
+    fn expected(
+        &self,
+        model: &Model<f64, &[f64]>,
+        form: Form,
+        standard: &Standard<'_>,
+    ) -> Result<Vec<Prediction<f64>>, Error> {
+        if form == Form::Whole && self.lessons.is_none() {
+            Ok(standard.predictions.clone())
+        } else {
+            model.predictions(standard.probes())
+        }
     }
 }

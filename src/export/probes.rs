@@ -21,8 +21,8 @@ pub fn widened_box(rows: &[f64], inputs: usize) -> Vec<[f64; 2]> {
 
 /// So many points in that box, row after row. In turn they are a training point, on the line through
 /// two, near one at any scale, anywhere, and at a corner.
-pub fn probes(rows: &[f64], bounds: &[[f64; 2]], count: usize) -> Vec<f64> {
-    let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
+pub fn probes(rows: &[f64], bounds: &[[f64; 2]], count: usize, seed: u64) -> Vec<f64> {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
     let mut unit = || f64::from(random.next_u32()) / 4_294_967_296.0;
     let (inputs, mut probes) = (bounds.len(), Vec::with_capacity(count * bounds.len()));
     for index in 0..count {

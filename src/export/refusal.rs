@@ -11,7 +11,7 @@ use crate::file::FileError;
 #[non_exhaustive]
 pub enum Refusal {
     /// The device's answers would break the [accuracy promise](crate::Model#accuracy), or come too
-    /// near to it.
+    /// near to it, and no [cure](super::Cure) comes near the fitted model.
     Inaccurate {
         /// What it would compute in.
         arithmetic: Arithmetic,
@@ -22,6 +22,13 @@ pub enum Refusal {
     Flash(usize),
     /// Even one point takes this many bytes of RAM, which is over the budget.
     Ram(usize),
+    /// What the budget has room for is no better than a straight line, though the fitted model was.
+    NoBetterThanALine {
+        /// Its error at the training rows.
+        rmse: f64,
+        /// The line's error there.
+        line_rmse: f64,
+    },
     /// Fixed point cannot do this kernel, which does not depend on differences alone.
     NotStationary(&'static str),
     /// Fixed point can do only so many of something.
@@ -58,6 +65,11 @@ impl fmt::Display for Refusal {
             }
             Self::Flash(bytes) => write!(f, "even one point takes {bytes} bytes of flash"),
             Self::Ram(bytes) => write!(f, "even one point takes {bytes} bytes of RAM"),
+            Self::NoBetterThanALine { rmse, line_rmse } => write!(
+                f,
+                "in this budget the model is no better than a straight line, with an RMSE of \
+                 {rmse:.2e} against the line's {line_rmse:.2e}"
+            ),
             Self::NotStationary(kernel) => {
                 write!(f, "fixed point is for stationary kernels, and `{kernel}` is not one")
             }

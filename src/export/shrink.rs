@@ -7,7 +7,12 @@ use super::products::expand;
 use super::{Arithmetic, Export, Exported, Form, Refusal, greedy};
 use crate::kernel::padded;
 use crate::linalg::packed_len;
+use crate::train::baselines;
 use crate::{Error, Model, Solver};
+
+/// The shares of a straight line's error that an export must get below, if the exact model did.
+const BETTER: f64 = 0.98;
+const CLEARLY_BETTER: f64 = 0.95;
 
 /// The bytes that a model takes.
 #[derive(Clone, Copy)]
@@ -17,10 +22,16 @@ struct Size {
 }
 
 impl<S: AsRef<str>> Export<'_, S> {
-    pub(super) fn within_budget(&self, standard: &Standard<'_>) -> Result<Exported, Refusal> {
+    /// The export with the most points that the budgets allow, up to `most`. It may be inaccurate.
+    pub(super) fn within_budget(
+        &self,
+        most: usize,
+        standard: &Standard<'_>,
+    ) -> Result<Exported, Refusal> {
         let exact = &self.contents.model;
         let mut unforeseen = Size { flash: 0, ram: 0 };
-        let (mut form, mut points) = (Form::Whole, exact.points());
+        let mut points = exact.points().min(most);
+        let mut form = if points < exact.points() { Form::Basis } else { Form::Whole };
         loop {
             let size = self.least_size(points, form)?;
             let (flash, ram) = (size.flash + unforeseen.flash, size.ram + unforeseen.ram);
@@ -29,31 +40,49 @@ impl<S: AsRef<str>> Export<'_, S> {
                 continue;
             }
 
-            let converted = if form == Form::Whole {
-                self.convert(exact, form, standard)
+            let exported = if form == Form::Whole {
+                self.convert(exact, form, standard)?
             } else {
                 let basis = self.best_basis(points, standard)?;
                 points = basis.points();
-                self.convert(&basis.borrowed(), form, standard)
+                self.convert(&basis.borrowed(), form, standard)?
             };
-            match converted {
-                Ok(exported) if self.allows(&exported) => return Ok(exported),
-                Ok(exported) if points == 1 && exported.ram() > self.ram => {
-                    return Err(Refusal::Ram(exported.ram()));
-                }
-                Ok(exported) if points == 1 => return Err(Refusal::Flash(exported.bytes().len())),
-                Ok(exported) => {
-                    let size = self.least_size(points, form)?;
-                    unforeseen.flash = exported.bytes().len().saturating_sub(size.flash);
-                    unforeseen.ram = exported.ram().saturating_sub(size.ram);
-                }
-                // A basis with points too close together has weights that cancel.
-                Err(Refusal::Inaccurate { .. }) if form == Form::Basis && points > 1 => {
-                    points = points * 7 / 8;
-                }
-                Err(refusal) => return Err(refusal),
+            match points {
+                _ if self.allows(&exported) => return Ok(exported),
+                1 if exported.ram() > self.ram => return Err(Refusal::Ram(exported.ram())),
+                1 => return Err(Refusal::Flash(exported.bytes().len())),
+                _ => {}
             }
+            let size = self.least_size(points, form)?;
+            unforeseen.flash = exported.bytes().len().saturating_sub(size.flash);
+            unforeseen.ram = exported.ram().saturating_sub(size.ram);
         }
+    }
+
+    /// Refuses a basis so small that a straight line would do as well, if the exact model did better.
+    pub(super) fn check_worth(
+        &self,
+        exported: &Exported,
+        standard: &Standard<'_>,
+    ) -> Result<(), Refusal> {
+        if exported.form != Form::Basis {
+            return Ok(());
+        }
+        let (points, targets) = standard.all_rows();
+        let judged = exported.accuracy.iter().zip(baselines(points, targets)?);
+        let mut refusals = judged.zip(self.contents.model.noises()).map(|((own, line), noise)| {
+            let (rmse, line_rmse) = (own.training_rmse, line.linear_rmse.or(line.constant_rmse)?);
+            // A model is nearer to its own training rows than to new ones, which have all the noise.
+            let exact_rmse = own.exact_training_rmse.max(libm::sqrt(noise));
+            (exact_rmse < CLEARLY_BETTER * line_rmse && rmse >= BETTER * line_rmse)
+                .then_some(Refusal::NoBetterThanALine { rmse, line_rmse })
+        });
+        // A classifier can do without a good score for each class.
+        let refusal = match self.contents.sharpness {
+            Some(_) => refusals.reduce(Option::and).flatten(),
+            None => refusals.find_map(|refusal| refusal),
+        };
+        refusal.map_or(Ok(()), Err)
     }
 
     /// Of two ways to choose so many points, the one that loses less.

@@ -81,5 +81,5 @@ impl From<Declined> for FastError {
 }
 
 pub(super) fn check_tolerance(tolerance: f64) -> Result<(), FastError> {
-    if (0.0..f64::INFINITY).contains(&tolerance) { Ok(()) } else { Err(FastError::Tolerance) }
+    (0.0..f64::INFINITY).contains(&tolerance).ok_or(FastError::Tolerance)
 }

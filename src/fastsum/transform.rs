@@ -30,7 +30,7 @@ pub struct Transform<'a> {
 impl<'a> Transform<'a> {
     pub fn new(terms: Terms<'a>, design: Design) -> Self {
         let (sources, starts) = design.lattice.sort(terms.sources, TILE);
-        let tiles = starts.windows(2).map(|ends| ends[0] / TILE..ends[1].div_ceil(TILE));
+        let tiles = starts.array_windows().map(|[start, end]| start / TILE..end.div_ceil(TILE));
         let filled = tiles.enumerate().filter(|(_, tiles)| !tiles.is_empty());
         let cells = filled.map(|(cell, tiles)| (design.lattice.centre(cell), tiles)).collect();
         let expansion = Expansion::new(design.lattice.features.len(), design.order);

@@ -1,6 +1,6 @@
 //! The envelope of a model file: its header, its checksum and its run of sections.
 
-use core::ops::Range;
+use core::range::Range;
 
 use bytemuck::{Pod, Zeroable, bytes_of, pod_read_unaligned};
 
@@ -36,16 +36,16 @@ struct SectionHeader {
 }
 
 fn checksum(bytes: &[u8]) -> u32 {
-    // Firmware would rather have the 16 KB of tables than the speed.
-    #[cfg(not(feature = "std"))]
-    let crc32 = |bytes| {
-        static CRC: crc::Crc<u32, crc::NoTable> =
-            crc::Crc::<u32, crc::NoTable>::new(&crc::CRC_32_ISO_HDLC);
-        CRC.checksum(bytes)
-    };
-    #[cfg(feature = "std")]
-    let crc32 = crc32fast::hash;
-    crc32(&bytes[CHECKED_FROM..])
+    let checked = &bytes[CHECKED_FROM..];
+    cfg_select! {
+        feature = "std" => crc32fast::hash(checked),
+        _ => {
+            // Firmware needs the 16 KB that tables would take more than it needs their speed.
+            static CRC: crc::Crc<u32, crc::NoTable> =
+                crc::Crc::<u32, crc::NoTable>::new(&crc::CRC_32_ISO_HDLC);
+            CRC.checksum(checked)
+        }
+    }
 }
 
 fn header(bytes: &[u8]) -> Result<Header, FileError> {
@@ -113,7 +113,7 @@ pub fn for_each_section(
             return Err(FileError::Section(tag));
         }
         let end = start + len as usize;
-        visit(tag, start..end)?;
+        visit(tag, Range { start, end })?;
         next = end.next_multiple_of(ALIGNMENT);
     }
     Ok(())

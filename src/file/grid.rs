@@ -16,7 +16,7 @@ impl<'a, T: Real> Grid<T, &'a [T]> {
             } else {
                 tag[0].is_ascii_lowercase()
             };
-            if is_welcome { Ok(()) } else { Err(FileError::Section(GRID)) }
+            is_welcome.ok_or(FileError::Section(GRID))
         })?;
         let numbers = found.and_then(|place| bytemuck::try_cast_slice(&file[place]).ok());
         numbers.and_then(|numbers| Self::new(numbers).ok()).ok_or(FileError::Section(GRID))

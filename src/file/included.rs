@@ -1,10 +1,10 @@
 //! A model that `include_model!` checked at compile time.
 
-use core::ops::{Deref, Range};
+use core::ops::Deref;
 
 use super::self_test::check_vectors;
 use crate::classify::Classifier;
-use crate::gp::{Error, Layout, Model, Solver, Summary, borrow_scratch};
+use crate::gp::{Error, Layout, Model, Solver, Summary, borrow_scratch, next_part};
 use crate::kernel::{CG, Coordinate, Mode, PRODUCTS, Shape, TARGETS, TRENDS};
 use crate::linalg::Cg;
 use crate::num::{Real, SCRATCH_LIMIT, Simd};
@@ -105,11 +105,11 @@ impl<T: Real, const K: u32, const IS_CLASSIFIER: bool> Included<T, K, IS_CLASSIF
             points,
             outputs,
             shape,
-            priors: next(end, lens[0]),
-            features: next(end, lens[1]),
-            weights: next(end, lens[2]),
-            solver: next(end, lens[3]),
-            program: next(end, lens[4]),
+            priors: next_part(end, lens[0]),
+            features: next_part(end, lens[1]),
+            weights: next_part(end, lens[2]),
+            solver: next_part(end, lens[3]),
+            program: next_part(end, lens[4]),
         };
         let solver = match cg {
             None => Solver::Cholesky,
@@ -134,11 +134,6 @@ impl<T: Real, const K: u32, const IS_CLASSIFIER: bool> Included<T, K, IS_CLASSIF
     }
 }
 
-const fn next(end: &mut usize, len: usize) -> Range<usize> {
-    *end += len;
-    *end - len..*end
-}
-
 #[cfg(feature = "alloc")]
 impl<T: Real> super::ModelFile<'_, T> {
     /// The set that it needs, the bytes of its memory, and the rest.
@@ -153,7 +148,7 @@ impl<T: Real> super::ModelFile<'_, T> {
         let sharpness = self.classifier().map_or(T::ZERO, |classifier| classifier.sharpness);
         let scalars: [T; SCALARS] = [noise, jitter, log_likelihood.unwrap_or(T::ZERO), sharpness];
         let (mut memory, parts) = (scalars.to_vec(), model.layout.parts());
-        parts.iter().for_each(|part| memory.extend(&model.memory[part.clone()]));
+        parts.iter().for_each(|&part| memory.extend(&model.memory[part]));
         memory.extend(self.vectors);
 
         let scratch = model.posterior().program.scratch_len();
@@ -163,7 +158,7 @@ impl<T: Real> super::ModelFile<'_, T> {
             Solver::Cholesky => None,
             Solver::Cg(cg) => Some((cg.tolerance.map_or(0, f64::to_bits), cg.max_iterations)),
         };
-        let words = (counts, parts.map(|part| part.len()), flags, cg);
+        let words = (counts, parts.map(|part| part.iter().len()), flags, cg);
         (kernels_of(&model), bytemuck::cast_slice(&memory).to_vec(), words)
     }
 }

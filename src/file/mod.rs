@@ -29,6 +29,7 @@ mod integer;
 mod learner;
 mod read;
 mod self_test;
+mod settings;
 mod write;
 
 pub use container::{VERSION, precision_of};
@@ -87,6 +88,7 @@ const LEARNED: Tag = *b"lern";
 const LIKELIHOOD: Tag = *b"like";
 const VECTORS: Tag = *b"test";
 const KERNEL: Tag = *b"kern";
+const SETTINGS: Tag = *b"sett";
 const NAMES: Tag = *b"name";
 const LABEL_COLUMN: Tag = *b"lcol";
 const UNITS: Tag = *b"unit";
@@ -94,7 +96,7 @@ const NOTE: Tag = *b"note";
 const RAW_INPUTS: Tag = *b"xraw";
 const RAW_TARGETS: Tag = *b"yraw";
 
-const KNOWN: [Tag; 25] = [
+const KNOWN: [Tag; 26] = [
     SIZES,
     SCALARS,
     PRIORS,
@@ -114,6 +116,7 @@ const KNOWN: [Tag; 25] = [
     LIKELIHOOD,
     VECTORS,
     KERNEL,
+    SETTINGS,
     NAMES,
     SHARPNESS,
     LABEL_COLUMN,

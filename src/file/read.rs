@@ -1,9 +1,11 @@
 //! Opening a model: validate once, then read in place.
 
-use core::ops::{Deref, Range};
+use core::ops::Deref;
+use core::range::Range;
 
 use bytemuck::{Pod, try_cast_slice};
 
+use super::settings::Settings;
 use super::*;
 use crate::classify::Classifier;
 use crate::gp::{Layout, Model, Prior, Priors, Solver, Summary, prior_len, solver_len};
@@ -19,6 +21,7 @@ pub struct ModelFile<'a, T: Real> {
     pub(super) description: Description<'a>,
     pub(super) vectors: &'a [T],
     pub(super) data: Option<TrainingData<'a>>,
+    pub(super) settings: Option<Settings>,
 }
 
 impl<'a, T: Real> Deref for ModelFile<'a, T> {
@@ -58,8 +61,10 @@ impl<'a, T: Real> ModelFile<'a, T> {
         let vectors = if sections.has(VECTORS) { sections.items(VECTORS)? } else { &[] };
         require(VECTORS, self_test::are_vectors(vectors, model.inputs(), model.targets()))?;
 
+        let settings =
+            sections.has(SETTINGS).then(|| Settings::from_words(sections.array(SETTINGS)?));
         let description = Description::read(&sections, model.inputs(), model.targets())?;
-        Ok(Self { model, sharpness, description, vectors, data })
+        Ok(Self { model, sharpness, description, vectors, data, settings: settings.transpose()? })
     }
 
     /// The model, whose arrays stay in the file.
@@ -80,7 +85,7 @@ impl<'a, T: Real> ModelFile<'a, T> {
 }
 
 pub(super) fn require(tag: Tag, holds: bool) -> Result<(), FileError> {
-    if holds { Ok(()) } else { Err(FileError::Section(tag)) }
+    holds.ok_or(FileError::Section(tag))
 }
 
 /// Where the known sections of a file are.
@@ -91,7 +96,7 @@ pub(super) struct Sections<'a> {
 
 impl<'a> Sections<'a> {
     pub(super) fn find(file: &'a [u8]) -> Result<Self, FileError> {
-        let mut places = [const { None }; KNOWN.len()];
+        let mut places = [None; KNOWN.len()];
         container::for_each_section(file, |tag, place| {
             match KNOWN.iter().zip(&mut places).find(|(known, _)| **known == tag) {
                 Some((_, slot)) => require(tag, slot.replace(place).is_none()),
@@ -104,7 +109,7 @@ impl<'a> Sections<'a> {
 
     fn place(&self, tag: Tag) -> Result<Range<usize>, FileError> {
         let place = KNOWN.iter().zip(&self.places).find(|(known, _)| **known == tag);
-        place.and_then(|(_, place)| place.clone()).ok_or(FileError::Section(tag))
+        place.and_then(|(_, &place)| place).ok_or(FileError::Section(tag))
     }
 
     pub(super) fn has(&self, tag: Tag) -> bool {
@@ -143,7 +148,7 @@ impl<'a> Sections<'a> {
         // With no early exit, this is vectorised.
         let are_finite = floats.iter().fold(true, |all, float| all & float.is_finite());
         require(tag, are_finite && is_valid(floats))?;
-        Ok(start..start + floats.len())
+        Ok((start..start + floats.len()).into())
     }
 
     /// The points, inputs and targets, and the flags.
@@ -185,7 +190,7 @@ impl<'a> Sections<'a> {
             _ if flags & MEAN_ONLY != 0 => {
                 require(SIZES, !self.has(FACTOR) && !self.has(CG))?;
                 summary = summary.for_mean_only();
-                0..0
+                Range::default()
             }
             Solver::Cholesky => self.floats::<T>(FACTOR, |packed| {
                 packed.len() == solver_len(points, false)

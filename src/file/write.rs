@@ -3,9 +3,10 @@
 use core::fmt::Write;
 
 use super::container::Writer;
+use super::settings::Settings;
 use super::*;
 use crate::classify::Classifier;
-use crate::gp::{Model, Solver, prior_len};
+use crate::gp::{Gp, Model, Solver, prior_len};
 use crate::num::Real;
 use crate::syntax::{Expr, Kernel};
 
@@ -14,6 +15,7 @@ use crate::syntax::{Expr, Kernel};
 pub struct Contents<'a, T, S = &'a str> {
     pub(crate) model: Model<T, &'a [T]>,
     pub(crate) sharpness: Option<T>,
+    pub(crate) gp: Option<Gp<'a>>,
     kernel: Option<Expr<'a>>,
     names: Option<(&'a [S], &'a [S])>,
     label_column: Option<&'a str>,
@@ -29,6 +31,7 @@ impl<'a, T: Real> Contents<'a, T> {
         Self {
             model: model.borrowed().with_all_kernels(),
             sharpness: None,
+            gp: None,
             kernel: None,
             names: None,
             label_column: None,
@@ -51,11 +54,19 @@ impl<'a, T: Real, S: AsRef<str>> Contents<'a, T, S> {
         Self { kernel: Some(kernel.root()), ..self }
     }
 
+    /// Adds the process that the model was fitted by: its kernel's text and its settings. With
+    /// the [training data](Self::training_data), the model can then be fitted again, and an export
+    /// can cure one that a device cannot hold.
+    pub fn fitted_by<const K: u32>(self, gp: Gp<'a, K>) -> Self {
+        Self { kernel: Some(gp.kernel), gp: Some(gp.with_all_kernels()), ..self }
+    }
+
     /// Adds the names of the columns.
     pub fn names<N: AsRef<str>>(self, inputs: &'a [N], targets: &'a [N]) -> Contents<'a, T, N> {
-        let Self { model, sharpness, kernel, label_column, units, note, vectors, data, .. } = self;
+        let Self { model, sharpness, gp, kernel, label_column, units, note, vectors, data, .. } =
+            self;
         let names = Some((inputs, targets));
-        Contents { model, sharpness, kernel, names, label_column, units, note, vectors, data }
+        Contents { model, sharpness, gp, kernel, names, label_column, units, note, vectors, data }
     }
 
     /// Adds the name of the column that a classifier's labels came from.
@@ -120,16 +131,16 @@ impl<'a, T: Real, S: AsRef<str>> Contents<'a, T, S> {
         Ok(())
     }
 
-    /// The same texts about another model, with no data.
+    /// The same texts about another model, with no settings and no data.
     #[cfg(feature = "alloc")]
     pub(crate) fn with_model<'b, U: Real>(
         &'b self,
         model: Model<U, &'b [U]>,
     ) -> Contents<'b, U, S> {
         let Self { kernel, names, label_column, units, note, .. } = *self;
-        let sharpness = self.sharpness.map(Real::cast);
-        let (vectors, data) = (&[][..], None);
-        Contents { model, sharpness, kernel, names, label_column, units, note, vectors, data }
+        let sharpness = self.sharpness.map(Real::to_precision);
+        let (gp, vectors, data) = (None, &[][..], None);
+        Contents { model, sharpness, gp, kernel, names, label_column, units, note, vectors, data }
     }
 
     /// The file, in a new `Vec`.
@@ -151,6 +162,9 @@ impl<'a, T: Real, S: AsRef<str>> Contents<'a, T, S> {
             file.section(VECTORS, self.vectors);
         }
         self.write_texts(&mut file);
+        if let Some(gp) = self.gp {
+            file.section(SETTINGS, &Settings::of(gp).to_words());
+        }
         if let Some(data) = self.data {
             file.section(RAW_INPUTS, data.inputs);
             file.section(RAW_TARGETS, data.targets);
@@ -184,7 +198,7 @@ pub(super) fn model_sections<'b, T: Real>(
 ) -> Writer<'b> {
     let Model { memory, layout, summary, .. } = model;
     let mut file = Writer::new(buffer);
-    let has_trend = layout.priors.len() > prior_len(0, false) * layout.outputs;
+    let has_trend = layout.priors.iter().len() > prior_len(0, false) * layout.outputs;
     let flags = u64::from(summary.standardized) * STANDARDIZED
         + u64::from(has_trend) * HAS_TREND
         + u64::from(summary.is_compressed) * COMPRESSED
@@ -193,17 +207,17 @@ pub(super) fn model_sections<'b, T: Real>(
         [layout.points, layout.shape.inputs, layout.outputs].map(|count| count as u64);
     file.section(SIZES, &[points, inputs, targets, flags]);
     file.section(SCALARS, &[summary.noise, summary.jitter]);
-    file.section(PRIORS, &memory[layout.priors.clone()]);
-    file.section(PROGRAM, &memory[layout.program.clone()]);
-    file.section(FEATURES, &memory[layout.features.clone()]);
-    file.section(WEIGHTS, &memory[layout.weights.clone()]);
+    file.section(PRIORS, &memory[layout.priors]);
+    file.section(PROGRAM, &memory[layout.program]);
+    file.section(FEATURES, &memory[layout.features]);
+    file.section(WEIGHTS, &memory[layout.weights]);
     match summary.solver {
         _ if !model.has_variance() => {}
-        Solver::Cholesky => file.section(FACTOR, &memory[layout.solver.clone()]),
+        Solver::Cholesky => file.section(FACTOR, &memory[layout.solver]),
         Solver::Cg(cg) => {
             let tolerance = cg.tolerance.map_or(0, f64::to_bits);
             file.section(CG, &[tolerance, cg.max_iterations.into()]);
-            file.section(NOISES, &memory[layout.solver.clone()]);
+            file.section(NOISES, &memory[layout.solver]);
         }
     }
     file

@@ -20,7 +20,7 @@ const PROBES: u32 = 64;
 
 /// Refuses points that rounding moves by over a hundredth of a length scale.
 pub fn check_blur<T: Real>(blur: Blur<T>) -> Result<(), Error> {
-    if blur.any < T::from_f64(0.01) { Ok(()) } else { Err(Error::InputRange(T::PRECISION)) }
+    (blur.any < T::from_f64(0.01)).ok_or(Error::InputRange(T::PRECISION))
 }
 
 /// What a fit has learned about its own rounding.
@@ -206,6 +206,6 @@ impl<T: Real> Doubt<T> {
                 near(ours.mean, exact.mean) && near(ours.sd(), exact.sd())
             },
         );
-        if agree { Ok(()) } else { Err(self.error) }
+        agree.ok_or(self.error)
     }
 }

@@ -97,7 +97,7 @@ impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
             (noise.to_f64(), jitter.to_f64(), log_likelihood.map(T::to_f64));
         (T::PRECISION == Precision::F64).then(|| Model {
             memory: bytemuck::cast_slice(self.memory.as_ref()),
-            layout: self.layout.clone(),
+            layout: self.layout,
             summary: Summary { solver, noise, jitter, log_likelihood, standardized, is_compressed },
             simd: self.simd,
         })

@@ -2,7 +2,7 @@
 
 use super::{Error, Gp, Noise};
 use crate::kernel::{Coordinate, Origin, Point, Program, check_point};
-use crate::num::{Real, SMALL};
+use crate::num::Real;
 use crate::syntax::Frame;
 
 /// An iterator over points that can be restarted.
@@ -31,7 +31,7 @@ pub trait PointList: ExactSizeIterator<Item: Point> + Clone {
 
     /// The rest of [`check_for`](Self::check_for), for points that have passed [`check`](Self::check).
     fn check_counts<T: Real, const K: u32>(&self, program: Program<'_, T, K>) -> Result<(), Error> {
-        if SMALL || program.counts().next().is_some() {
+        if program.counts().next().is_some() {
             for (index, point) in self.clone().enumerate() {
                 program.check_counts(&point).map_err(|cause| (index, cause))?;
             }
@@ -189,8 +189,7 @@ impl<'a, T: Real> Noises<'a, T> {
         Ok(Self { shared, each: given.map(|_| noise), least, average })
     }
 
-    #[cfg_attr(small, inline(never))]
-    #[cfg_attr(not(small), inline)]
+    #[inline]
     pub fn at(&self, point: usize) -> T {
         self.each.map_or(self.shared, |each| self.shared + each.at(point))
     }

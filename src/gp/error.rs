@@ -210,10 +210,10 @@ impl Error {
         expected: usize,
         found: usize,
     ) -> Result<(), Self> {
-        if found == expected { Ok(()) } else { Err(Self::Length { of, expected, found }) }
+        (found == expected).ok_or(Self::Length { of, expected, found })
     }
 
     pub(crate) fn check_room(needed: usize, available: usize) -> Result<(), Self> {
-        if needed <= available { Ok(()) } else { Err(Self::Memory { needed, available }) }
+        (needed <= available).ok_or(Self::Memory { needed, available })
     }
 }

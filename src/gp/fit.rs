@@ -146,10 +146,10 @@ impl<'a, const K: u32> Gp<'a, K> {
         let layout = sizes.layout(to_alignment(rest), compiled.shape);
         let (kept, mut scratch) = memory.split_at_mut(layout.program.end);
         let (records, rest) = kept.split_at_mut(layout.features.start);
-        let (records, mut rest) = (&mut records[layout.priors.clone()], rest);
+        let (records, mut rest) = (&mut records[layout.priors], rest);
         let [tiles, weights, solver_data, code] =
-            [&layout.features, &layout.weights, &layout.solver, &layout.program]
-                .map(|part| take(&mut rest, part.len()));
+            [layout.features, layout.weights, layout.solver, layout.program]
+                .map(|part| take(&mut rest, part.iter().len()));
         let centred = take(&mut scratch, Centred::<T>::memory_len(selection.len, data.outputs));
         let [energies, query] =
             [data.outputs, compiled.shape.features].map(|len| take(&mut scratch, len));

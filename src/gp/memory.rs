@@ -1,6 +1,6 @@
 //! How much memory a model takes, and where its parts lie. Sizes saturate rather than wrap.
 
-use core::ops::Range;
+use core::range::Range;
 
 use super::prior::prior_len;
 use super::repeats::{Centred, Groups};
@@ -8,7 +8,7 @@ use super::trend::LeastSquares;
 use super::{Error, Gp, Mean, Solver};
 use crate::kernel::{Shape, padded};
 use crate::linalg::{Cg, packed_len, panel_len, row_start};
-use crate::num::{ALIGNMENT_SLACK, PORTABLE_WIDTH, WIDEST, product, threads_for, total};
+use crate::num::{ALIGNMENT_SLACK, PORTABLE_WIDTH, WIDEST, threads_for, total};
 use crate::syntax::Compiled;
 
 /// How many numbers [`Gp::fit_in`] needs for up to `points` points and one target, with either
@@ -143,16 +143,17 @@ impl Sizes {
     }
 
     pub const fn priors(self) -> usize {
-        product(prior_len(self.inputs, self.has_trend), self.outputs)
+        prior_len(self.inputs, self.has_trend).saturating_mul(self.outputs)
     }
 
     const fn model(self) -> usize {
-        let per_point = product(padded(self.points), self.features.saturating_add(self.outputs));
+        let per_point =
+            padded(self.points).saturating_mul(self.features.saturating_add(self.outputs));
         total(&[self.priors(), per_point, solver_len(self.points, self.cg), self.program])
     }
 
     const fn unaligned(self, width: usize, panels: usize) -> usize {
-        let solver = if self.cg { 0 } else { product(panel_len(self.points, width), panels) };
+        let solver = if self.cg { 0 } else { panel_len(self.points, width).saturating_mul(panels) };
         let work = larger(solver, variance_scratch_len(self.points, self.cg));
         let centred = Centred::<f32>::memory_len(self.points, self.outputs);
         // The trend is found first, in memory that the rest then takes over.
@@ -170,26 +171,28 @@ impl Sizes {
 
     /// The parts in order, with a `gap` that aligns the features, given that there is room.
     pub fn layout(self, gap: usize, shape: Shape) -> Layout {
-        let mut end = self.priors() + gap;
-        let mut next = |len: usize| {
-            end += len;
-            end - len..end
-        };
+        let end = &mut (self.priors() + gap);
         Layout {
             points: self.points,
             outputs: self.outputs,
             shape,
-            priors: 0..self.priors(),
-            features: next(padded(self.points) * self.features),
-            weights: next(padded(self.points) * self.outputs),
-            solver: next(solver_len(self.points, self.cg)),
-            program: next(self.program),
+            priors: (0..self.priors()).into(),
+            features: next_part(end, padded(self.points) * self.features),
+            weights: next_part(end, padded(self.points) * self.outputs),
+            solver: next_part(end, solver_len(self.points, self.cg)),
+            program: next_part(end, self.program),
         }
     }
 }
 
+/// The place of `len` numbers that follow `end`, which then moves past them.
+pub const fn next_part(end: &mut usize, len: usize) -> Range<usize> {
+    *end += len;
+    Range { start: *end - len, end: *end }
+}
+
 /// Where a model's parts lie in its memory.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Layout {
     pub points: usize,
     pub outputs: usize,
@@ -206,7 +209,6 @@ impl Layout {
     /// Becomes that of so many points with a factor, whose arrays start where they did.
     ///
     /// A model must have a point, so one of none gets a point that explains nothing.
-    #[cfg_attr(small, inline(never))]
     pub fn resize(&mut self, points: usize) {
         self.points = points.max(1);
         self.features.end = self.features.start + padded(self.points) * self.shape.features;
@@ -216,6 +218,6 @@ impl Layout {
 
     /// Every array.
     pub fn parts(&self) -> [Range<usize>; 5] {
-        [&self.priors, &self.features, &self.weights, &self.solver, &self.program].map(Range::clone)
+        [self.priors, self.features, self.weights, self.solver, self.program]
     }
 }

@@ -28,10 +28,12 @@ pub use joint::Belief;
 #[cfg(feature = "alloc")]
 pub(crate) use memory::zeros;
 pub use memory::{Footprint, capacity};
-pub(crate) use memory::{Layout, program_bound, solver_len};
+pub(crate) use memory::{Layout, next_part, program_bound, solver_len};
 pub use model::{FixedModel, Model, Prediction};
 pub(crate) use model::{Summary, borrow_scratch};
 pub(crate) use posterior::{Posterior, finite};
+#[cfg(feature = "alloc")]
+pub(crate) use prior::SCALE;
 pub(crate) use prior::{Prior, Priors, prior_len};
 pub(crate) use repeats::{Centred, Groups};
 pub use settings::{Gp, Mean, Noise, Solver};

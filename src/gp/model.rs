@@ -2,10 +2,9 @@
 
 use crate::kernel::ALL_KERNELS;
 use core::fmt;
-use core::ops::Range;
 
 use super::posterior::Posterior;
-use super::{Error, Layout, Solver};
+use super::{Error, Layout, Solver, next_part};
 use crate::kernel::{Point, Points, Program, TARGETS};
 use crate::num::{Real, SCRATCH_LIMIT, Simd, Slices, with_scratch};
 
@@ -231,8 +230,8 @@ impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
             return Err(Error::Index { of: "target", count });
         }
         for part in [&mut model.layout.priors, &mut model.layout.weights] {
-            let len = part.len() / count;
-            *part = part.start + index * len..part.start + (index + 1) * len;
+            let len = part.iter().len() / count;
+            *part = next_part(&mut (part.start + index * len), len);
         }
         model.layout.outputs = 1;
         model.summary.log_likelihood = self.log_likelihood().filter(|_| count == 1);
@@ -265,14 +264,15 @@ impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
         let (code, shape) =
             found.ok_or_else(|| Error::Index { of: "term", count: self.terms() })?;
         let (mut model, start) = (self.borrowed(), self.layout.program.start);
-        (model.layout.program, model.layout.shape) = (start + code.start..start + code.end, shape);
+        (model.layout.program, model.layout.shape) =
+            ((start + code.start..start + code.end).into(), shape);
         (model.summary.noise, model.summary.log_likelihood) = (T::ZERO, None);
         Ok(model)
     }
 
     pub(crate) fn borrowed(&self) -> Model<T, &[T], K> {
         let Self { memory, layout, summary, simd } = self;
-        Model { memory: memory.as_ref(), layout: layout.clone(), summary: *summary, simd: *simd }
+        Model { memory: memory.as_ref(), layout: *layout, summary: *summary, simd: *simd }
     }
 
     #[cfg_attr(not(small), inline(always))]
@@ -281,25 +281,15 @@ impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
         Posterior {
             simd: self.simd,
             summary: &self.summary,
-            program: Program { code: part(memory, &layout.program), shape: &layout.shape },
-            points: Points::new(
-                part(memory, &layout.features),
-                layout.shape.features,
-                layout.points,
-            ),
+            program: Program { code: memory.part(layout.program), shape: &layout.shape },
+            points: Points::new(memory.part(layout.features), layout.shape.features, layout.points),
             outputs: layout.outputs,
-            records: part(memory, &layout.priors),
-            weights: part(memory, &layout.weights),
+            records: memory.part(layout.priors),
+            weights: memory.part(layout.weights),
             // With no way to fail, it costs a mean nothing.
-            solver_data: memory.get(layout.solver.clone()).unwrap_or_default(),
+            solver_data: memory.get(layout.solver).unwrap_or_default(),
         }
     }
-}
-
-#[cfg_attr(small, inline(never))]
-#[cfg_attr(not(small), inline(always))]
-fn part<'a, T>(memory: &'a [T], range: &Range<usize>) -> &'a [T] {
-    memory.part(range.clone())
 }
 
 #[inline(always)]

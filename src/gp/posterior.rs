@@ -6,7 +6,7 @@ use super::{Error, Model, Prediction, Solver, Summary};
 use crate::kernel::ALL_KERNELS;
 use crate::kernel::{CG, Line, Panel, Point, PointError, Points, Program, TARGETS, padded};
 use crate::linalg::{Cg, Factor, NotConverged, dot};
-use crate::num::{Real, SMALL, Simd, Slices, for_each_chunk, threads_for};
+use crate::num::{Real, Simd, Slices, for_each_chunk, threads_for};
 
 /// K + noise, which is never stored.
 #[derive(Clone, Copy)]
@@ -56,7 +56,7 @@ pub fn kernel_sums<T: Real, const K: u32>(
     out: &mut [T],
 ) {
     let width = simd.width::<T>();
-    let threads = if SMALL { 1 } else { threads_for(program.cost(sources.len, targets.len)) };
+    let threads = threads_for(program.cost(sources.len, targets.len));
     for_each_chunk(threads, out, width, |strip, out| {
         let pairs = Panel { rows: sources, lanes: targets, first_lane: strip * width };
         let sums = program.weighted_sums(simd, pairs, weights.part(..sources.len));
@@ -84,7 +84,7 @@ impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
     /// is [`Error::MeanOnly`].
     pub fn mean_only(&self) -> Model<T, &[T], K> {
         let mut model = self.borrowed();
-        (model.layout.solver, model.summary) = (0..0, self.summary.for_mean_only());
+        (model.layout.solver, model.summary) = (Default::default(), self.summary.for_mean_only());
         model
     }
 

@@ -4,11 +4,11 @@ use super::data::{Data, PointList};
 use super::trend::LeastSquares;
 use super::{Error, Mean};
 use crate::kernel::{Column, Coordinate, Origin, Point, TARGETS, TRENDS};
-use crate::num::{Real, product};
+use crate::num::Real;
 
 /// The numbers in one target's record.
 pub const fn prior_len(inputs: usize, has_trend: bool) -> usize {
-    if has_trend { product(inputs.saturating_add(1), 4) } else { 4 }
+    if has_trend { inputs.saturating_add(1).saturating_mul(4) } else { 4 }
 }
 
 /// Where a record keeps [`Prior::scale`].
@@ -133,6 +133,6 @@ impl Mean {
                     .for_each(|(to, column)| *to = column);
             }
         }
-        if records.iter().all(|number| number.is_finite()) { Ok(()) } else { Err(Error::Mean) }
+        records.iter().all(|number| number.is_finite()).ok_or(Error::Mean)
     }
 }

@@ -8,7 +8,7 @@ use core::f64::consts::TAU;
 use super::data::{Data, Noises, PointList};
 use super::prior::Priors;
 use crate::kernel::{Origin, Point, padded};
-use crate::num::{Real, SMALL, product, take};
+use crate::num::{Real, take};
 
 /// Which point each row belongs to.
 pub struct Groups<'a> {
@@ -168,7 +168,7 @@ pub struct Centred<'a, T> {
 
 impl<'a, T: Real> Centred<'a, T> {
     pub const fn memory_len(points: usize, outputs: usize) -> usize {
-        product(padded(points) + 1, outputs).saturating_add(points)
+        padded(points).saturating_add(1).saturating_mul(outputs).saturating_add(points)
     }
 
     /// Rows may share a point only if all their noise is above zero.
@@ -191,7 +191,7 @@ impl<'a, T: Real> Centred<'a, T> {
             let readings = data.points.clone().zip(data.targets.clone());
             let readings =
                 readings.map(|(point, targets)| prior.centre(&point, targets.input(target)));
-            if selection.groups.is_none() && !SMALL {
+            if selection.groups.is_none() {
                 values.iter_mut().zip(readings).for_each(|(value, reading)| *value = reading);
                 noise.iter_mut().enumerate().for_each(|(row, noise)| *noise = noises.at(row));
                 continue;

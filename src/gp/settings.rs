@@ -182,7 +182,7 @@ noise_from_lists!(f32 => EachF32, f64 => EachF64);
 
 impl Noise<'_> {
     /// How many points it is for, if it says.
-    pub(super) fn points(self) -> Option<usize> {
+    pub(crate) fn points(self) -> Option<usize> {
         match self {
             Self::Same(_) => None,
             Self::EachF32(each) => Some(each.len()),

@@ -5,7 +5,7 @@ use super::Error;
 use super::data::{Data, PointList};
 use crate::kernel::{Column, Coordinate, Origin, Point};
 use crate::linalg::{Factor, factorize_packed, packed_len, panel_len};
-use crate::num::{PORTABLE_WIDTH, Real, Simd, product, total};
+use crate::num::{PORTABLE_WIDTH, Real, Simd, total};
 
 /// On the diagonal of the inputs' correlations, so that constant or dependent inputs do no harm.
 const RIDGE: f64 = 1e-11;
@@ -25,7 +25,7 @@ impl<'s> LeastSquares<'s> {
     /// The scratch that it needs, in numbers of either precision.
     pub const fn scratch_len(inputs: usize) -> usize {
         let (triangle, panel) = (packed_len(inputs), panel_len(inputs, PORTABLE_WIDTH));
-        product(total(&[triangle, triangle, panel, inputs, inputs, inputs, 1]), 2)
+        total(&[triangle, triangle, panel, inputs.saturating_mul(3), 1]).saturating_mul(2)
     }
 
     pub fn new<T: Real>(

@@ -119,7 +119,7 @@ impl<T: Real, M: AsRef<[T]>> Grid<T, M> {
         out.iter_mut().try_for_each(|mean| {
             *mean = series.sum(places[0], others);
             // Only numbers from outside can overflow.
-            if mean.is_finite() { Ok(()) } else { Err(GridError::Malformed) }
+            mean.is_finite().ok_or(GridError::Malformed)
         })
     }
 

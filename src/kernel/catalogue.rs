@@ -124,14 +124,12 @@ impl Kind {
     }
 
     /// Its name in kernel text.
-    #[cfg_attr(small, inline(never))]
     pub fn name(self) -> &'static str {
         with_formula!(self, F => F::NAME)
     }
 
     /// Its arguments in the order that they print, apart from `dims`, which every kernel takes.
-    #[cfg_attr(small, inline(never))]
-    pub fn arguments(self) -> &'static [&'static Argument] {
+    pub fn arguments(self) -> &'static [Argument] {
         with_formula!(self, F => F::ARGUMENTS)
     }
 

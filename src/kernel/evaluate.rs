@@ -120,7 +120,6 @@ impl<T: Real> Sink<T> for Weighted<'_, T> {
 
 impl<T: Real, const K: u32> Program<'_, T, K> {
     /// Fills `out`, a whole number of strips, with the kernel on the first of `pairs`.
-    #[cfg_attr(small, inline(never))]
     pub fn evaluate(&self, simd: Simd, pairs: impl Arrangement<T>, out: &mut [T]) {
         if const { SMALL } {
             return (0..).zip(out).for_each(|(index, out)| *out = self.value_at(&pairs, index));

@@ -125,7 +125,7 @@ pub trait Formula {
     /// Names that suggest this one, with spaces between.
     const ALSO_KNOWN_AS: &str = "";
     /// Its arguments.
-    const ARGUMENTS: &[&Argument];
+    const ARGUMENTS: &[Argument];
     /// Whether it depends only on differences, so that inputs may be measured from any origin.
     const STATIONARY: bool = true;
     /// Whether it leaves [`embed`](Self::embed) as it is.

@@ -34,7 +34,8 @@ fn two_sum<T: Real>(a: T, b: T) -> Origin<T> {
 impl<U: Real> Coordinate for Origin<U> {
     #[inline(always)]
     fn offset_from<T: Real>(self, origin: Origin<T>) -> T {
-        ((self.high - origin.high.cast()) + (self.low - origin.low.cast())).cast()
+        ((self.high - origin.high.to_precision()) + (self.low - origin.low.to_precision()))
+            .to_precision()
     }
 
     fn is_finite(self) -> bool {

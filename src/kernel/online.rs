@@ -74,24 +74,25 @@ impl<T: Real, const K: u32> Program<'_, T, K> {
                 mode: step.mode(),
                 slot: step.slot(),
                 term: step.term(),
-                scale: step.scale().cast(),
+                scale: step.scale().to_precision(),
                 constants: step.constants.len(),
                 inputs: step.columns().len(),
                 features: step.features().len(),
             };
             write(&header.encode());
-            step.constants.iter().for_each(|constant| write(&[constant.cast()]));
-            step.columns().for_each(|column| write(&column.cast().encode()));
+            step.constants.iter().for_each(|constant| write(&[constant.to_precision()]));
+            step.columns().for_each(|column| write(&column.to_precision().encode()));
         }
     }
 }
 
 impl<T: Real> Column<T> {
-    pub fn cast<U: Real>(self) -> Column<U> {
+    pub fn to_precision<U: Real>(self) -> Column<U> {
         let Origin { high, low } = self.origin;
-        let rounded: U = high.cast();
-        let origin = Origin { high: rounded, low: (high - rounded.cast() + low).cast() };
-        Column { input: self.input, origin, scale: self.scale.cast() }
+        let rounded: U = high.to_precision();
+        let origin =
+            Origin { high: rounded, low: (high - rounded.to_precision() + low).to_precision() };
+        Column { input: self.input, origin, scale: self.scale.to_precision() }
     }
 }
 

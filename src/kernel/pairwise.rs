@@ -9,7 +9,6 @@ use crate::num::{Real, SMALL, powi};
 
 impl<T: Real, const K: u32> Program<'_, T, K> {
     /// k(x, x), from the features of x.
-    #[cfg_attr(small, inline(never))]
     pub fn variance(&self, point: Strided<'_, T>) -> T {
         let itself = Fan::with_itself(point, self.shape.features);
         if const { SMALL } {

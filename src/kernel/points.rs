@@ -61,7 +61,6 @@ impl<'a, T: Real> Points<'a, T> {
 
     /// The features of one point, each followed by those of the rest of its tile. Past the last
     /// point they are the first's.
-    #[cfg_attr(small, inline(never))]
     pub fn strided(&self, index: usize) -> Strided<'a, T> {
         let index = if index < self.len { index } else { 0 };
         let first = index / TILE * TILE * self.stride + index % TILE;
@@ -90,10 +89,9 @@ impl<'a, T: Real> Points<'a, T> {
     }
 
     /// Writes the features of one point, in any precision.
-    #[cfg_attr(small, inline(never))]
     pub fn copy<U: Real>(&self, index: usize, features: &mut [U]) {
         let point = self.strided(index);
-        (0..).zip(features).for_each(|(feature, to)| *to = point.get(feature).cast());
+        (0..).zip(features).for_each(|(feature, to)| *to = point.get(feature).to_precision());
     }
 
     /// The features of one point.
@@ -262,7 +260,7 @@ impl<'a, T: Real, const K: u32> Program<'a, T, K> {
         self.counts().try_for_each(|(column, most)| {
             let steps = column.read(point);
             let is_count = steps == T::from_count(steps.to_count().min(most));
-            if is_count { Ok(()) } else { Err(PointError::Steps { input: column.input, most }) }
+            is_count.ok_or(PointError::Steps { input: column.input, most })
         })
     }
 

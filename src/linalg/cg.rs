@@ -49,8 +49,7 @@ impl Cg {
     pub(crate) const SCRATCH_VECTORS: usize = 3;
 
     pub(crate) fn is_valid(self) -> bool {
-        // As bits, which links no f64 code.
-        self.tolerance.is_none_or(|tolerance| (1..1f64.to_bits()).contains(&tolerance.to_bits()))
+        self.tolerance.is_none_or(|tolerance| 0.0 < tolerance && tolerance < 1.0)
     }
 
     /// Solves A·x = b, where `apply(v, out)` writes A·v. Returns the true residual b − A·x,
@@ -121,7 +120,6 @@ impl Cg {
     }
 }
 
-#[cfg_attr(small, inline(never))]
 fn scale<T: Real>(x: &mut [T], factor: T) {
     for value in x {
         *value *= factor;
@@ -129,7 +127,6 @@ fn scale<T: Real>(x: &mut [T], factor: T) {
     }
 }
 
-#[cfg_attr(small, inline(never))]
 fn add_multiple<T: Real>(x: &mut [T], factor: T, other: &[T]) {
     for (value, &other) in x.iter_mut().zip(other) {
         *value += factor * other;

@@ -58,7 +58,7 @@ pub fn subtract_products<T: Real>(
     out: &mut [T],
 ) {
     dispatch!(simd, T, |zero, rows = R| {
-        for (block, out) in rows.chunks(R * stride).zip(zero.strips_mut(out).chunks_exact_mut(R)) {
+        for (block, out) in rows.chunks(R * stride).zip(zero.strips_mut(out).as_chunks_mut::<R>().0) {
             let mut rows = repeat::<_, R>(block);
             rows.iter_mut().zip(block.chunks(stride)).for_each(|(to, row)| *to = row);
             let strips = eliminate(zero, rows, zero.strips(panel), out);

@@ -41,7 +41,7 @@ pub fn delete_row<T: Real>(
     for (len, rotation) in (index + 1..).zip(&mut *rotations) {
         let above = rest.split_off(..len)?;
         rotation[X] = rest.get(index)?.get();
-        for (to, from) in above.get(..index)?.iter().zip(&rest[..index]) {
+        for (to, from) in above.get(..index)?.iter().zip(rest.get(..index)?) {
             to.set(from.get());
             keep_rolled();
         }

@@ -36,10 +36,9 @@ pub(super) fn dots<T: Real, V: Lanes<Real = T>, const R: usize>(
 }
 
 /// Σ aᵢbᵢ over the shorter of the two.
-#[cfg_attr(small, inline(never))]
 pub fn dot<T: Real>(simd: Simd, a: &[T], b: &[T]) -> T {
-    let len = a.len().min(b.len());
-    dispatch!(simd, T, |zero| dots(zero, [&a[..len]], &b[..len])[0])
+    let b = b.get(..a.len()).unwrap_or(b);
+    dispatch!(simd, T, |zero| dots(zero, [a], b)[0])
 }
 
 /// Copies as many numbers as both have.

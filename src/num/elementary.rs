@@ -124,8 +124,7 @@ pub fn plus_relu_excess<V: Number>(sum: V, size: V, gap: V) -> V {
 }
 
 /// cos 2πt and sin 2πt.
-#[cfg_attr(small, inline(never))]
-#[cfg_attr(not(small), inline)]
+#[inline]
 pub fn cos_sin_turns<T: Real>(t: T) -> (T, T) {
     let sine = |t: T| t * horner(t * t, T::POLYNOMIALS.sine);
     let turn = t - t.nearest_whole();

@@ -16,12 +16,10 @@ pub(crate) use dual::{Dual, Scalar};
 pub(crate) use elementary::{Smooth, plus_relu_excess, powi, relu_correlation};
 pub(crate) use lanes::{Lanes, Many, Number, Part, Plain, Spill, keep_rolled, repeat, unroll};
 pub use real::{Precision, Real};
-pub(crate) use scratch::{
-    ALIGNMENT_SLACK, SCRATCH_LIMIT, product, to_alignment, total, with_scratch,
-};
+pub(crate) use scratch::{ALIGNMENT_SLACK, SCRATCH_LIMIT, to_alignment, total, with_scratch};
 pub use simd::Simd;
 pub(crate) use simd::{
     ABREAST, FEW_POINTERS, Level, PORTABLE_BLOCK, PORTABLE_WIDTH, SMALL, WIDEST, dispatch,
 };
-pub(crate) use slices::{Slices, shift_in, take};
+pub(crate) use slices::{Slices, head, shift_in, take};
 pub(crate) use threads::{among_threads, for_each_chunk, threads_for};

@@ -92,7 +92,7 @@ pub trait Real:
 
     /// The nearest value in another precision.
     #[inline(always)]
-    fn cast<U: Real>(self) -> U {
+    fn to_precision<U: Real>(self) -> U {
         U::from_f64(self.to_f64())
     }
 

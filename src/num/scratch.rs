@@ -4,7 +4,7 @@ use core::hint::black_box;
 
 use bytemuck::Pod;
 
-use super::FEW_POINTERS;
+use super::{FEW_POINTERS, head};
 
 /// The most numbers that are put on the stack.
 const STACK_LIMIT: usize = if cfg!(feature = "std") { 4096 } else { 1024 };
@@ -29,7 +29,7 @@ fn in_frame<T: Pod, const N: usize>(len: usize, job: &mut dyn FnMut(&mut [T])) {
     // Hidden, the zeros are plain stores, which beat the `memset` of bare metal.
     let mut frame =
         Frame([if FEW_POINTERS && N > 8 { black_box(T::zeroed()) } else { T::zeroed() }; N]);
-    job(&mut frame.0[..len.min(N)]);
+    job(head(&mut frame.0, len));
 }
 
 /// Runs `job` on `len` zeros. Past [`STACK_LIMIT`] they are on the heap; and with no heap they
@@ -59,14 +59,7 @@ fn in_least_frame<T: Pod>(len: usize, job: &mut dyn FnMut(&mut [T])) {
     }
 }
 
-/// The product of two lengths, which saturates rather than wraps.
-#[cfg_attr(small, inline(never))]
-pub const fn product(a: usize, b: usize) -> usize {
-    a.saturating_mul(b)
-}
-
-/// The sum of some lengths, likewise.
-#[cfg_attr(small, inline(never))]
+/// The sum of some lengths, which saturates rather than wraps.
 pub const fn total(mut lens: &[usize]) -> usize {
     let mut sum: usize = 0;
     while let [len, rest @ ..] = lens {

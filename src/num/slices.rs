@@ -35,7 +35,11 @@ impl<T> Slices<T> for [T] {
 
     #[inline(always)]
     fn cut(&mut self, middle: usize) -> (&mut [T], &mut [T]) {
-        self.split_at_mut(if SMALL { middle.min(self.len()) } else { middle })
+        if SMALL {
+            self.split_at_mut_checked(middle).unwrap_or_default()
+        } else {
+            self.split_at_mut(middle)
+        }
     }
 
     #[inline(always)]
@@ -52,6 +56,13 @@ impl<T> Slices<T> for [T] {
             self[index] = value;
         }
     }
+}
+
+/// The first `len` items, or all that there are.
+#[inline(always)]
+pub fn head<T>(items: &mut [T], len: usize) -> &mut [T] {
+    let len = if len < items.len() { len } else { items.len() };
+    items.get_mut(..len).unwrap_or_default()
 }
 
 /// Splits off the first `len` numbers.

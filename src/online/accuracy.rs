@@ -3,10 +3,10 @@
 //! `docs/accuracy.md` explains the terms.
 
 use super::sample::Sample;
-use super::state::{State, each_prior, each_target, head};
+use super::state::{State, each_prior, each_target};
 use crate::gp::{Error, SOLVE_MARGIN};
 use crate::linalg::norm;
-use crate::num::Real;
+use crate::num::{Real, head};
 
 /// The function's slope is taken to be at most so many of the kernel's sds in a length scale.
 const SLOPE: f64 = 4.0;
@@ -47,7 +47,7 @@ impl Refusal {
 
     pub fn error<T: Real>(self, surprise: T) -> Error {
         match self {
-            Self::Glitch => Error::Implausible { surprise: surprise.cast() },
+            Self::Glitch => Error::Implausible { surprise: surprise.to_precision() },
             Self::Targets => Error::TargetRange(T::PRECISION),
             Self::Inputs => Error::InputRange(T::PRECISION),
             Self::Noise | Self::Weights => Error::IllConditioned(T::PRECISION),
@@ -88,7 +88,7 @@ impl<T: Real, const K: u32> State<'_, T, K> {
                 T::from_f64(SLOPE) * sample.blur.any + T::from_f64(0.5) * sample.blur.cusped.root();
 
             // In this form each test fails on a NaN.
-            let holds = |error: T, limit: T, refusal| (error <= limit).then_some(()).ok_or(refusal);
+            let holds = |error: T, limit: T, refusal| (error <= limit).ok_or(refusal);
             holds(T::EPSILON * size, tolerance, Refusal::Targets)?;
             holds(unit * (sample.rounding() * walk).root(), sd_limit, Refusal::Noise)?;
             holds(blurred * unit * signal.root(), tolerance, Refusal::Inputs)?;

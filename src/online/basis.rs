@@ -4,16 +4,18 @@
 //! are standard normal beforehand. The learner keeps R, the factor of those weights' precision
 //! I + Σ φφᵀ/noise. What the basis misses at a sample adds to its noise (Snelson and Ghahramani, 2006).
 
+use core::num::NonZero;
+
 use super::accuracy::{Refusal, Strain};
 use super::learner::Algorithm;
 use super::sample::Sample;
 use super::start::{Load, Source};
-use super::state::{Plan, STRIKES, State, each_prior, each_target, head, widening};
+use super::state::{Plan, STRIKES, State, each_prior, each_target, widening};
 use super::{Effect, Learner, Method};
 use crate::gp::{Error, Model, PointList, borrow_scratch};
 use crate::kernel::{Blur, Inputs, Program};
 use crate::linalg::{Factor, add_outer_product, follow_addition, packed_len};
-use crate::num::{Real, Simd, powi};
+use crate::num::{Real, Simd, head, powi};
 
 /// The readings' worth of certainty that a place may gather. From then on the mean there follows
 /// the readings with that lag, where it would otherwise freeze.
@@ -140,9 +142,10 @@ impl Basis {
 
     /// The steps from one top-up of a weight's prior precision to the next, and the level that it
     /// is topped up to, from which it fades to 1.
-    fn cycle<T: Real>(self, order: usize) -> (usize, T) {
-        let period = ((RIPPLE / (1.0 - self.keep)) as usize).min(order).max(1);
-        (period, T::ONE / powi(T::from_f32(self.keep), period - 1))
+    fn cycle<T: Real>(self, order: usize) -> (NonZero<usize>, T) {
+        let period = ((RIPPLE / (1.0 - self.keep)) as usize).min(order);
+        let period = NonZero::new(period).unwrap_or(NonZero::<usize>::MIN);
+        (period, T::ONE / powi(T::from_f32(self.keep), period.get() - 1))
     }
 
     /// Makes R that of the prior, and returns its diagonal.
@@ -187,7 +190,7 @@ impl Basis {
         diagonal_of(packed).for_each(|reciprocal| *reciprocal *= grow);
 
         let (period, level) = self.cycle::<T>(order);
-        for first in (step as usize % period..order).step_by(period) {
+        for first in (step as usize % period..order).step_by(period.get()) {
             let x = [(level - keep).root()].into_iter().chain(core::iter::repeat(T::ZERO));
             add_outer_product(state.simd, (packed, order), (first, x), state.rotations);
             for solved in

@@ -18,7 +18,7 @@ impl<T: Real, M: AsRef<[T]>, const K: u32> Learner<T, M, Basis, K> {
         let (kept, scratch) = numbers.split_at_mut(end);
         kept.copy_from_slice(&self.model.memory.as_ref()[..end]);
 
-        let (packed, vector) = (&mut kept[layout.solver.clone()], &mut scratch[..self.len]);
+        let (packed, vector) = (&mut kept[layout.solver], &mut scratch[..self.len]);
         write_explained(
             *simd,
             Factor { packed: self.learned().extra, order: self.len },
@@ -31,7 +31,7 @@ impl<T: Real, M: AsRef<[T]>, const K: u32> Learner<T, M, Basis, K> {
             return Err(Error::IllConditioned(T::PRECISION));
         }
         let summary = Summary { is_compressed: true, ..*summary };
-        Ok(Model { memory, layout: layout.clone(), summary, simd: *simd })
+        Ok(Model { memory, layout: *layout, summary, simd: *simd })
     }
 }
 

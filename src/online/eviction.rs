@@ -2,9 +2,9 @@
 
 use super::Effect;
 use super::sample::Sample;
-use super::state::{GAP, NOISE, PINNED, PRECISION, Record, SIGNAL, STRIKES, State, head};
+use super::state::{GAP, NOISE, PINNED, PRECISION, Record, SIGNAL, STRIKES, State};
 use crate::linalg::Factor;
-use crate::num::Real;
+use crate::num::{Real, head};
 
 /// Which point a full [`Window`](super::Window) gives up. It is never a pinned one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,37 +36,26 @@ impl Eviction {
             let total = gaps.fold(T::ZERO, |total, gap| total + gap);
             held.len() > 1 && T::from_count(4 * held.len()) * distance < total
         };
-        let is_by_information = self == Self::LeastInformative;
-        if !sample.differs_by(sample.distance)
-            || is_full && self == Self::Balanced && is_near(sample.distance)
-        {
-            return Some(Effect::Merged(sample.nearest));
-        }
-        if !is_full {
-            return Some(Effect::Added);
-        }
-        let (mut chosen, mut most) = (None, T::ZERO);
-        for (index, record) in held.iter().enumerate() {
-            // This share of a point's leave-one-out variance is its noise.
-            let share = record[NOISE] * record[PRECISION];
-            if record[PINNED] == T::ZERO && (chosen.is_none() || share > most) {
-                (chosen, most) = (Some(index), share);
-                if !is_by_information {
-                    break;
-                }
+        let mut free = held.iter().enumerate().filter(|(_, record)| record[PINNED] == T::ZERO);
+        Some(match self {
+            _ if !sample.differs_by(sample.distance) => Effect::Merged(sample.nearest),
+            _ if !is_full => Effect::Added,
+            Self::Balanced if is_near(sample.distance) => Effect::Merged(sample.nearest),
+            Self::Balanced | Self::Oldest => Effect::Replaced(free.next()?.0),
+            Self::LeastInformative if sample.is_lasting => {
+                free.next().map(|_| Effect::Replaced(sample.nearest))?
             }
-        }
-        chosen.map(|index| {
-            Effect::Replaced(if is_by_information && sample.is_lasting {
-                sample.nearest
-            } else {
-                index
-            })
+            Self::LeastInformative => {
+                // This share of a point's leave-one-out variance is its noise.
+                let shares = free.map(|(index, record)| (index, record[NOISE] * record[PRECISION]));
+                let noisiest =
+                    shares.reduce(|most, next| if next.1 > most.1 { next } else { most });
+                Effect::Replaced(noisiest?.0)
+            }
         })
     }
 
     /// The record of a sample that is to be a point. Its distances narrow the others' gaps.
-    #[cfg_attr(small, inline(never))]
     pub(super) fn enrol<T: Real, const K: u32>(
         self,
         state: &mut State<'_, T, K>,

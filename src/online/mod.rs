@@ -13,8 +13,8 @@
 //! let mut learner = Window::new(32).start(&factory, [0.0f32; Window::capacity(32, 1, 1)])?;
 //!
 //! assert!(learner.learn(30, 2.05)?.surprise.abs() < 1.0);
-//! assert!(matches!(learner.learn(31, -200), Err(Error::Implausible { .. })));
-//! assert!(matches!(learner.learn(32, f32::NAN), Err(Error::Target(_))));
+//! std::assert_matches!(learner.learn(31, -200), Err(Error::Implausible { .. }));
+//! std::assert_matches!(learner.learn(32, f32::NAN), Err(Error::Target(_)));
 //! # Ok::<(), Error>(())
 //! ```
 

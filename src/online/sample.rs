@@ -1,10 +1,10 @@
 //! Setting a sample beside what a learner knows, before anything is changed.
 
 use super::learner::Algorithm;
-use super::state::{PINNED, SIGNAL, STRIKES, State, each_prior, each_target, head, widening};
+use super::state::{PINNED, SIGNAL, STRIKES, State, each_prior, each_target, widening};
 use crate::kernel::Blur;
 use crate::linalg::dot;
-use crate::num::{Precision, Real};
+use crate::num::{Precision, Real, head};
 
 /// A sample, whose features, readings and L⁻¹k are in the [`State`].
 #[derive(Clone, Copy)]

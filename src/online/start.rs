@@ -5,12 +5,12 @@ use bytemuck::try_cast_slice;
 use super::Learner;
 use super::gate::Watch;
 use super::learner::Algorithm;
-use super::state::{NOISE, Plan, SIGNAL, State, head};
+use super::state::{NOISE, Plan, SIGNAL, State};
 use crate::gp::{Error, Model, Posterior, Solver, Summary, borrow_scratch};
 use crate::kernel::ALL_KERNELS;
 use crate::kernel::{Blur, Column, Shape, padded};
 use crate::linalg::{Factor, copy, dot};
-use crate::num::{Real, Simd, Slices};
+use crate::num::{Real, Simd, Slices, head};
 
 /// A pivot below so many roundings adds nothing to a basis.
 const LEAST_PIVOT: f64 = 64.0;
@@ -29,7 +29,7 @@ impl<S: Real, const K: u32> Source<'_, S, K> {
     /// A [`Load`], which gives the usual noise.
     pub fn load<T: Real>(&self, index: usize, state: &mut State<'_, T, K>) -> T {
         self.0.points.copy(index, state.query);
-        self.0.summary.noise.cast()
+        self.0.summary.noise.to_precision()
     }
 
     /// Writes a point's features and centred readings, and returns its own noise variance.
@@ -61,12 +61,12 @@ impl<S: Real, const K: u32> Source<'_, S, K> {
         borrow_scratch(program.shape.features, |query| {
             points.copy(index, query);
             for ((_, weights), [centred, _]) in posterior.targets().zip(&mut *state.readings) {
-                *centred =
-                    (posterior.sum(query, weights) + own * weights.item(index, S::ZERO)).cast();
+                *centred = (posterior.sum(query, weights) + own * weights.item(index, S::ZERO))
+                    .to_precision();
             }
             Ok(())
         })?;
-        Ok(noise.at_least(S::ZERO).cast())
+        Ok(noise.at_least(S::ZERO).to_precision())
     }
 
     /// Writes the priors and the program.
@@ -82,8 +82,10 @@ impl<S: Real, const K: u32> Source<'_, S, K> {
         self.0.program.convert(state.code);
         let mut records = state.priors.as_chunks_mut::<4>().0.iter_mut();
         for prior in self.0.priors().iter() {
-            let first = [prior.constant, prior.scale, prior.spread, prior.largest].map(S::cast);
-            let trend = prior.trend.iter().map(|column| Column::decode(column).cast().encode());
+            let first =
+                [prior.constant, prior.scale, prior.spread, prior.largest].map(S::to_precision);
+            let trend =
+                prior.trend.iter().map(|column| Column::decode(column).to_precision().encode());
             [first].into_iter().chain(trend).zip(&mut records).for_each(|(four, to)| *to = four);
         }
     }
@@ -115,7 +117,8 @@ impl<T: Real, M: AsMut<[T]>, A: super::Method, const K: u32> Learner<T, M, A, K>
         if model.layout.shape.is_term {
             return Err(Error::Term);
         }
-        let (noise, standardized) = (model.summary.noise.cast(), model.summary.standardized);
+        let (noise, standardized) =
+            (model.summary.noise.to_precision(), model.summary.standardized);
         let summary = Summary { noise, standardized, ..Summary::default() };
         let (shape, plan) =
             (&model.layout.shape, Plan::like(&model.layout, method.points(), method.extra_len()));

@@ -1,10 +1,10 @@
 //! A learner's memory, cut into its parts, and the operations on points that both methods share.
 
-use crate::gp::{Error, Layout, Prior, Priors, prior_len};
+use crate::gp::{Error, Layout, Prior, Priors, next_part, prior_len};
 use crate::kernel::ALL_KERNELS;
 use crate::kernel::{Line, Points, Program, Shape, TARGETS, Tiles, padded};
 use crate::linalg::{Factor, Rotation, copy, dot, packed_len, row_start};
-use crate::num::{ALIGNMENT_SLACK, Real, Simd, take, to_alignment, total};
+use crate::num::{ALIGNMENT_SLACK, Real, Simd, head, take, to_alignment, total};
 
 /// What is kept for each point, at the indices below.
 pub type Record<T> = [T; 6];
@@ -62,7 +62,11 @@ impl Plan {
     /// For a model with this layout.
     pub fn like(layout: &Layout, capacity: usize, extra: usize) -> Self {
         let Layout { outputs, shape, priors, program, .. } = layout;
-        Self::new(capacity, [*outputs, shape.features, priors.len(), program.len()], extra)
+        Self::new(
+            capacity,
+            [*outputs, shape.features, priors.iter().len(), program.iter().len()],
+            extra,
+        )
     }
 
     /// For any model with so many features.
@@ -84,21 +88,17 @@ impl Plan {
 
     /// Where the model of so many points lies, given that there is room from `start` on.
     pub fn layout(&self, start: usize, shape: Shape, len: usize) -> Layout {
-        let (outputs, mut end) = (self.outputs, start);
-        let mut next = |room: usize| {
-            end += room;
-            end - room..end
-        };
+        let (outputs, end) = (self.outputs, &mut { start });
         let [features, weights, solver, priors, program, ..] = self.lens;
         let mut layout = Layout {
             points: self.capacity,
             outputs,
             shape,
-            features: next(features),
-            weights: next(weights),
-            solver: next(solver),
-            priors: next(priors),
-            program: next(program),
+            features: next_part(end, features),
+            weights: next_part(end, weights),
+            solver: next_part(end, solver),
+            priors: next_part(end, priors),
+            program: next_part(end, program),
         };
         layout.resize(len);
         layout
@@ -222,13 +222,6 @@ pub fn each_prior<T: Real, const K: u32>(
     Priors::new::<K>(records, outputs).iter()
 }
 
-/// The first `len` items, or all that there are.
-#[inline(always)]
-pub fn head<I>(items: &mut [I], len: usize) -> &mut [I] {
-    let len = len.min(items.len());
-    &mut items[..len]
-}
-
 /// Each target's vector, padded to hold `room`. A lone target's runs on to the end.
 #[inline(always)]
 pub fn each_target<T, const K: u32>(all: &mut [T], room: usize) -> impl Iterator<Item = &mut [T]> {
@@ -253,7 +246,7 @@ impl<T: Real, const K: u32> State<'_, T, K> {
     }
 
     pub fn held(&self) -> &[Record<T>] {
-        &self.records[..self.len.min(self.records.len())]
+        self.records.get(..self.len).unwrap_or(self.records)
     }
 
     /// Makes one of the points the query.

@@ -4,12 +4,12 @@ use super::accuracy::{Refusal, Strain};
 use super::learner::Algorithm;
 use super::sample::Sample;
 use super::start::Source;
-use super::state::{NOISE, PINNED, Plan, Record, State, each_target, head};
+use super::state::{NOISE, PINNED, Plan, Record, State, each_target};
 use super::{Effect, Eviction, Learner, Method};
 use crate::gp::{Error, Model, borrow_scratch};
 use crate::kernel::Blur;
 use crate::linalg::{Factor, delete_row, dot, follow_deletion};
-use crate::num::{Real, Simd, shift_in};
+use crate::num::{Real, Simd, head, shift_in};
 
 /// At its cap, a merged point yields only this share as much to its neighbours' pull.
 const YIELD: f64 = 1.0 / 16.0;

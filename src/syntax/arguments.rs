@@ -1,6 +1,4 @@
 //! Parsing a kernel's arguments, and checking them against the catalogue.
-//!
-//! No number is negative, so their bits are in the same order, and comparing those links no f64 code.
 
 use core::cmp::Ordering;
 
@@ -8,7 +6,7 @@ use super::ast::{Item, Operands, Written};
 use super::nodes::Node;
 use super::parse::Parser;
 use super::suggest::nearest;
-use super::tokens::{Parsed, Token, is_word};
+use super::tokens::{Parsed, Token};
 use super::{Argument, Cause, Freedom, Kind, Numbers, Parameter, Takes};
 use crate::kernel::{DIMS, MAX_INPUTS};
 use crate::num::Slices;
@@ -28,9 +26,12 @@ impl Parser<'_> {
     fn argument(&mut self, kind: Kind, first: usize) -> Parsed {
         let mark = self.mark();
         let own = kind.arguments();
-        let known = |rank: usize| own.get(rank).copied().or((rank == own.len()).then_some(&DIMS));
+        let known = |rank: usize| own.get(rank).or((rank == own.len()).then_some(&DIMS));
         let find = |name: &str| {
-            (0..).map_while(known).enumerate().find(|(_, known)| is_word(name, known.name))
+            (0..)
+                .map_while(known)
+                .enumerate()
+                .find(|(_, known)| known.name.eq_ignore_ascii_case(name))
         };
         let name = match self.cursor.token {
             Token::Name(name) if !self.at_parameter() && !self.cursor.at_word("ard") => name,
@@ -110,12 +111,8 @@ impl Parser<'_> {
             Takes::ImageShape | Takes::FilterShape | Takes::Word(_) => (1, MAX_INPUTS as u32),
             Takes::NonNegative => return self.parameter().map(drop),
             Takes::Positive | Takes::PerInput => {
-                let is_zero = self.parameter()?.to_bits() == 0;
-                return if is_zero {
-                    Err(self.cursor.fail_since(mark.text, Cause::Zero(argument.name)))
-                } else {
-                    Ok(())
-                };
+                return (self.parameter()? > 0.0)
+                    .ok_or_else(|| self.cursor.fail_since(mark.text, Cause::Zero(argument.name)));
             }
         };
         let whole = self.cursor.whole_number(min, max)?;
@@ -127,8 +124,7 @@ impl Parser<'_> {
         }
         let number = Parameter { value: whole.into(), freedom: Freedom::Free };
         if argument.takes == Takes::Inputs
-            && Numbers(self.nodes.part(first..))
-                .any(|earlier| earlier.value.to_bits() == number.value.to_bits())
+            && Numbers(self.nodes.part(first..)).any(|earlier| earlier.value == number.value)
         {
             return Err(self.cursor.fail_since(mark.text, Cause::RepeatedInput));
         }
@@ -151,7 +147,7 @@ impl Parser<'_> {
         } else if self.cursor.at_word("bounded") {
             let [value, low, high] =
                 self.numbers_of_word("the form `bounded(value, low, high)`")?;
-            if !(low.to_bits()..=high.to_bits()).contains(&value.to_bits()) {
+            if !(low..=high).contains(&value) {
                 return Err(self.cursor.fail_since(mark.text, Cause::OutsideBounds));
             }
             Parameter { value, freedom: Freedom::Bounded { low, high } }
@@ -176,7 +172,7 @@ impl Parser<'_> {
 
 /// The place of a word among some choices.
 pub fn choose(typed: &str, choices: &'static [&'static str]) -> Result<usize, Cause> {
-    choices.iter().position(|choice| is_word(typed, choice)).ok_or_else(|| {
+    choices.iter().position(|choice| choice.eq_ignore_ascii_case(typed)).ok_or_else(|| {
         let nearest = nearest(typed, &|place| Some((*choices.get(place)?, "")));
         nearest.map_or(Cause::UnknownWord(choices), Cause::Misspelt)
     })

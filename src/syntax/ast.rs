@@ -166,9 +166,9 @@ pub struct Parameter {
 }
 
 impl Parameter {
-    /// One of `dims`. By way of f32, which holds them all, it links no arithmetic in f64.
+    /// The input that an item of `dims` names.
     pub(super) fn index(self) -> usize {
-        self.value as f32 as usize
+        self.value as usize
     }
 }
 

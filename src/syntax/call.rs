@@ -87,7 +87,7 @@ impl<'a> Call<'a> {
     }
 
     fn argument(self, name: &str) -> Option<&'static Argument> {
-        self.kind.arguments().iter().copied().find(|argument| argument.name == name)
+        self.kind.arguments().iter().find(|argument| argument.name == name)
     }
 
     /// How an argument was written, and its nodes.
@@ -203,7 +203,6 @@ impl<T: Real> Arguments<T> for Given<'_> {
         self.inputs
     }
 
-    #[cfg_attr(small, inline(never))]
     fn at(&self, argument: &Argument, input: usize) -> T {
         let Some((written, nodes)) = self.call.written(argument.name) else {
             return T::from_f64(argument.default);

@@ -99,7 +99,6 @@ impl Long {
         self.len += usize::from(self.limbs.get(self.len).is_some_and(|&top| top > 0));
     }
 
-    #[cfg_attr(small, inline(never))]
     #[cfg_attr(not(small), inline(always))]
     fn divide(&mut self, divisor: u32) {
         let mut remainder = 0;

@@ -60,7 +60,7 @@ impl<const NODES: usize, const K: u32> Kernel<NODES, K> {
 /// A kernel's argument by its place, which for `dims` is past the end.
 const fn argument(kind: Kind, place: u64) -> &'static Argument {
     let arguments = with_formula!(kind, F => F::ARGUMENTS);
-    if place < arguments.len() as u64 { arguments[place as usize] } else { &DIMS }
+    if place < arguments.len() as u64 { &arguments[place as usize] } else { &DIMS }
 }
 
 #[cfg(feature = "alloc")]
@@ -113,7 +113,7 @@ mod encode {
                     Written::Ard => ARD,
                     Written::Word(_) | Written::Custom(_) => WORD,
                 };
-                [which, place(kind.arguments(), &argument), written.place().unwrap_or(0) as u64, 0]
+                [which, place(kind.arguments(), argument), written.place().unwrap_or(0) as u64, 0]
             }
         }
     }

@@ -131,7 +131,7 @@ impl<const NODES: usize, const K: u32> Kernel<NODES, K> {
     }
 
     /// The same kernel with everything that training learns written in: a list for each `ard`, each
-    /// real argument, a factor of 1 on each term with none, and `white` if asked.
+    /// real argument, a factor of 1 on each term with none, and if asked, one `white` in place of its own.
     pub(crate) fn spelled_out(
         expr: Expr<'_>,
         inputs: usize,
@@ -139,9 +139,10 @@ impl<const NODES: usize, const K: u32> Kernel<NODES, K> {
     ) -> Result<Self, SyntaxError> {
         let mut kernel = Self { nodes: Nodes::new() };
         let mut speller = Speller { nodes: &mut kernel.nodes, inputs };
-        let has_several = add_noise || expr.summands().nth(1).is_some();
+        let kept = || expr.summands().filter(|term| !(add_noise && term.is_noise()));
+        let has_several = kept().count() + usize::from(add_noise) > 1;
         speller.parent_if(has_several, Item::Sum, |speller| {
-            expr.summands().try_for_each(|term| speller.term(term))?;
+            kept().try_for_each(|term| speller.term(term))?;
             if !add_noise {
                 return Ok(());
             }
@@ -209,7 +210,7 @@ impl Speller<'_> {
     }
 
     fn arguments(&mut self, call: Call<'_>) -> Spelled {
-        for argument in call.kind().arguments().iter().copied().chain([&DIMS]) {
+        for argument in call.kind().arguments().iter().chain([&DIMS]) {
             let given = Given { call, inputs: 0 };
             let is_used = || with_formula!(call.kind(), F => F::uses(&given, argument));
             match call.written(argument.name) {

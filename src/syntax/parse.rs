@@ -4,7 +4,7 @@ use super::arguments::{choose, rotate};
 use super::ast::{Item, Operands, Written};
 use super::nodes::{Node, Nodes};
 use super::suggest::nearest;
-use super::tokens::{Cursor, Parsed, Token, is_word};
+use super::tokens::{Cursor, Parsed, Token};
 use super::{Call, Cause, Expr, Given, Kind, Span, SyntaxError};
 use crate::kernel::{ACTIVATION, Activation, Formula, with_formula};
 use crate::num::Slices;
@@ -185,5 +185,5 @@ fn look_up(name: &str) -> Result<(Kind, Option<usize>), Cause> {
 
 #[inline(never)]
 fn named(name: &str) -> Option<Kind> {
-    Kind::ALL.iter().copied().find(|kind| is_word(name, kind.name()))
+    Kind::ALL.iter().copied().find(|kind| kind.name().eq_ignore_ascii_case(name))
 }

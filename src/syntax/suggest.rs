@@ -41,13 +41,6 @@ fn distance(a: &[u8], b: &[u8]) -> usize {
     row[b.len()].into()
 }
 
-#[inline(never)]
 fn letters(name: &[u8]) -> heapless::Vec<u8, LONGEST> {
-    let mut letters = heapless::Vec::new();
-    for &c in name {
-        if c != b'_' {
-            _ = letters.push(c.to_ascii_lowercase());
-        }
-    }
-    letters
+    name.iter().filter(|&&c| c != b'_').map(u8::to_ascii_lowercase).take(LONGEST).collect()
 }

@@ -17,27 +17,13 @@ pub enum Token<'a> {
     End,
 }
 
-/// Whether this was typed, in any case.
-#[inline(never)]
-pub fn is_word(typed: &str, word: &str) -> bool {
-    typed.eq_ignore_ascii_case(word)
-}
-
 /// Skips space, line breaks, comments, and the byte-order mark that some editors start a file with.
 fn after_blanks(text: &str) -> &str {
     let mut in_comment = false;
     text.trim_start_matches(|c: char| {
         in_comment = c == '#' || in_comment && c != '\n' && c != '\r';
-        in_comment || is_whitespace(c) || c == '\u{feff}'
+        in_comment || c.is_whitespace() || c == '\u{feff}'
     })
-}
-
-/// `char::is_whitespace`, without the table that it adds to flash.
-fn is_whitespace(c: char) -> bool {
-    matches!(
-        c as u32,
-        9..=13 | 32 | 0x85 | 0xa0 | 0x1680 | 0x2000..=0x200a | 0x2028 | 0x2029 | 0x202f | 0x205f | 0x3000
-    )
 }
 
 // Numbers and names are ASCII, and nom takes far less flash for bytes than for characters.
@@ -119,12 +105,12 @@ impl<'a> Cursor<'a> {
 
     /// Whether this word is next, in any case.
     pub fn at_word(&self, word: &str) -> bool {
-        matches!(self.token, Token::Name(name) if is_word(name, word))
+        matches!(self.token, Token::Name(name) if name.eq_ignore_ascii_case(word))
     }
 
     /// Takes a symbol that must be next.
     pub fn expect(&mut self, symbol: char, wanted: &'static str) -> Parsed {
-        if self.take(symbol) { Ok(()) } else { Err(self.unexpected(wanted)) }
+        self.take(symbol).ok_or_else(|| self.unexpected(wanted))
     }
 
     /// After an item of a list, takes a comma, the closing symbol or both. True if it closed.
@@ -150,9 +136,8 @@ impl<'a> Cursor<'a> {
         let span = self.span;
         if let Token::Number(_) = self.token {
             let value = self.number()?;
-            // By way of f32, and compared as bits, it links no arithmetic in f64.
-            let whole = value as f32 as u32;
-            if f64::from(whole).to_bits() == value.to_bits() && (min..=max).contains(&whole) {
+            let whole = value as u32;
+            if f64::from(whole) == value && (min..=max).contains(&whole) {
                 return Ok(whole);
             }
         }
@@ -186,5 +171,5 @@ impl<'a> Cursor<'a> {
 
 #[test]
 fn whitespace_is_unicodes() {
-    assert!((char::MIN..=char::MAX).all(|c| is_whitespace(c) == c.is_whitespace()));
+    assert!((char::MIN..=char::MAX).all(|c| c.is_whitespace() == c.is_whitespace()));
 }

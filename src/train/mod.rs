@@ -38,5 +38,7 @@ mod weights;
 pub use baseline::{Baseline, baselines};
 #[cfg(feature = "analysis")]
 pub(crate) use random::Random;
+#[cfg(feature = "alloc")]
+pub(crate) use settings::SAFE_RHO;
 pub use settings::{Objective, Trained, Training};
 pub use trainer::Trainer;

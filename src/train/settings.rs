@@ -4,6 +4,9 @@ use crate::gp::Gp;
 use crate::num::Precision;
 use crate::syntax::Kernel;
 
+/// With a penalty from here on, ρ stays well below 0.1, up to which a precision is safe unchecked.
+pub const SAFE_RHO: f64 = 0.05;
+
 /// What training makes as large as it can.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Objective {
@@ -28,6 +31,10 @@ pub struct Training<'a> {
     pub(super) seed: u64,
     pub(super) max_points: usize,
     pub(super) precision: Precision,
+    /// The ρ = rows·ε·signal/noise from which a penalty starts.
+    pub(super) rho: f64,
+    /// Whether one learned noise replaces any that was given.
+    pub(super) replaces_noise: bool,
 }
 
 impl<'a> Training<'a> {
@@ -35,7 +42,16 @@ impl<'a> Training<'a> {
     pub fn new<const K: u32>(gp: Gp<'a, K>) -> Self {
         let gp = gp.with_all_kernels();
         let (objective, precision) = (Objective::Marginal, Precision::F64);
-        Self { gp, objective, restarts: 3, seed: 0, max_points: 2048, precision }
+        Self {
+            gp,
+            objective,
+            restarts: 3,
+            seed: 0,
+            max_points: 2048,
+            precision,
+            rho: SAFE_RHO,
+            replaces_noise: false,
+        }
     }
 
     /// Sets the objective.
@@ -63,6 +79,14 @@ impl<'a> Training<'a> {
     /// A fixed noise that is too small for that is refused.
     pub fn for_precision(self, precision: Precision) -> Self {
         Self { precision, ..self }
+    }
+
+    /// For an `f32` model that will be checked, and so may go up to a `rho` that is not always safe.
+    /// The noise is learned even if it was given.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn for_checked_f32(self, rho: f64) -> Self {
+        let gp = Gp { noise: None, ..self.gp };
+        Self { gp, precision: Precision::F32, rho, replaces_noise: true, ..self }
     }
 }
 

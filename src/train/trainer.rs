@@ -18,9 +18,6 @@ const EXPLORING_POINTS: usize = 512;
 /// The gain in the objective, and the evaluations, at which a search ends.
 const ROUGH: (f64, usize) = (1e-2, 80);
 const FINE: (f64, usize) = (1e-4, 300);
-/// The ρ = rows·ε·signal/noise from which a penalty starts. It then stays well below 0.1, up to
-/// which a precision is safe.
-const RHO: f64 = 0.05;
 
 #[derive(Clone, Copy)]
 enum Stage {
@@ -106,7 +103,8 @@ impl<'a> Training<'a> {
         } else {
             (f64::EPSILON, 1e-10)
         };
-        problem.least_noise_ratio = T::from_count(problem.data.rows()) * T::from_f64(epsilon / RHO);
+        problem.least_noise_ratio =
+            T::from_count(problem.data.rows()) * T::from_f64(epsilon / self.rho);
         let variance = problem.target_variance();
         problem.noise_floor = variance * T::from_f64(floor);
         // The penalty must be met by raising the noise. Shrinking the signal below the data's own
@@ -171,7 +169,8 @@ impl<'a> Training<'a> {
         size: (usize, usize, usize),
     ) -> Result<(Kernel<NODES>, Plan), Error> {
         self.gp.check::<f64>(size.1)?;
-        let add_noise = self.gp.noise.is_none() && self.gp.kernel.noise::<f32>().is_none();
+        let has_noise = self.gp.noise.is_some() || self.gp.kernel.noise::<f32>().is_some();
+        let add_noise = self.replaces_noise || !has_noise;
         let kernel = Kernel::spelled_out(self.gp.kernel, size.1, add_noise)?;
         let plan = Plan::new::<T>(self, kernel.root(), size)?;
         Ok((kernel, plan))

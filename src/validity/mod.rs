@@ -99,7 +99,7 @@ impl Checker {
     /// use picogp::validity::{Checker, Verdict};
     ///
     /// let verdict = Checker::new(3).matrix(&[1.0, 0.0, 2.0, 0.0, 1.0, 0.0, 2.0, 0.0, 1.0])?;
-    /// assert!(matches!(verdict, Verdict::Indefinite(witness) if witness.points == [0, 2]));
+    /// std::assert_matches!(verdict, Verdict::Indefinite(witness) if witness.points == [0, 2]);
     /// # Ok::<(), picogp::validity::Error>(())
     /// ```
     pub fn matrix<T: Real>(self, entries: &[T]) -> Result<Verdict<usize>, Error> {

@@ -1,5 +1,7 @@
 //! Bad input gets a typed error, and changes nothing.
 
+use std::assert_matches;
+
 use picogp::{Cg, Error, Gp, Mean, PointError, Solver};
 
 use crate::support::kernel;
@@ -30,12 +32,12 @@ fn a_refused_fit_leaves_its_memory_alone() {
     assert_eq!(refusal(gp, x, &[1.0, 1e300]), Error::Target(1));
     assert_eq!(refusal(gp.noise(-1.0), x, y), Error::Noise(0));
     assert_eq!(refusal(gp.noise(&[1.0, NAN]), x, y), Error::Noise(1));
-    assert!(matches!(refusal(gp.noise(&[1.0]), x, y), Error::Length { found: 1, .. }));
+    assert_matches!(refusal(gp.noise(&[1.0]), x, y), Error::Length { found: 1, .. });
     assert_eq!(refusal(gp.mean(Mean::Constant(NAN)), x, y), Error::Mean);
     let careless = Solver::Cg(Cg { tolerance: Some(NAN), ..Cg::default() });
     assert_eq!(refusal(gp.solver(careless), x, y), Error::CgTolerance);
     let full = refusal(gp, &[&[0.0][..]; 50], &[0.0; 50]);
-    assert!(matches!(full, Error::Memory { needed: 1275.., available: 1000 }));
+    assert_matches!(full, Error::Memory { needed: 1275.., available: 1000 });
 }
 
 #[test]
@@ -53,9 +55,9 @@ fn the_memory_that_an_error_asks_for_is_enough() {
 #[test]
 fn a_singular_matrix_names_its_point() {
     let twice = Gp::new(&kernel("rbf()")).without_jitter().fit::<f64>(&[0, 1, 0], &[1, 2, 1]);
-    assert!(matches!(twice, Err(Error::NotPositiveDefinite(failure)) if failure.row == 2));
+    assert_matches!(twice, Err(Error::NotPositiveDefinite(failure)) if failure.row == 2);
     let nothing = Gp::new(&kernel("0 * rbf()")).fit::<f64>(&[0, 1], &[1, 2]);
-    assert!(matches!(nothing, Err(Error::NotPositiveDefinite(failure)) if failure.row == 0));
+    assert_matches!(nothing, Err(Error::NotPositiveDefinite(failure)) if failure.row == 0);
 }
 
 #[test]
@@ -69,15 +71,15 @@ fn bad_queries_are_refused() {
     assert_eq!(model.predict(0.0), Err(at(0, short)));
     assert_eq!(model.means([[0.0, 0.0], [0.0, NAN]]), Err(at(1, nan)));
     assert_eq!(model.predictions([0.0]), Err(at(0, short)));
-    assert!(matches!(
+    assert_matches!(
         model.predict_in(&mut [0.0; 3], [0, 0], &mut [Default::default()]),
         Err(Error::Memory { .. })
-    ));
+    );
     assert_eq!(model.predictions([[0; 2]; 0]), Ok(vec![]));
 
     let mut out = [7.0; 4];
     assert_eq!(model.covariance([[0.0, 0.0], [0.0, NAN]], &mut out), Err(at(1, nan)));
-    assert!(matches!(model.covariance([[0, 0]], &mut out), Err(Error::Length { .. })));
+    assert_matches!(model.covariance([[0, 0]], &mut out), Err(Error::Length { .. }));
     assert_eq!(out, [7.0; 4]);
     assert_eq!(model.covariance([[0; 2]; 0], &mut []), Ok(()));
 }

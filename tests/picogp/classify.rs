@@ -1,5 +1,7 @@
 //! Classifiers: scores against dense algebra, and probabilities against true frequencies.
 
+use std::assert_matches;
+
 use picogp::classify::MAX_CLASSES;
 use picogp::{Cg, Error, Gp, Simd, Solver};
 
@@ -135,13 +137,13 @@ fn bad_labels_and_settings_are_refused() {
         assert_eq!(refusal(&[0.0, wrong]), Error::Target(1));
     }
     assert_eq!(refusal(&[1.0, 1.0]).to_string(), "expected 2 classes or more, found 1");
-    assert!(matches!(refusal(&[0.0, 1.0, 1.0]), Error::Length { .. }));
+    assert_matches!(refusal(&[0.0, 1.0, 1.0]), Error::Length { .. });
     let with_cg = gp.solver(Solver::Cg(Cg::default())).fit_classifier::<f64>([0, 1], [0, 1]);
     assert_eq!(with_cg.unwrap_err(), Error::NeedsFactor);
 
     let classifier = gp.fit_classifier::<f64>([0, 1], [0, 1]).unwrap();
-    assert!(matches!(classifier.classify(0, &mut [0.0; 3]), Err(Error::Length { .. })));
-    assert!(matches!(classifier.classify(f64::NAN, &mut [0.0; 2]), Err(Error::Point { .. })));
+    assert_matches!(classifier.classify(0, &mut [0.0; 3]), Err(Error::Length { .. }));
+    assert_matches!(classifier.classify(f64::NAN, &mut [0.0; 2]), Err(Error::Point { .. }));
 }
 
 #[test]

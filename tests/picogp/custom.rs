@@ -1,5 +1,7 @@
 //! A covariance function of one's own, against dense algebra.
 
+use std::assert_matches;
+
 use picogp::custom::{CustomGp, capacity};
 use picogp::{Cg, Error, Precision, Real, Solver};
 
@@ -45,18 +47,21 @@ fn refusals_name_their_cause() {
     let gp = CustomGp::new(|x: &f32, z: &f32| f32::from((x - z).abs() <= 1.0)).noise(0.01);
     let fit = |gp: CustomGp<_>, x: &'static [f32], y: &[f32]| gp.fit_in([0.0; 400], x, y);
     let three = fit(gp, &[0.0, 1.0, 2.0], &[0.0; 3]).err();
-    assert!(matches!(three, Some(Error::NotPositiveDefinite(at)) if at.row == 2));
+    assert_matches!(three, Some(Error::NotPositiveDefinite(at)) if at.row == 2);
     let two = fit(gp, &[0.0, 2.0], &[1.0, 5.0]).unwrap();
-    assert!(matches!(two.predict(&1.0), Err(Error::NotPositiveDefinite(at)) if at.pivot < -0.9));
+    assert_matches!(two.predict(&1.0), Err(Error::NotPositiveDefinite(at)) if at.pivot < -0.9);
     assert_eq!(two.mean(&9.0), Ok(3.0));
     assert_eq!(two.predict_in(&mut [0.0], &9.0), Err(Error::Memory { needed: 2, available: 1 }));
 
     let refusal = |gp, y: &[f32]| fit(gp, &[0.0, 2.0], y).err().unwrap();
     assert_eq!(refusal(gp, &[1.0, f32::NAN]), Error::Target(1));
-    assert!(matches!(refusal(gp, &[1.0]), Error::Length { expected: 2, found: 1, .. }));
+    assert_matches!(refusal(gp, &[1.0]), Error::Length { expected: 2, found: 1, .. });
     assert_eq!(refusal(gp.noise(-1.0), &[1.0; 2]), Error::Noise(0));
     assert_eq!(refusal(gp.mean(1e39), &[1.0; 2]), Error::Mean);
     assert_eq!(refusal(gp.noise(1e-7), &[1.0; 2]), Error::IllConditioned(Precision::F32));
     assert_eq!(fit(gp, &[], &[]).err(), Some(Error::NoPoints));
-    assert!(matches!(fit(gp, &[0.0; 99], &[0.0; 99]), Err(Error::Memory { available: 400, .. })));
+    assert_matches!(
+        fit(gp, &[0.0; 99], &[0.0; 99]).err(),
+        Some(Error::Memory { available: 400, .. })
+    );
 }

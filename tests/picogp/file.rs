@@ -1,5 +1,7 @@
 //! Model files: round trips, stored files that must keep opening, and damage of every kind.
 
+use std::assert_matches;
+
 use picogp::file::{Contents, FileError, ModelFile, TrainingData, precision_of};
 use picogp::{Cg, Gp, Mean, Precision, Real, Solver};
 use proptest::prelude::*;
@@ -219,10 +221,10 @@ fn a_refused_write_leaves_the_buffer_alone() {
     let kernel = kernel("rbf() + linear()");
     let model = Gp::new(&kernel).fit::<f64>([0, 1], [1, 2]).unwrap();
     let mut buffer = [7; 2000];
-    assert!(matches!(
+    assert_matches!(
         Contents::new(&model).write(&mut buffer[..100]),
         Err(FileError::TooShort { .. })
-    ));
+    );
     assert_eq!(
         Contents::new(&model).names(&["a\0"], &["y"]).write(&mut buffer),
         Err(FileError::Names)

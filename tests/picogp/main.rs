@@ -22,6 +22,7 @@ mod online;
 mod oracle;
 mod properties;
 mod reference;
+mod released;
 mod strategies;
 mod support;
 mod training;

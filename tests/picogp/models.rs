@@ -1,5 +1,7 @@
 //! Several targets, trends, scalings, terms, samples, repeats and leave-one-out.
 
+use std::assert_matches;
+
 use nalgebra::{DMatrix, DVector};
 use picogp::train::baselines;
 use picogp::{Belief, Error, Gp, Mean, Prediction};
@@ -39,7 +41,7 @@ fn targets_on_one_factor_equal_separate_fits() {
     }
     assert_near(together.log_likelihood().unwrap(), likelihood, 1e-8, "likelihood");
     assert_eq!(together.mean(&z[0]), Err(Error::SeveralTargets(3)));
-    assert!(matches!(together.target(3), Err(Error::Index { count: 3, .. })));
+    assert_matches!(together.target(3), Err(Error::Index { count: 3, .. }));
 }
 
 /// The least-squares plane, by nalgebra's singular value decomposition.
@@ -117,7 +119,7 @@ fn each_term_has_its_own_posterior() {
             assert_near(slope[0], rise / 2e-6, 1e-6, "slope");
         }
     }
-    assert!(matches!(model.term(4), Err(Error::Index { count: 4, .. })));
+    assert_matches!(model.term(4), Err(Error::Index { count: 4, .. }));
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Training: what it finds, what it leaves alone, and that units do not matter.
 
+use std::assert_matches;
+
 use picogp::train::{Objective, Trained, Training};
 use picogp::{Error, Gp, Precision, Prediction};
 
@@ -186,10 +188,10 @@ fn stepping_in_dirty_memory_equals_running_and_threads_change_nothing() {
     let ((x, y), kernel) = (bench_test(540, 9), kernel("rbf(l=ard)"));
     let training = Training::new(Gp::new(&kernel)).restarts(1);
     let mut memory = vec![f64::NAN; training.memory_len::<128>(540, 3, 1).unwrap()];
-    assert!(matches!(
+    assert_matches!(
         training.start::<f64, _, _, 128>(&mut memory[1..], &x, &y).err(),
         Some(Error::Memory { .. })
-    ));
+    );
     assert_eq!(
         training.start::<f64, _, _, 128>(&mut memory, &x, &y).unwrap().finish().err(),
         Some(Error::NotStarted)
@@ -213,7 +215,7 @@ fn relative_error(text: &str, x: &[f64], truth: impl Fn(f64) -> f64) -> f64 {
         .gp()
         .fit::<f64>(x, &y)
         .unwrap();
-    let between = x.windows(2).take(40).map(|pair| 0.5 * (pair[0] + pair[1]));
+    let between = x.array_windows().take(40).map(|[a, b]| 0.5 * (a + b));
     (between.map(|x| (model.mean(x).unwrap() - truth(x)).powi(2)).sum::<f64>() / 40.0).sqrt() / sd
 }
 

@@ -1,5 +1,6 @@
 //! The checker: known invalid functions, valid ones in any units, and the library's own kernels.
 
+use std::assert_matches;
 use std::f64::consts::PI;
 
 use micromath::F32Ext;
@@ -175,14 +176,14 @@ fn every_kernel_passes_at_full_effort() {
 fn other_flaws_and_refusals_are_named() {
     let checker = Checker::new(1).effort(0.02);
     let skew = checker.function(|x: &[f64], z: &[f64]| (-(x[0] - z[0]).max(0.0)).exp());
-    assert!(matches!(skew, Ok(Verdict::Asymmetric([x, z])) if x != z));
+    assert_matches!(skew, Ok(Verdict::Asymmetric([x, z])) if x != z);
     let sinc = checker.function(|x: &[f64], z: &[f64]| distance(x, z).sin() / distance(x, z));
-    assert!(matches!(sinc, Ok(Verdict::NotFinite([x, z])) if x == z));
+    assert_matches!(sinc, Ok(Verdict::NotFinite([x, z])) if x == z);
     assert_eq!(checker.function(|_: &[f64], _| f64::INFINITY), Err(Error::Overflow));
     assert_eq!(checker.effort(f64::NAN).function(dot), Err(Error::Setting));
     assert_eq!(Checker::new(0).function(dot), Err(picogp::Error::InputCount(0).into()));
     let image = Checker::new(784).kernel::<f32, _>(&kernel("conv_ntk(shape=[28, 28, 1], depth=9)"));
-    assert!(matches!(image, Err(Error::TooCostly { effort: 2.0.. })), "{image:?}");
+    assert_matches!(image, Err(Error::TooCostly { effort: 2.0.. }), "{image:?}");
 }
 
 #[test]

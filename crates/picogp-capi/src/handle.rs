@@ -51,7 +51,7 @@ impl<H: Handle> Place<H> {
         // SAFETY: the handle exists. C may not have initialised it, so the read is volatile: the
         // compiler can assume nothing about what it finds.
         let found = unsafe { self.slot.cast::<usize>().read_volatile() };
-        if found == self.seal() { Ok(()) } else { Err(PICOGP_NOT_OPEN) }
+        (found == self.seal()).ok_or(PICOGP_NOT_OPEN)
     }
 
     #[inline(always)]

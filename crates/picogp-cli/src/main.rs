@@ -4,6 +4,7 @@ mod chart;
 mod commands;
 mod config;
 mod dataset;
+mod destination;
 mod kernel_text;
 mod markers;
 mod mean_file;

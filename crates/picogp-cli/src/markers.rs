@@ -37,7 +37,7 @@ fn is_apart(value: f64, rest: &[f64]) -> bool {
     let trimmed = if rest.len() < 8 { 0 } else { rest.len().div_ceil(50) };
     let middle = &rest[trimmed..rest.len() - trimmed];
     let range = middle[middle.len() - 1] - middle[0];
-    let mut steps: Vec<f64> = middle.windows(2).map(|pair| pair[1] - pair[0]).collect();
+    let mut steps: Vec<f64> = middle.array_windows().map(|[low, high]| high - low).collect();
     steps.sort_unstable_by(f64::total_cmp);
     let (usual_step, widest_step) = (steps[steps.len() / 2], steps[steps.len() - 1]);
 

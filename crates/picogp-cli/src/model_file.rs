@@ -99,6 +99,11 @@ pub fn input_names(file: &Description<'_>) -> Vec<String> {
     or_numbered(file.input_names(), "x", file.inputs())
 }
 
+/// The class of one row of a classifier's training targets.
+pub fn class_of(scores: &[f64]) -> f64 {
+    scores.iter().position(|&score| score > 0.0).unwrap_or(0) as f64
+}
+
 /// The name of the column that a classifier predicts.
 pub fn label_column<'a>(file: &Description<'a>) -> &'a str {
     file.label_column().unwrap_or("y")

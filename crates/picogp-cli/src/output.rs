@@ -1,10 +1,8 @@
-//! Results on standard output, notes on standard error, and files that appear whole.
+//! Results on standard output, and notes on standard error.
 
 use std::io::{self, BufWriter, StdoutLock, Write};
-use std::path::Path;
 
-use anyhow::{Context, Result};
-use atomic_write_file::AtomicWriteFile;
+use anyhow::Result;
 use clap::ValueEnum;
 use picogp::{Precision, Real};
 use serde_json::Value;
@@ -50,7 +48,11 @@ pub fn add_targets(fields: &mut Value, targets: Vec<Value>) {
 
 /// Prints an object as JSON, or else as a line for each field, with a paragraph for each target.
 pub fn report(fields: &Value, json: bool) -> Result<()> {
-    let mut out = io::stdout().lock();
+    report_to(&mut io::stdout().lock(), fields, json)
+}
+
+/// [`report`], to any stream.
+pub fn report_to(out: &mut dyn Write, fields: &Value, json: bool) -> Result<()> {
     if json {
         return Ok(writeln!(out, "{fields:#}")?);
     }
@@ -59,7 +61,7 @@ pub fn report(fields: &Value, json: bool) -> Result<()> {
         |name: &str| name != "targets" && targets.iter().all(|own| own.get(name).is_none());
     let width =
         fields.as_object().into_iter().flatten().map(|(name, _)| name.len()).fold(15, usize::max);
-    let print = |out: &mut StdoutLock<'_>, fields: &Value, wanted: &dyn Fn(&str) -> bool| {
+    let print = |out: &mut dyn Write, fields: &Value, wanted: &dyn Fn(&str) -> bool| {
         let fields = fields.as_object().into_iter().flatten();
         let mut fields = fields.filter(|(name, value)| wanted(name) && !value.is_null());
         fields.try_for_each(|(name, value)| match (name.as_str(), value) {
@@ -69,10 +71,10 @@ pub fn report(fields: &Value, json: bool) -> Result<()> {
             _ => writeln!(out, "{name:width$}  {}", for_people(value)),
         })
     };
-    print(&mut out, fields, &is_shared)?;
+    print(out, fields, &is_shared)?;
     for target in targets {
         writeln!(out)?;
-        print(&mut out, target, &|_| true)?;
+        print(out, target, &|_| true)?;
     }
     Ok(())
 }
@@ -165,29 +167,4 @@ impl Csv {
     pub fn finish(mut self) -> Result<()> {
         Ok(self.out.flush()?)
     }
-}
-
-/// Refuses an output that is one of the files being read.
-pub fn check_overwrite(output: &Path, inputs: &[&Path]) -> Result<()> {
-    match inputs.iter().find(|input| same_file::is_same_file(input, output).unwrap_or(false)) {
-        Some(input) => anyhow::bail!(
-            "the output would overwrite its data, {}; choose another file",
-            input.display()
-        ),
-        None => Ok(()),
-    }
-}
-
-/// Replaces a file only with a complete one. A device or a pipe is written to as it is.
-pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || {
-        if path.metadata().is_ok_and(|found| !found.is_file()) {
-            return std::fs::write(path, bytes);
-        }
-        // Through a link, not over it.
-        let mut file = AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path))?;
-        file.write_all(bytes)?;
-        file.commit()
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
 }

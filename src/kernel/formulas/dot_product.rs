@@ -17,7 +17,7 @@ pub struct Linear;
 impl Formula for Linear {
     const NAME: &str = "linear";
     const ALSO_KNOWN_AS: &str = "dot_product dot lin";
-    const ARGUMENTS: &[&Argument] = &[&OFFSET];
+    const ARGUMENTS: &[Argument] = &[OFFSET];
     const STATIONARY: bool = false;
     const SEPARABLE: bool = false;
 
@@ -45,7 +45,7 @@ pub struct Poly;
 impl Formula for Poly {
     const NAME: &str = "poly";
     const ALSO_KNOWN_AS: &str = "polynomial";
-    const ARGUMENTS: &[&Argument] = &[&DEGREE, &POLY_OFFSET];
+    const ARGUMENTS: &[Argument] = &[DEGREE, POLY_OFFSET];
     const STATIONARY: bool = false;
     const SEPARABLE: bool = false;
 

@@ -17,7 +17,6 @@ const LENGTH: Argument =
         .measured_in(Units::Length);
 
 /// `factor / l` for one input.
-#[cfg_attr(small, inline(never))]
 fn per_length<S: Scalar>(factor: S, arguments: &dyn Arguments<S>, input: usize) -> S {
     factor / arguments.at(&LENGTH, input)
 }

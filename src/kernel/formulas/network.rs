@@ -45,12 +45,11 @@ pub trait Architecture {
     /// Of its NNGP and of its tangent kernel.
     const NAMES: [&str; 2];
     const ALSO_KNOWN_AS: [&str; 2];
-    const ARGUMENTS: &[&Argument];
+    const ARGUMENTS: &[Argument];
 
     fn wiring<S: Scalar>(arguments: &dyn Arguments<S>) -> Wiring;
 }
 
-#[cfg_attr(small, inline(never))]
 fn whole<S: Scalar>(arguments: &dyn Arguments<S>, argument: &Argument, item: usize) -> usize {
     arguments.at(argument, item).real().to_count()
 }
@@ -60,9 +59,8 @@ pub struct Dense;
 impl Architecture for Dense {
     const NAMES: [&str; 2] = ["nngp", "ntk"];
     const ALSO_KNOWN_AS: [&str; 2] = ["relu arccos arccosine mlp", "tangent"];
-    const ARGUMENTS: &[&Argument] = &[&ACTIVATION, &SLOPE, &DEPTH, &WEIGHT, &BIAS, &INPUT_WEIGHT];
+    const ARGUMENTS: &[Argument] = &[ACTIVATION, SLOPE, DEPTH, WEIGHT, BIAS, INPUT_WEIGHT];
 
-    #[cfg_attr(small, inline(never))]
     fn wiring<S: Scalar>(arguments: &dyn Arguments<S>) -> Wiring {
         Wiring::Chain(Chain::dense(whole(arguments, &DEPTH, 0), arguments.inputs()))
     }
@@ -73,10 +71,9 @@ pub struct Convolutional;
 impl Architecture for Convolutional {
     const NAMES: [&str; 2] = ["conv_nngp", "conv_ntk"];
     const ALSO_KNOWN_AS: [&str; 2] = ["conv cnn cnn_nngp", "cntk cnn_ntk"];
-    const ARGUMENTS: &[&Argument] =
-        &[&ACTIVATION, &SLOPE, &SHAPE, &FILTER, &LAYERS, &WEIGHT, &BIAS, &INPUT_WEIGHT, &READOUT];
+    const ARGUMENTS: &[Argument] =
+        &[ACTIVATION, SLOPE, SHAPE, FILTER, LAYERS, WEIGHT, BIAS, INPUT_WEIGHT, READOUT];
 
-    #[cfg_attr(small, inline(never))]
     fn wiring<S: Scalar>(arguments: &dyn Arguments<S>) -> Wiring {
         let sides = [0, 1].map(|axis| whole(arguments, &SHAPE, axis));
         let is_flat = |axis: usize| sides[axis] == 1 && arguments.count(&FILTER) < 2;
@@ -96,10 +93,9 @@ pub struct Recurrent;
 impl Architecture for Recurrent {
     const NAMES: [&str; 2] = ["rnn_nngp"; 2];
     const ALSO_KNOWN_AS: [&str; 2] = ["rnn recurrent"; 2];
-    const ARGUMENTS: &[&Argument] =
-        &[&ACTIVATION, &SLOPE, &FEATURES, &WEIGHT, &BIAS, &INPUT_WEIGHT, &RAGGED];
+    const ARGUMENTS: &[Argument] =
+        &[ACTIVATION, SLOPE, FEATURES, WEIGHT, BIAS, INPUT_WEIGHT, RAGGED];
 
-    #[cfg_attr(small, inline(never))]
     fn wiring<S: Scalar>(arguments: &dyn Arguments<S>) -> Wiring {
         let (each, is_ragged) = (whole(arguments, &FEATURES, 0), whole(arguments, &RAGGED, 0) == 1);
         let units = arguments.inputs().saturating_sub(is_ragged.into()) / each.max(1);
@@ -117,7 +113,7 @@ fn activation<S: Scalar>(arguments: &dyn Arguments<S>) -> Activation {
 impl<A: Architecture, const TANGENT: bool> Formula for Wide<A, TANGENT> {
     const NAME: &str = A::NAMES[TANGENT as usize];
     const ALSO_KNOWN_AS: &str = A::ALSO_KNOWN_AS[TANGENT as usize];
-    const ARGUMENTS: &[&Argument] = A::ARGUMENTS;
+    const ARGUMENTS: &[Argument] = A::ARGUMENTS;
     const STATIONARY: bool = false;
     const SEPARABLE: bool = false;
     const INPUTS_ARE_FEATURES: bool = false;

@@ -21,7 +21,7 @@ pub struct Periodic;
 impl Formula for Periodic {
     const NAME: &str = "periodic";
     const ALSO_KNOWN_AS: &str = "exp_sine_squared per";
-    const ARGUMENTS: &[&Argument] = &[&LENGTH.measured_in(Units::None), &PERIOD];
+    const ARGUMENTS: &[Argument] = &[LENGTH.measured_in(Units::None), PERIOD];
     const INPUTS_ARE_FEATURES: bool = false;
 
     fn input_scale<S: Scalar>(arguments: &dyn Arguments<S>, input: usize) -> S {
@@ -65,7 +65,7 @@ pub struct Cosine;
 impl Formula for Cosine {
     const NAME: &str = "cosine";
     const ALSO_KNOWN_AS: &str = "cos";
-    const ARGUMENTS: &[&Argument] = &[&PERIOD];
+    const ARGUMENTS: &[Argument] = &[PERIOD];
     const SEPARABLE: bool = false;
     const INPUTS_ARE_FEATURES: bool = false;
 

@@ -14,7 +14,7 @@ pub struct Rbf;
 impl Formula for Rbf {
     const NAME: &str = "rbf";
     const ALSO_KNOWN_AS: &str = "se gaussian squared_exponential expsquared";
-    const ARGUMENTS: &[&Argument] = &[&LENGTH];
+    const ARGUMENTS: &[Argument] = &[LENGTH];
 
     fn input_scale<S: Scalar>(arguments: &dyn Arguments<S>, input: usize) -> S {
         per_length(S::literal(GAUSSIAN_SCALE), arguments, input)
@@ -31,7 +31,7 @@ pub struct Matern12;
 impl Formula for Matern12 {
     const NAME: &str = "matern12";
     const ALSO_KNOWN_AS: &str = "exp exponential laplace ou";
-    const ARGUMENTS: &[&Argument] = &[&LENGTH];
+    const ARGUMENTS: &[Argument] = &[LENGTH];
 
     fn input_scale<S: Scalar>(arguments: &dyn Arguments<S>, input: usize) -> S {
         per_length(S::literal(LOG2_E), arguments, input)
@@ -51,7 +51,7 @@ pub struct Matern32;
 
 impl Formula for Matern32 {
     const NAME: &str = "matern32";
-    const ARGUMENTS: &[&Argument] = &[&LENGTH];
+    const ARGUMENTS: &[Argument] = &[LENGTH];
 
     fn input_scale<S: Scalar>(arguments: &dyn Arguments<S>, input: usize) -> S {
         const ROOT_3: f64 = 1.732_050_807_568_877_2;
@@ -70,7 +70,7 @@ pub struct Matern52;
 impl Formula for Matern52 {
     const NAME: &str = "matern52";
     const ALSO_KNOWN_AS: &str = "matern";
-    const ARGUMENTS: &[&Argument] = &[&LENGTH];
+    const ARGUMENTS: &[Argument] = &[LENGTH];
 
     fn input_scale<S: Scalar>(arguments: &dyn Arguments<S>, input: usize) -> S {
         const ROOT_5: f64 = 2.236_067_977_499_79;
@@ -95,7 +95,7 @@ pub struct Rq;
 impl Formula for Rq {
     const NAME: &str = "rq";
     const ALSO_KNOWN_AS: &str = "rational_quadratic ratquad";
-    const ARGUMENTS: &[&Argument] = &[&LENGTH, &ALPHA];
+    const ARGUMENTS: &[Argument] = &[LENGTH, ALPHA];
 
     fn input_scale<S: Scalar>(arguments: &dyn Arguments<S>, input: usize) -> S {
         let alpha = arguments.get(&ALPHA);
@@ -129,7 +129,7 @@ pub struct Wendland;
 impl Formula for Wendland {
     const NAME: &str = "wendland";
     const ALSO_KNOWN_AS: &str = "piecewise_polynomial compact";
-    const ARGUMENTS: &[&Argument] = &[&LENGTH, &SMOOTHNESS];
+    const ARGUMENTS: &[Argument] = &[LENGTH, SMOOTHNESS];
 
     fn input_scale<S: Scalar>(arguments: &dyn Arguments<S>, input: usize) -> S {
         per_length(S::literal(1.0), arguments, input)

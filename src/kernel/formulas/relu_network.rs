@@ -19,7 +19,7 @@ fn chain<T: Real>(depth: T, features: usize) -> Chain {
 
 impl Formula for ReluNngp {
     const NAME: &str = Nngp::NAME;
-    const ARGUMENTS: &[&Argument] = Nngp::ARGUMENTS;
+    const ARGUMENTS: &[Argument] = Nngp::ARGUMENTS;
     const STATIONARY: bool = false;
     const SEPARABLE: bool = false;
     const INPUTS_ARE_FEATURES: bool = false;

@@ -15,7 +15,7 @@ pub struct White;
 impl Formula for White {
     const NAME: &str = "white";
     const ALSO_KNOWN_AS: &str = "noise white_noise white_kernel nugget";
-    const ARGUMENTS: &[&Argument] = &[&NOISE];
+    const ARGUMENTS: &[Argument] = &[NOISE];
 
     fn input_scale<S: Scalar>(_: &dyn Arguments<S>, _: usize) -> S {
         S::literal(0.0)

@@ -57,7 +57,6 @@ impl Activation {
         all.get(place).copied().unwrap_or(Custom)
     }
 
-    #[cfg_attr(small, inline(never))]
     #[cfg_attr(not(small), inline(always))]
     pub(super) fn rule(self) -> Rule {
         let of = |mixture, step| Rule::Smooth(Curve::Steps(mixture, step));

@@ -88,7 +88,7 @@ impl Convolution {
             };
             let (records, gain) =
                 (take(&mut features, pixels * record_len), weights.gain / fan_in.root());
-            for (pixel, record) in records.chunks_exact_mut(record_len).enumerate() {
+            for (pixel, record) in records.chunks_exact_mut(record_len.max(1)).enumerate() {
                 let mut variance = weights.bias * weights.bias;
                 for row in window(pixel / width.max(1), filter[0], height) {
                     for column in window(pixel % width.max(1), filter[1], width) {
@@ -256,7 +256,6 @@ impl Overlap {
 }
 
 /// Stores the part of a signal that the layer reads.
-#[cfg_attr(small, inline(never))]
 #[cfg_attr(not(small), inline(always))]
 fn spill<V: Spill>(layer: impl Layer<V>, signal: Signal<V>, image: &mut [V::Real], pixel: usize) {
     if layer.is_sharp() {

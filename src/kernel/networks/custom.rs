@@ -90,11 +90,11 @@ fn interpolate<S: Scalar>(samples: &[[S; 2]], x: S) -> Option<[S; 2]> {
         S::literal(0.0) - ab * d * half,
         ab * c * sixth,
     ];
-    let mut both = [S::literal(0.0); 2];
-    for (weight, values) in lagrange.into_iter().zip(nearby) {
-        both = [0, 1].map(|side| both[side].plus_product(weight, values[side]));
+    let (mut right, mut left) = (S::literal(0.0), S::literal(0.0));
+    for (weight, &[at_right, at_left]) in lagrange.into_iter().zip(nearby) {
+        (right, left) = (right.plus_product(weight, at_right), left.plus_product(weight, at_left));
     }
-    Some(both)
+    Some([right, left])
 }
 
 /// Writes the coefficients at unit length, and returns their length: infinite past the table.

@@ -102,7 +102,6 @@ impl Network {
     }
 
     /// The numbers of scratch for one pair.
-    #[cfg_attr(small, inline(never))]
     pub fn scratch_len(self) -> usize {
         match self.wiring {
             Wiring::Chain(_) => 0,

@@ -1,5 +1,7 @@
 //! Real random networks against the kernels, with which they share no formula.
 
+use std::assert_matches;
+
 use picogp::analysis::{Error, Estimate, Limit, Moments};
 
 use super::with_threads;
@@ -179,8 +181,5 @@ fn other_kernels_and_large_jobs_are_refused() {
     assert_eq!(limit.measure(10, 1, 0), Err(Error::TooFewDraws));
     assert_eq!(limit.measure(8193, 2, 0), Err(Error::TooWide));
     assert_eq!(limit.measure(usize::MAX, usize::MAX, 0), Err(Error::TooWide));
-    assert!(matches!(
-        limit.measure(8192, 10_000, 0),
-        Err(Error::TooMuchWork { most_draws: 2000.. })
-    ));
+    assert_matches!(limit.measure(8192, 10_000, 0), Err(Error::TooMuchWork { most_draws: 2000.. }));
 }

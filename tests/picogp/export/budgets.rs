@@ -1,5 +1,7 @@
 //! Shrinking to fit flash and RAM.
 
+use std::assert_matches;
+
 use picogp::export::{Arithmetic, Form, Refusal};
 use picogp::file::{FileError, GridFile, ModelFile};
 
@@ -31,7 +33,9 @@ fn a_budget_is_used_well_and_the_loss_is_reported_truly() {
 fn a_budget_that_is_too_small_gives_the_least_that_would_do() {
     let fitted = Fitted::smooth("rbf() + white(v=0.003)", 20, 2);
     let Err(Refusal::Flash(least)) = fitted.export(|export| export.flash(100)) else { panic!() };
-    assert_eq!(fitted.export(|export| export.flash(least)).unwrap().bytes().len(), least);
+    assert_eq!(fitted.export(|export| export.flash(least - 1)).unwrap_err(), Refusal::Flash(least));
+    let one_point = fitted.export(|export| export.flash(least));
+    assert_matches!(one_point, Err(Refusal::NoBetterThanALine { rmse, line_rmse }) if rmse > 0.9 * line_rmse);
     assert_eq!(fitted.export(|export| export.ram(8)).unwrap_err(), Refusal::Ram(4 * (16 + 2)));
 }
 

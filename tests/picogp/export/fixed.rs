@@ -1,5 +1,7 @@
 //! The mean in integers.
 
+use std::assert_matches;
+
 use picogp::export::{Arithmetic, Exported, Refusal};
 use picogp::file::{FileError, IntegerFile, ModelFile};
 use picogp::fixed::IntegerModel;
@@ -74,7 +76,7 @@ fn the_most_extreme_inputs_give_the_prior_mean() {
         let mean = model.target_scales().next().unwrap().decode(model.mean(&point).unwrap());
         assert_near(mean, average, 1e-3, format_args!("{point:?}"));
     }
-    assert!(matches!(model.mean(&[0]), Err(Error::Point { .. })));
+    assert_matches!(model.mean(&[0]), Err(Error::Point { .. }));
 }
 
 /// Tests have overflow checks on, so any overflow here is a panic.

@@ -1,9 +1,12 @@
 //! Export: mean-only models, self-tests, budgets, fixed point and generated source.
 
 mod budgets;
+mod cures;
 mod fixed;
 mod source;
 mod stored;
+
+use std::assert_matches;
 
 use picogp::export::{Export, Exported, Refusal};
 use picogp::file::{Contents, ModelFile, TrainingData};
@@ -81,7 +84,7 @@ fn a_model_that_f32_would_break_is_refused() {
     let fitted = Fitted::new("100 * rbf(l=10) + white(v=1e-8)", Mean::Average, &points, &targets);
     for arithmetic in [Arithmetic::F32, Arithmetic::Fixed] {
         let refusal = fitted.export(|export| export.arithmetic(arithmetic)).unwrap_err();
-        assert!(matches!(refusal, Refusal::Inaccurate { share: 10.0.., .. }), "{refusal}");
+        assert_matches!(refusal, Refusal::Inaccurate { share: 10.0.., .. }, "{refusal}");
     }
     let wide = fitted.export(|export| export.arithmetic(Arithmetic::F64)).unwrap();
     assert_eq!(ModelFile::<f64>::open(wide.bytes()).unwrap().self_test(), Ok(()));
@@ -110,5 +113,25 @@ fn a_saved_model_gives_back_its_settings_and_another_model_is_noticed() {
         };
         assert!(export(file.gp(&kernel)).unwrap().accuracy[0].max_error < 1e-4);
         assert_eq!(export(plain.mean(Mean::Constant(-9.0))).unwrap_err(), Refusal::Mismatch);
+    }
+}
+
+#[test]
+fn stored_settings_give_back_what_the_model_alone_cannot_show() {
+    // The targets average zero, and a point is repeated.
+    let (inputs, targets, kernel) =
+        ([0.0, 1.0, 1.0], [-2.0, 0.5, 1.5], kernel("rbf() + white(v=1)"));
+    let (plain, other_targets) = (Gp::new(&kernel), [4.0, 7.0, 6.0]);
+    let means = [Mean::Zero, Mean::Linear, Mean::Constant(2.0)].map(|mean| plain.mean(mean));
+    for gp in means.into_iter().chain([plain, plain.merge_repeats().standardize().noise(1e-7)]) {
+        let model = gp.fit::<f32>(inputs, targets).unwrap();
+        let words = aligned(&Contents::new(&model).fitted_by(gp).to_vec().unwrap());
+        let file = ModelFile::<f32>::open(bytemuck::cast_slice(&words)).unwrap();
+        let refit = |gp: Gp<'_>| {
+            let model = gp.fit::<f64>(inputs, other_targets).unwrap();
+            (model.points(), model.predict(3).unwrap())
+        };
+        assert_eq!(refit(file.gp(&kernel)), refit(gp));
+        assert_eq!(file.kernel_text(), Some(&*kernel.to_string()));
     }
 }

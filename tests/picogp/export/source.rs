@@ -1,8 +1,8 @@
 //! Generated source, compiled and run.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
 
 use picogp::export::{Arithmetic, Export, Exported, Refusal};
 
@@ -79,6 +79,7 @@ fn examples_in_the_manual() -> String {
 #[test]
 fn rust_source_compiles_with_any_names() {
     let main = r#"
+        #![deny(warnings)]
         use std::io::Write;
         mod floats;
         mod integers { include!("integers.rs"); }
@@ -98,21 +99,22 @@ fn rust_source_compiles_with_any_names() {
         fs::write(folder.join(name), exported.to_rust()).unwrap();
     }
 
-    // The library that this test was built with lies beside it, and is the latest there.
-    let libraries = env::current_exe().unwrap().parent().unwrap().to_owned();
-    let files = fs::read_dir(&libraries).unwrap().map(|entry| entry.unwrap());
-    let library = files.filter(|file| {
-        let name = file.file_name().into_string().unwrap_or_default();
-        name.starts_with("libpicogp-") && name.ends_with(".rlib")
-    });
-    let library = library.max_by_key(|file| file.metadata().unwrap().modified().unwrap()).unwrap();
-    output_of(
-        Command::new(Path::new(env!("CARGO")).with_file_name("rustc"))
-            .args(["--edition=2021", "-Dwarnings", "main.rs"])
-            .arg(format!("-Ldependency={}", libraries.display()))
-            .arg(format!("--extern=picogp={}", library.path().display()))
-            .current_dir(&folder),
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let manifest = format!(
+        r#"[workspace]
+        [package]
+        name = "user"
+        edition = "2021"
+        [[bin]]
+        name = "user"
+        path = "main.rs"
+        [dependencies]
+        picogp.path = {root:?}"#
     );
+    fs::write(folder.join("Cargo.toml"), manifest).unwrap();
+    fs::copy(root.join("Cargo.lock"), folder.join("Cargo.lock")).unwrap();
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["run", "--offline", "--target-dir", "target"]).current_dir(&folder);
     let all: Vec<u8> = exports.iter().flat_map(expected).collect();
-    assert_eq!(output_of(&mut Command::new(folder.join("main"))), all);
+    assert_eq!(output_of(&mut cargo), all);
 }

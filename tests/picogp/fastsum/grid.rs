@@ -1,5 +1,7 @@
 //! Grids, as firmware uses them.
 
+use std::assert_matches;
+
 use picogp::fastsum::{Declined, FastError};
 use picogp::grid::{Grid, GridError};
 use picogp::{Gp, Mean, Model, PointError};
@@ -68,7 +70,7 @@ fn a_grid_refuses_what_it_cannot_do() {
         grid.mean([f32::NAN, 0.0]),
         Err(GridError::Point(PointError::NotFinite { input: 0 }))
     );
-    assert!(matches!(grid.mean(0.0), Err(GridError::Point(PointError::Dimension { .. }))));
+    assert_matches!(grid.mean(0.0), Err(GridError::Point(PointError::Dimension { .. })));
 
     let numbers = grid.numbers();
     assert!((0..numbers.len()).all(|len| Grid::new(&numbers[..len]).is_err()));

@@ -1,5 +1,7 @@
 //! Each method keeps its bound or declines.
 
+use std::assert_matches;
+
 use picogp::fastsum::{Declined, FastError, Method};
 use picogp::{Error, Gp, Mean, Model, Simd};
 
@@ -152,7 +154,7 @@ fn far_queries_and_bad_requests() {
         assert_eq!(checked((&model, &queries, &exact), 1e-6, method, "far").err(), expected);
         assert_eq!(model.means_within(&none, 1e-6, method).unwrap().means, [0.0; 0]);
         let bad = model.means_within(&with_nan, 1e-6, method);
-        assert!(matches!(bad, Err(FastError::Model(Error::Point { index: 1, .. }))));
+        assert_matches!(bad, Err(FastError::Model(Error::Point { index: 1, .. })));
         assert_eq!(model.means_within(&queries, -1.0, method), Err(FastError::Tolerance));
     }
     assert_eq!(model.means_within(&queries, 0.0, Method::Auto).unwrap().means, exact);

@@ -1,5 +1,7 @@
 //! Saving and restoring.
 
+use std::assert_matches;
+
 use picogp::file::{FileError, ModelFile, SAVE_OVERHEAD, SavedLearner};
 use picogp::online::{Eviction, Gate};
 
@@ -106,7 +108,7 @@ fn each_kind_of_file_says_what_it_is() {
     );
     assert_eq!(ModelFile::<f32>::open(&basis_bytes).unwrap_err(), FileError::Basis);
     assert_eq!(restored::<Basis>(&window_bytes).unwrap_err(), FileError::NotALearner);
-    assert!(matches!(window.save(&mut [0; 100]), Err(FileError::TooShort { .. })));
+    assert_matches!(window.save(&mut [0; 100]), Err(FileError::TooShort { .. }));
     let file = SavedLearner::<f32, Window>::open(&window_bytes).unwrap();
     assert_eq!(
         file.restore([0.0; 100]).unwrap_err(),

@@ -1,5 +1,7 @@
 //! The window against batch fits of what it holds.
 
+use std::assert_matches;
+
 use picogp::online::{Eviction, Gate};
 use picogp::{Cg, Error, Precision, Simd, Solver};
 use proptest::collection::vec;
@@ -159,7 +161,7 @@ fn a_repeat_is_as_in_a_batch_fit() {
     let model =
         Gp::new(&kernel("rbf()")).noise(0.01).mean(Mean::Zero).fit::<f32>([0], [0]).unwrap();
     let mut learner = window::<f32>(Window::new(4), &model);
-    assert!(matches!(learner.learn(0, 1), Err(Error::Implausible { .. })));
+    assert_matches!(learner.learn(0, 1), Err(Error::Implausible { .. }));
     learner.set_gate(Gate::OFF);
     assert_eq!(learner.learn(0, 1).unwrap().effect, Effect::Merged(0));
     assert_eq!(learner.points(), 1);
@@ -247,10 +249,7 @@ fn both_learners_start_as_any_model_and_take_several_targets() {
         ];
         assert_near(exact.learn(&x[0], reading).unwrap().surprise, -2.0, 1e-5, "surprise");
         assert_near(fixed.learn(&x[0], reading).unwrap().surprise, -2.0, 1e-5, "surprise");
-        assert!(matches!(
-            single.learn(&x[0], 1.0),
-            Err(Error::Length { expected: 2, found: 1, .. })
-        ));
+        assert_matches!(single.learn(&x[0], 1.0), Err(Error::Length { expected: 2, found: 1, .. }));
         let [mut a, mut b] = [expected; 2];
         exact.predict_all(&x[0], &mut a).unwrap();
         fixed.predict_all(&x[0], &mut b).unwrap();
@@ -288,8 +287,8 @@ fn bad_settings_are_refused() {
     assert_eq!(Window::new(0).start(&model, memory()).unwrap_err(), Error::NoPoints);
     assert_eq!(Window::new(8).start(&model.term(0).unwrap(), memory()).unwrap_err(), Error::Term);
     for points in [500, usize::MAX] {
-        assert!(matches!(Window::new(points).start(&model, memory()), Err(Error::Memory { .. })));
-        assert!(matches!(Basis::new(points).start(&model, memory()), Err(Error::Memory { .. })));
+        assert_matches!(Window::new(points).start(&model, memory()), Err(Error::Memory { .. }));
+        assert_matches!(Basis::new(points).start(&model, memory()), Err(Error::Memory { .. }));
     }
     for factor in [0.0, 1.5, f32::NAN] {
         assert_eq!(

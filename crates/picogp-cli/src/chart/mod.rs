@@ -3,14 +3,13 @@
 mod axis;
 mod draw;
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 pub use axis::{Axis, Scale};
 use clap::Args;
 
-use crate::output::{check_overwrite, write_file};
+use crate::destination::Destination;
 
 /// Okabe and Ito's colours, which most colour-blind readers can tell apart, and three more.
 const COLOURS: [&str; 10] = [
@@ -91,23 +90,20 @@ pub struct Plotting {
 
 impl Plotting {
     /// Where to save the picture, if one is wanted, which is none of the files being read.
-    pub fn path(&self, inputs: &[&Path]) -> Result<Option<&Path>> {
+    pub fn destination(&self, inputs: &[&Path]) -> Result<Option<Destination>> {
         let Some(path) = &self.plot else { return Ok(None) };
+        let destination = Destination::new(path, inputs)?;
         ensure!(
-            path.as_os_str() != "-",
+            !destination.is_standard_output(),
             "the results go to standard output, so `--plot` needs a file"
         );
-        check_overwrite(path, inputs).map(|()| Some(&**path))
+        Ok(Some(destination))
     }
 }
 
-/// Draws panels, so many to a row, into a file or for `-` to standard output.
-pub fn save(path: &Path, panels: &[Panel], columns: usize) -> Result<()> {
-    let text = format!("{}\n", draw::figure(panels, columns));
-    if path == Path::new("-") {
-        return Ok(io::stdout().write_all(text.as_bytes())?);
-    }
-    write_file(path, text.as_bytes())
+/// Draws panels, so many to a row.
+pub fn save(destination: &Destination, panels: &[Panel], columns: usize) -> Result<()> {
+    destination.write(format!("{}\n", draw::figure(panels, columns)).as_bytes())
 }
 
 /// Accepts the name of a picture, unless it promises another format.

@@ -48,7 +48,7 @@ fn time(text: &str) -> Result<f64, Error> {
 impl Dynamics {
     pub fn run(self) -> Result<()> {
         let text = KernelText::parse(&self.kernel)?;
-        let picture = self.plotting.path(&[&self.data, &self.points])?;
+        let picture = self.plotting.destination(&[&self.data, &self.points])?;
         let data = Dataset::for_fitting(&self.data, &self.columns, &self.reading)?;
         ensure!(
             picture.is_none() || data.input_names.len() == 1,
@@ -62,8 +62,8 @@ impl Dynamics {
         let dynamics = dynamics.map_err(|error| {
             in_text(error, &text).downcast().map_or_else(|other| other, |error| data.explain(error))
         })?;
-        if let Some(path) = picture {
-            chart::save(path, &self.panels(&dynamics, &data)?, 1)?;
+        if let Some(picture) = picture {
+            chart::save(&picture, &self.panels(&dynamics, &data)?, 1)?;
         }
 
         let names = data.target_names.iter().flat_map(|y| [format!("{y}_mean"), format!("{y}_sd")]);
@@ -83,7 +83,7 @@ impl Dynamics {
         let [low, high] = ends(data.inputs.iter().copied());
         let margin = if low < high { 0.2 * (high - low) } else { 1.0 };
         let grid: Vec<f64> = evenly([low - margin, high + margin], 400).collect();
-        let predictions = dynamics.predictions(self.time, grid.chunks_exact(1))?;
+        let predictions = dynamics.predictions(self.time, &grid)?;
         let panel = |(target, name): (usize, &String)| {
             let x = Axis::of_input(&data.input_names[0], &data.input_kinds[0])
                 .between([low - margin, high + margin]);

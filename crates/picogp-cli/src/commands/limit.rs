@@ -45,7 +45,7 @@ pub struct Limit {
 impl Limit {
     pub fn run(mut self) -> Result<()> {
         let text = KernelText::parse(&self.kernel)?;
-        let picture = self.plotting.path(&[&self.points.path])?;
+        let picture = self.plotting.destination(&[&self.points.path])?;
         let points = self.points.read(&self.reading)?;
         let limit = analysis::Limit::new(&text.kernel, points.rows.points())
             .map_err(|error| points.explain(error, &text))?;
@@ -59,8 +59,8 @@ impl Limit {
             measured.push((width, progress::during("drawing networks", measure)?));
         }
         measured.reverse();
-        if let Some(path) = picture {
-            chart::save(path, &panels(&measured), 2)?;
+        if let Some(picture) = picture {
+            chart::save(&picture, &panels(&measured), 2)?;
         }
         print(&measured)
     }

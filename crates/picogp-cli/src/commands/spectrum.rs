@@ -49,7 +49,7 @@ impl Spectrum {
     pub fn run(self) -> Result<()> {
         let text = KernelText::parse(&self.kernel)?;
         let path = &self.points.path;
-        let picture = self.plotting.path(&[path, self.at.as_ref().unwrap_or(path)])?;
+        let picture = self.plotting.destination(&[path, self.at.as_ref().unwrap_or(path)])?;
         let points = self.points.read(&self.reading)?;
         let top = self.top.map_or(if self.json { usize::MAX } else { TOP }, |top| top as usize);
         let queries = self
@@ -64,8 +64,8 @@ impl Spectrum {
             analysis::Spectrum::new(&text.kernel, points.rows.points(), functions)
         });
         let spectrum = spectrum.map_err(|error| points.explain(error, &text))?;
-        if let Some(path) = picture {
-            chart::save(path, &panels(&spectrum, &points)?, 2)?;
+        if let Some(picture) = picture {
+            chart::save(&picture, &panels(&spectrum, &points)?, 2)?;
         }
         let Some(queries) = queries else {
             let eigenvalues = spectrum.eigenvalues();
@@ -111,7 +111,7 @@ fn panels(spectrum: &analysis::Spectrum<'_>, points: &Points) -> Result<Vec<Pane
     };
 
     let grid: Vec<f64> = evenly(ends(points.rows.numbers.iter().copied()), 400).collect();
-    let found = spectrum.eigenfunctions(grid.chunks_exact(1))?;
+    let found = spectrum.eigenfunctions(&grid)?;
     let mut functions = Panel::new(
         "",
         Axis::of_input(name, &points.kinds[0]),

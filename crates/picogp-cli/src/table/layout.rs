@@ -165,7 +165,7 @@ fn even_steps(texts: &[&str]) -> Option<(i64, i64)> {
     let numbers = texts.iter().map(|text| text.parse::<i32>().ok().map(i64::from));
     let numbers: Vec<i64> = numbers.collect::<Option<_>>()?;
     let (&start, step) = (numbers.first()?, numbers.get(1).map_or(1, |second| second - numbers[0]));
-    (step > 0 && numbers.windows(2).all(|pair| pair[1] - pair[0] == step)).then_some((start, step))
+    (step > 0 && numbers.array_windows().all(|[a, b]| b - a == step)).then_some((start, step))
 }
 
 /// The rows without those under the header that hold its units or rule it off.

@@ -1,6 +1,6 @@
 //! `picogp export`, and the other commands on what it writes.
 
-use crate::{Desk, assert_near, generated};
+use crate::{Desk, assert_near, generated, hash};
 
 fn wave() -> Desk {
     let row = |i: f64| format!("{},{}", i / 20.0, (i / 20.0).sin() + 0.03 * (i * i).sin());
@@ -68,22 +68,72 @@ fn the_format_follows_the_option_or_else_the_ending() {
     assert_eq!(desk.run("export wave.pgp -o out.pgp --flash 8x").status.code(), Some(2));
 }
 
-#[test]
-fn a_refusal_writes_nothing_and_names_cures_that_work() {
-    let row = |i: f64| format!("{i},{}", i / 20.0 - 1e-5 * i * i + 2e-4 * (i * i).sin());
-    let desk = Desk::with(&[("line.csv", &generated("x,y", 40, row)), ("out.pgp", "before")]);
-    desk.text("fit line.csv -o line.pgp -k rbf()");
-    desk.assert_refuses("export line.pgp -o out.pgp", "f32 cannot hold this model");
-    assert_eq!(desk.read("out.pgp"), b"before");
+fn rmse(desk: &Desk, model: &str) -> f64 {
+    desk.json(&format!("score {model} test.csv"))["rmse"].as_f64().unwrap()
+}
 
-    let said = desk.notes("export line.pgp -o out.pgp");
-    assert!(said.contains("`export --precision f64`"), "{said}");
-    desk.text("export line.pgp -o out.pgp --precision f64");
-    for cure in ["--mean linear", "--precision f32"] {
-        assert!(said.contains(&format!("`fit {cure}`")), "{said}");
-        desk.text(&format!("fit line.csv -o cured.pgp -k rbf() {cure}"));
-        desk.text("export cured.pgp -o out.pgp");
+#[test]
+fn the_default_fit_of_a_sensor_exports_with_no_options() {
+    let (header, rows) =
+        include_str!("../../../../firmware/examples/bench.csv").split_once('\n').unwrap();
+    let table = |keep: &dyn Fn(usize) -> bool| {
+        let kept = rows.lines().enumerate().filter(|&(row, _)| keep(row));
+        kept.fold(format!("{header}\n"), |table, (_, line)| table + line + "\n")
+    };
+    for first in [0, 3, 4, 7] {
+        let (train, test) = (table(&|row| row % 10 != first), table(&|row| row % 10 == first));
+        let desk = Desk::with(&[("d.csv", &train), ("test.csv", &test)]);
+        desk.text("fit d.csv -o m");
+        let said = desk.notes("export m -o e");
+        assert!(
+            said.contains("a stand-in") && said.contains("times the fitted model's RMSE"),
+            "{said}"
+        );
+        assert!(rmse(&desk, "e") < 1.25 * rmse(&desk, "m"), "rows from {first}");
+        let report = desk.json("export m -o again");
+        assert_eq!(desk.read("again"), desk.read("e"));
+        assert_eq!(desk.json("info e")["kernel"], report["kernel"]);
     }
+}
+
+/// A drag that rises steeply with speed, on twenty hulls. Its fit is far beyond f32, for which a
+/// basis is sound only when it has next to no points.
+fn hulls() -> Desk {
+    let row = |i: f64, between: f64| {
+        let [a, b, c] = [0.0, 1.0, 2.0].map(|k| hash(3.0 * (i / 10.0).floor() + k + 1000.0));
+        let speed = (i % 10.0 + between) / 10.0;
+        let drag = 60.0 * speed.powi(6) * (1.0 + 0.3 * a + 0.2 * (6.0 * b).sin()) + c * speed;
+        format!("{a},{b},{c},{speed},{}", drag + 0.2 * hash(i + between))
+    };
+    let table = |between| generated("a,b,c,speed,drag", 200, |i| row(i, between));
+    let desk = Desk::with(&[("d.csv", &table(0.0)), ("test.csv", &table(-0.5))]);
+    desk.text("fit d.csv -o m");
+    desk
+}
+
+#[test]
+fn a_budget_is_never_spent_on_much_less_than_it_allows() {
+    let desk = hulls();
+    for kilobytes in [4, 8] {
+        let report = desk.json(&format!("export m -o e --flash {kilobytes}k"));
+        // The same numbers take twice the room in f64, where rounding is no limit.
+        desk.text(&format!("export m -o wide --precision f64 --flash {}k", 2 * kilobytes));
+        assert!(rmse(&desk, "e") < 1.25 * rmse(&desk, "wide"), "{report}");
+        assert!(report["cure"].is_string() && report["points"].as_u64() > Some(25), "{report}");
+    }
+}
+
+#[test]
+fn a_refusal_writes_nothing_and_names_options_that_work() {
+    let desk = hulls();
+    desk.write("out", "before");
+    desk.assert_refuses("export m -o out --flash 1000", "no better than a straight line");
+
+    desk.write("high.csv", generated("x,y", 40, |i| format!("{i},{}", 1e8 + (i / 5.0).sin())));
+    desk.text("fit high.csv -o high");
+    desk.assert_refuses("export high -o out", "no cure comes near it; `--precision f64` works");
+    assert_eq!(desk.read("out"), b"before");
+    desk.text("export high -o out --precision f64");
 }
 
 #[test]

@@ -6,7 +6,10 @@ mod classify;
 mod config;
 mod export;
 mod large;
+#[cfg(unix)]
+mod outputs;
 mod plot;
+mod released;
 mod replay;
 mod shell;
 mod tables;

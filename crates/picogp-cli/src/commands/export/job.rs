@@ -1,14 +1,12 @@
 //! Giving the library an exact model to export, from a file in either precision.
 
-use std::slice::ChunksExact;
-
 use anyhow::{Context, Result};
 use picogp::export::{Arithmetic, Export, Exported, Refusal};
 use picogp::file::{Contents, Description, ModelFile, TrainingData};
-use picogp::{Gp, Kernel, Model, Real};
+use picogp::{Model, Real};
 
-use crate::kernel_text::{KernelText, NODES};
-use crate::model_file::Opened;
+use crate::kernel_text::KernelText;
+use crate::model_file::{Opened, class_of};
 
 pub const NO_DATA: &str = "has no training data to check it with; export the file that `fit` wrote";
 
@@ -24,7 +22,7 @@ pub struct Device {
 pub struct Job<'a> {
     pub file: Description<'a>,
     pub points: usize,
-    pub text: KernelText,
+    text: KernelText,
     data: TrainingData<'a>,
 }
 
@@ -35,91 +33,42 @@ impl<'a> Job<'a> {
         Ok(Self { file: **file, points: file.model().points(), text, data })
     }
 
-    pub fn rows(&self) -> (ChunksExact<'a, f64>, ChunksExact<'a, f64>) {
-        let TrainingData { inputs, targets } = self.data;
-        (inputs.chunks_exact(self.file.inputs()), targets.chunks_exact(self.file.targets()))
-    }
-
-    /// The process that the saved model came from.
-    pub fn gp(&self, saved: &Opened<'_>) -> Gp<'_> {
-        match saved {
-            Opened::F32(file) => file.gp(&self.text.kernel),
-            Opened::F64(file) => file.gp(&self.text.kernel),
-            Opened::Means(_) => Gp::new(&self.text.kernel),
-        }
-    }
-
-    pub fn export_saved(&self, saved: &Opened<'_>, device: Device) -> Result<Exported, Refusal> {
-        let (gp, kernel) = (self.gp(saved), &*self.text.kernel);
+    /// The export needs the exact model, so one that was saved in f32 is fitted again in f64.
+    pub fn export(&self, saved: &Opened<'_>, device: Device) -> Result<Exported, Refusal> {
+        let (kernel, TrainingData { inputs, targets }) = (&*self.text.kernel, self.data);
         match saved {
             Opened::F64(file) => {
                 let (model, classifier) = (file.model(), file.classifier());
-                let exact =
-                    || classifier.as_ref().map_or(Contents::new(&model), Contents::classifier);
-                self.export_either(&exact, (gp, kernel), device)
+                let exact = classifier.as_ref().map_or(Contents::new(&model), Contents::classifier);
+                self.run(exact.fitted_by(file.gp(kernel)), device, None)
             }
             Opened::F32(file) => {
-                self.fit(gp, &|exact| self.export(exact(), kernel, device, Some(&file.model())))
+                let (gp, fitted) = (file.gp(kernel), Some(file.model()));
+                let (points, targets) =
+                    (inputs.chunks_exact(file.inputs()), targets.chunks_exact(file.targets()));
+                if file.is_classifier() {
+                    let labels: Vec<f64> = targets.map(class_of).collect();
+                    let exact = gp.fit_classifier::<f64>(points, &labels)?;
+                    self.run(Contents::classifier(&exact).fitted_by(gp), device, fitted)
+                } else {
+                    let exact = gp.fit::<f64>(points, targets)?;
+                    self.run(Contents::new(&exact).fitted_by(gp), device, fitted)
+                }
             }
             Opened::Means(_) => Err(Refusal::NoTrainingData),
         }
     }
 
-    /// Fits a process, and exports that.
-    pub fn export_new(
-        &self,
-        process: (Gp<'_>, &Kernel<NODES>),
-        device: Device,
-    ) -> Result<Exported, Refusal> {
-        self.fit(process.0, &|exact| self.export_either(exact, process, device))
-    }
-
-    /// Fits in f64, and gives `then` the contents.
-    fn fit(
-        &self,
-        gp: Gp<'_>,
-        then: &dyn for<'m> Fn(&Exact<'_, 'm>) -> Result<Exported, Refusal>,
-    ) -> Result<Exported, Refusal> {
-        let (points, targets) = self.rows();
-        if !self.file.is_classifier() {
-            let model = gp.fit::<f64>(points, targets)?;
-            return then(&|| Contents::new(&model));
-        }
-        let class =
-            |scores: &[f64]| scores.iter().position(|&score| score > 0.0).unwrap_or(0) as f64;
-        let labels: Vec<f64> = targets.map(class).collect();
-        let classifier = gp.fit_classifier::<f64>(points, labels.chunks_exact(1))?;
-        then(&|| Contents::classifier(&classifier))
-    }
-
-    /// Where the rounded model fails, one fitted in f32 may not, as its weights suit its own rounding.
-    fn export_either(
-        &self,
-        exact: &Exact<'_, '_>,
-        (gp, kernel): (Gp<'_>, &Kernel<NODES>),
-        device: Device,
-    ) -> Result<Exported, Refusal> {
-        self.export(exact(), kernel, device, None::<&Model<f32, Vec<f32>>>).or_else(|refusal| {
-            let Refusal::Inaccurate { arithmetic: Arithmetic::F32, .. } = refusal else {
-                return Err(refusal);
-            };
-            let (points, targets) = self.rows();
-            let fitted = gp.fit::<f32>(points, targets).or(Err(refusal))?;
-            self.export(exact(), kernel, device, Some(&fitted)).or(Err(refusal))
-        })
-    }
-
-    fn export(
+    fn run(
         &self,
         exact: Contents<'_, f64>,
-        kernel: &Kernel<NODES>,
         device: Device,
-        fitted: Option<&Model<f32, impl AsRef<[f32]>>>,
+        fitted: Option<Model<f32, &[f32]>>,
     ) -> Result<Exported, Refusal> {
         let inputs: Vec<&str> = self.file.input_names().collect();
         let targets: Vec<&str> = self.file.target_names().collect();
         let units: Vec<&str> = self.file.input_units().collect();
-        let mut contents = exact.kernel(kernel).training_data(self.data);
+        let mut contents = exact.training_data(self.data);
         if !inputs.is_empty() {
             contents = contents.names(&inputs, &targets);
         }
@@ -135,12 +84,34 @@ impl<'a> Job<'a> {
         if device.mean_only {
             export = export.mean_only();
         }
-        if let Some(fitted) = fitted {
+        if let Some(fitted) = &fitted {
             export = export.fitted_in_f32(fitted);
         }
         export.run()
     }
-}
 
-/// Gives the contents of an exact model, as often as they are needed.
-type Exact<'f, 'm> = dyn Fn() -> Contents<'m, f64> + 'f;
+    /// The rest of a refusal's message, which names only options that have been tried and have worked.
+    pub fn advice(&self, saved: &Opened<'_>, device: Device, refusal: Refusal) -> String {
+        let works = |device| self.export(saved, device).is_ok();
+        let wider = match device.arithmetic {
+            Arithmetic::Fixed => &[Arithmetic::F32, Arithmetic::F64][..],
+            Arithmetic::F32 => &[Arithmetic::F64],
+            Arithmetic::F64 => &[],
+        };
+        let more_precision = || {
+            let found = wider.iter().find(|&&arithmetic| works(Device { arithmetic, ..device }));
+            found.map_or_default(|arithmetic| format!("; `--precision {arithmetic}` works"))
+        };
+        match refusal {
+            Refusal::Flash(_) | Refusal::Ram(_) | Refusal::NoBetterThanALine { .. } => {
+                let helps = !device.mean_only && works(Device { mean_only: true, ..device });
+                format!("; raise the budget{}", if helps { ", or use `--mean-only`" } else { "" })
+            }
+            Refusal::Inaccurate { .. } => {
+                format!(", and no cure comes near it{}", more_precision())
+            }
+            Refusal::NotStationary(_) | Refusal::TooMany { .. } => more_precision(),
+            _ => String::new(),
+        }
+    }
+}

@@ -1,18 +1,18 @@
 //! `picogp export`.
 
-mod cures;
 mod job;
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail};
 use clap::{Args, ValueEnum};
 use job::{Device, Job};
-use picogp::export::{Arithmetic, Exported, Form};
+use picogp::export::{Arithmetic, Cure, Exported, Form};
 use serde_json::{Value, json};
 
+use crate::destination::Destination;
 use crate::model_file::{Bytes, Opened, input_names, label_column, target_names};
-use crate::output::{add_targets, check_overwrite, name_of, note, report, write_file};
+use crate::output::{add_targets, name_of, note};
 use crate::progress;
 
 /// Check a model in the device's own arithmetic, fit it into a budget, and write it for firmware
@@ -84,11 +84,7 @@ fn parse_size(text: &str) -> Result<usize, &'static str> {
 
 impl Export {
     pub fn run(self) -> Result<()> {
-        ensure!(
-            self.output.as_os_str() != "-",
-            "the report goes to standard output, so `-o` needs a file"
-        );
-        check_overwrite(&self.output, &[&self.model])?;
+        let output = Destination::beside_report(&self.output, &[&self.model])?;
         let bytes = Bytes::read(&self.model)?;
         let opened = bytes.open()?;
         let job = match &opened {
@@ -99,22 +95,34 @@ impl Export {
         let job = job.with_context(|| self.model.display().to_string())?;
 
         let device = self.device();
-        let exported = progress::during("checking", || job.export_saved(&opened, device));
+        let exported = progress::during("checking", || job.export(&opened, device));
         let exported = exported.map_err(|refusal| {
-            let cures = progress::during("trying cures", || job.cures(&opened, device, refusal));
-            anyhow!("{refusal}{cures}")
+            let advice =
+                progress::during("trying options", || job.advice(&opened, device, refusal));
+            anyhow!("{refusal}{advice}")
         })?;
         match self.format() {
-            Format::Bin => write_file(&self.output, exported.bytes())?,
-            Format::Rust => write_file(&self.output, exported.to_rust().as_bytes())?,
-            Format::C => write_file(&self.output, exported.to_c(&self.name)?.as_bytes())?,
+            Format::Bin => output.write(exported.bytes())?,
+            Format::Rust => output.write(exported.to_rust().as_bytes())?,
+            Format::C => output.write(exported.to_c(&self.name)?.as_bytes())?,
         }
         if exported.form == Form::Grid {
             note(
                 "note: only a grid keeps the accuracy in this budget, and it answers only near the data",
             );
         }
-        report(&self.describe(&job, &exported), self.json)
+        if let Some(cure) = &exported.cure {
+            let device = if device.arithmetic == Arithmetic::Fixed {
+                "fixed point".into()
+            } else {
+                device.arithmetic.to_string()
+            };
+            note(format_args!(
+                "note: {device} cannot hold the model as it was fitted, so the export is {cure}; expect {:.2} times the fitted model's RMSE",
+                exported.rmse_factor()
+            ));
+        }
+        output.report(&self.describe(&job, &exported), self.json)
     }
 
     fn device(&self) -> Device {
@@ -148,6 +156,11 @@ impl Export {
                 Form::Basis => "basis",
                 _ => "grid",
             },
+            "cure": exported.cure.as_ref().map(Cure::to_string),
+            "kernel": match &exported.cure {
+                Some(Cure::StandIn { kernel, .. }) => Some(kernel),
+                _ => None,
+            },
             "points": (exported.form != Form::Grid).then_some(exported.points),
             "fitted_points": job.points,
             "variance": exported.has_variance,
@@ -166,6 +179,8 @@ impl Export {
                 "lost_max": own.lost_max,
                 "train_rmse": own.training_rmse,
                 "exact_train_rmse": own.exact_training_rmse,
+                "rmse_factor": own.rmse_factor,
+                "sd_factor": exported.has_variance.then_some(own.sd_factor),
             })
         });
         add_targets(&mut fields, targets.collect());

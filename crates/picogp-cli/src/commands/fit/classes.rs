@@ -4,16 +4,16 @@ use anyhow::{Result, ensure};
 use picogp::classify::one_hot;
 use picogp::file::Contents;
 use picogp::{Point, Precision, Real};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{Fit, MeanChoice, SolverChoice};
+use super::{Fit, Fitted, MeanChoice, SolverChoice};
 use crate::dataset::Dataset;
 use crate::kernel_text::KernelText;
 use crate::progress;
 use crate::scores::{ClassScores, Scores};
 
 impl Fit {
-    pub(super) fn fit_classes<T: Real>(&self, text: &KernelText) -> Result<Value> {
+    pub(super) fn fit_classes<T: Real>(&self, text: &KernelText) -> Result<Fitted> {
         ensure!(
             self.mean != MeanChoice::Linear
                 && self.solver != SolverChoice::Cg
@@ -69,9 +69,9 @@ impl Fit {
         ];
         judgement.into_iter().for_each(|(name, value)| fields[name] = value);
 
-        let contents = Contents::classifier(&classifier).kernel(found.kernel());
+        let contents = Contents::classifier(&classifier).fitted_by(gp);
         let contents =
             contents.names(&data.input_names, labels).label_column(&data.target_names[0]);
-        self.save(contents, data, &targets, &fields).map(|()| fields)
+        self.pack(contents, data, &targets, fields)
     }
 }

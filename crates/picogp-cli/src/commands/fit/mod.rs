@@ -17,9 +17,10 @@ use serde_json::{Value, json};
 use super::Precision;
 use crate::config::Config;
 use crate::dataset::{Columns, Dataset};
+use crate::destination::Destination;
 use crate::kernel_text::{KernelText, NODES};
 use crate::model_file::units_by_name;
-use crate::output::{check_overwrite, name_of, note, report, write_file};
+use crate::output::{name_of, note};
 use crate::table::Reading;
 
 /// Train a model on a table, report how far to trust it, and save it
@@ -96,23 +97,26 @@ enum SolverChoice {
     Cg,
 }
 
+struct Fitted {
+    file: Vec<u8>,
+    report: Value,
+}
+
 impl Fit {
     /// `config` is the file that some of the options came from.
     pub fn run(self, config: Option<&Config>) -> Result<()> {
         let text = self.kernel_text(config)?;
-        ensure!(
-            self.output.as_os_str() != "-",
-            "the report goes to standard output, so `-o` needs a file"
-        );
         ensure!(self.memory > 0.0, "`--memory` is in GiB, and must be above 0");
-        check_overwrite(&self.output, &[&self.data, self.config.as_ref().unwrap_or(&self.data)])?;
-        let fields = match (self.classify, self.precision) {
+        let inputs = [&*self.data, self.config.as_ref().unwrap_or(&self.data)];
+        let output = Destination::beside_report(&self.output, &inputs)?;
+        let Fitted { file, report } = match (self.classify, self.precision) {
             (false, Precision::F32) => self.fit_regression::<f32>(&text),
             (false, Precision::F64) => self.fit_regression::<f64>(&text),
             (true, Precision::F32) => self.fit_classes::<f32>(&text),
             (true, Precision::F64) => self.fit_classes::<f64>(&text),
-        };
-        report(&fields?, self.json)
+        }?;
+        output.write(&file)?;
+        output.report(&report, self.json)
     }
 
     fn kernel_text(&self, config: Option<&Config>) -> Result<KernelText> {
@@ -179,22 +183,22 @@ impl Fit {
         })
     }
 
-    /// Saves a model with its report, and with the `targets` that it was fitted to.
-    fn save<T: Real>(
+    /// Makes a model's file, with its report and with the `targets` that it was fitted to.
+    fn pack<T: Real>(
         &self,
         contents: Contents<'_, T, String>,
         data: &Dataset,
         targets: &[f64],
-        report: &Value,
-    ) -> Result<()> {
-        let (report, units) = (report.to_string(), data.units());
+        report: Value,
+    ) -> Result<Fitted> {
+        let (note, units) = (report.to_string(), data.units());
         let units: Vec<&str> = units.iter().map(String::as_str).collect();
         let mut contents =
-            contents.note(&report).training_data(TrainingData { inputs: &data.inputs, targets });
+            contents.note(&note).training_data(TrainingData { inputs: &data.inputs, targets });
         if units.iter().any(|unit| !unit.is_empty()) {
             contents = contents.input_units(&units);
         }
-        write_file(&self.output, &contents.to_vec()?)
+        Ok(Fitted { file: contents.to_vec()?, report })
     }
 
     fn explain(&self, error: Error, text: &KernelText, data: &Dataset) -> anyhow::Error {

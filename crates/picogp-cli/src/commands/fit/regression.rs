@@ -8,14 +8,14 @@ use serde_json::{Value, json};
 
 use super::judge::Judgement;
 use super::search::Found;
-use super::{Fit, MeanChoice, SolverChoice};
+use super::{Fit, Fitted, MeanChoice, SolverChoice};
 use crate::dataset::Dataset;
 use crate::kernel_text::KernelText;
 use crate::output::note;
 use crate::progress;
 
 impl Fit {
-    pub(super) fn fit_regression<T: Real>(&self, text: &KernelText) -> Result<Value> {
+    pub(super) fn fit_regression<T: Real>(&self, text: &KernelText) -> Result<Fitted> {
         let data = &Dataset::for_fitting(&self.data, &self.columns, &self.reading)?;
         let explain = |error| self.explain(error, text, data);
         let written = (self.gp(&text.kernel), &*text.kernel);
@@ -43,7 +43,7 @@ impl Fit {
         self.finish(&model, fields, &found, text, data)
     }
 
-    /// Judges a model, and saves it with its report.
+    /// Judges a model, and packs it with its report.
     fn finish<T: Real>(
         &self,
         model: &Model<T, Vec<T>>,
@@ -51,7 +51,7 @@ impl Fit {
         found: &Found<'_>,
         text: &KernelText,
         data: &Dataset,
-    ) -> Result<Value> {
+    ) -> Result<Fitted> {
         let slopes = if self.mean == MeanChoice::Linear { model.inputs() } else { 0 };
         let judgement = progress::during("judging", || {
             Judgement::new(found.gp(), model, data, found.learned() + slopes)
@@ -66,10 +66,9 @@ impl Fit {
         }
         judgement.add_to(&mut fields);
 
-        let contents = Contents::new(model)
-            .kernel(found.kernel())
-            .names(&data.input_names, &data.target_names);
-        self.save(contents, data, &data.outputs, &fields).map(|()| fields)
+        let contents =
+            Contents::new(model).fitted_by(found.gp()).names(&data.input_names, &data.target_names);
+        self.pack(contents, data, &data.outputs, fields)
     }
 
     fn choose_solver(

@@ -14,8 +14,9 @@ use slices::Slicing;
 
 use crate::chart::{self, Panel};
 use crate::dataset::Dataset;
-use crate::model_file::{WithModel, open_table, run_on_model, target_names};
-use crate::output::{check_overwrite, note};
+use crate::destination::Destination;
+use crate::model_file::{WithModel, class_of, open_table, run_on_model, target_names};
+use crate::output::note;
 use crate::progress;
 use crate::table::{Reading, find_name};
 
@@ -78,16 +79,15 @@ struct Subject<'a, T: Real> {
 
 impl Plot {
     pub fn run(self) -> Result<()> {
-        check_overwrite(&self.output, &[&self.model, self.data.as_ref().unwrap_or(&self.model)])?;
         run_on_model(&self.model, &self)
     }
 
     fn known<T: Real>(&self, file: &ModelFile<'_, T>) -> Result<Vec<Known>> {
         let mut known = Vec::from_iter(file.training_data().map(|data| {
-            let class =
-                |scores: &[f64]| scores.iter().position(|&score| score > 0.0).unwrap_or(0) as f64;
             let targets = match file.classifier() {
-                Some(classifier) => data.targets.chunks(classifier.classes()).map(class).collect(),
+                Some(classifier) => {
+                    data.targets.chunks(classifier.classes()).map(class_of).collect()
+                }
                 None => data.targets.into(),
             };
             Known { is_training: true, inputs: data.inputs.into(), targets }
@@ -136,6 +136,8 @@ impl Plot {
 
 impl WithModel for Plot {
     fn run_on<T: Real>(&self, file: &ModelFile<'_, T>) -> Result<()> {
+        let inputs = [&*self.model, self.data.as_ref().unwrap_or(&self.model)];
+        let output = Destination::new(&self.output, &inputs)?;
         let targets = match (&self.target, file.classifier()) {
             (target, Some(_)) => {
                 let is_drawable =
@@ -153,6 +155,6 @@ impl WithModel for Plot {
         };
         let subject = Subject { file, known: self.known(file)?, targets };
         let (panels, columns) = progress::during("drawing", || self.panels(&subject))?;
-        chart::save(&self.output, &panels, columns)
+        chart::save(&output, &panels, columns)
     }
 }

@@ -92,7 +92,8 @@ impl Replay {
     }
 
     fn replay<T: Real, S: Real>(&self, file: &ModelFile<'_, S>, data: &Dataset) -> Result<()> {
-        let (model, picture) = (file.model(), self.plotting.path(&[&self.model, &self.log])?);
+        let (model, picture) =
+            (file.model(), self.plotting.destination(&[&self.model, &self.log])?);
         let explain = |error| match error {
             Error::IllConditioned(picogp::Precision::F32) => {
                 anyhow!("{error}; `fit --precision f32` finds a model that f32 can hold")
@@ -115,8 +116,8 @@ impl Replay {
         if let Some((row, error)) = run.refusals().find(|(_, error)| !is_glitch(error)) {
             note(format_args!("note: the learner refused line {}: {error}", data.line(row)));
         }
-        if let Some(path) = picture {
-            chart::save(path, &run.panels(data), 1)?;
+        if let Some(picture) = picture {
+            chart::save(&picture, &run.panels(data), 1)?;
         }
         if self.each_row { run.print_rows(data) } else { run.print_scores(data, self.json) }
     }

@@ -1,0 +1,150 @@
+//! What to ship when a device cannot hold the model as it was fitted.
+
+use alloc::boxed::Box;
+use alloc::string::{String, ToString};
+use core::fmt;
+
+use super::check::Standard;
+use super::{Arithmetic, Export, Exported, Form, Refusal};
+use crate::fastsum::Large;
+use crate::file::Contents;
+use crate::train::{SAFE_RHO, Training};
+use crate::{Gp, Mean, Solver};
+
+/// Limits on a cure's error, as multiples of what the budget allows: below the first the search
+/// ends, and above the second the export is refused.
+const NEGLIGIBLE: f64 = 1.01;
+const TOO_COSTLY: f64 = 1.5;
+/// The limits on ρ that a stand-in is trained for, until one passes the check. The higher it is,
+/// the nearer the stand-in's kernel can stay to the fitted one.
+const RHOS: [f64; 2] = [0.5, SAFE_RHO];
+/// A stand-in takes its mean from the fitted model, so its kernel needs only a rough search.
+const TRAINING_POINTS: usize = 1024;
+/// Room for a kernel with several lists of a value for each of a thousand inputs.
+const NODES: usize = 4096;
+
+/// What an export did because the device could not hold the model as it was fitted.
+/// [`Accuracy`](super::Accuracy) says what that cost.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Cure {
+    /// The same process was fitted in `f32`, which gives weights that suit its rounding.
+    Refitted,
+    /// The basis has fewer points than the budget has room for, since close points have weights
+    /// that cancel.
+    FewerPoints,
+    /// The kernel was trained again within what `f32` can hold, and given the weights that best
+    /// reproduce the fitted model's mean over the box of the promise.
+    StandIn {
+        /// The new kernel's text.
+        kernel: String,
+        /// Whether it has a linear trend that the fitted model had not.
+        adds_trend: bool,
+    },
+}
+
+impl fmt::Display for Cure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Refitted => "the same model, fitted in f32",
+            Self::FewerPoints => "fewer points than there is room for",
+            Self::StandIn { adds_trend: false, .. } => "a stand-in with a retrained kernel",
+            Self::StandIn { .. } => "a stand-in with a retrained kernel and a linear trend",
+        })
+    }
+}
+
+impl<S: AsRef<str>> Export<'_, S> {
+    /// The model as it is if the device can hold that, and otherwise the cure that costs least.
+    pub(super) fn cured(&self, standard: &Standard<'_>) -> Result<Exported, Refusal> {
+        let plain = match self.within_budget(usize::MAX, standard) {
+            Ok(plain) if plain.is_accurate() => return Ok(plain),
+            Ok(plain) => Some(plain),
+            Err(Refusal::Inaccurate { .. }) => None,
+            Err(refusal) => return Err(refusal),
+        };
+        let share = plain.as_ref().map_or(f64::INFINITY, Exported::share);
+        // What the budget allows: the error of that export if the device did not round.
+        let targets = plain.iter().flat_map(|plain| &plain.accuracy);
+        let allowed = targets.fold(1.0, |most, own| own.unrounded_rmse_factor.max(most));
+
+        let mut best = match plain {
+            Some(plain) if plain.form == Form::Basis => self.with_fewer_points(plain, standard),
+            _ if let Some(refitted) = self.refitted(standard) => return Ok(refitted),
+            _ => None,
+        };
+        for gp in self.processes_to_retrain() {
+            if best.as_ref().is_some_and(|best| best.rmse_factor() <= NEGLIGIBLE * allowed) {
+                break;
+            }
+            let both = best.into_iter().chain(self.stand_in(gp, standard));
+            best = both.min_by(|a, b| a.rmse_factor().total_cmp(&b.rmse_factor()));
+        }
+        let is_near = |best: &Exported| {
+            let mut targets = best.accuracy.iter();
+            targets.all(|own| own.is_within_promise || own.rmse_factor <= TOO_COSTLY * allowed)
+        };
+        best.filter(is_near).ok_or(Refusal::Inaccurate { arithmetic: self.arithmetic, share })
+    }
+
+    fn refitted(&self, standard: &Standard<'_>) -> Option<Exported> {
+        let is_rounded = self.arithmetic == Arithmetic::F32 && self.fitted_in_f32.is_none();
+        let (points, targets) = standard.all_rows();
+        let fitted = self.contents.gp.filter(|_| is_rounded)?.fit::<f32>(points, targets).ok()?;
+        let export = self.of(self.contents.with_model(self.contents.model.borrowed()));
+        let exported = export.fitted_in_f32(&fitted).within_budget(usize::MAX, standard).ok()?;
+        exported.is_accurate().then_some(Exported { cure: Some(Cure::Refitted), ..exported })
+    }
+
+    fn with_fewer_points(
+        &self,
+        mut exported: Exported,
+        standard: &Standard<'_>,
+    ) -> Option<Exported> {
+        while !exported.is_accurate() {
+            let fewer = Some(exported.points * 7 / 8).filter(|&fewer| fewer > 0)?;
+            exported = self.within_budget(fewer, standard).ok()?;
+        }
+        Some(Exported { cure: Some(Cure::FewerPoints), ..exported })
+    }
+
+    /// The fitted process, and then the same with a trend, which spares the kernel most of the
+    /// work. A prior mean that the user chose says what holds far from the data, and so stays.
+    fn processes_to_retrain(&self) -> impl Iterator<Item = Gp<'_>> {
+        let may_trend = |gp: &Gp<'_>| gp.mean == Mean::Average && self.contents.sharpness.is_none();
+        let with_trend = self.contents.gp.filter(may_trend).map(|gp| gp.mean(Mean::Linear));
+        self.contents.gp.into_iter().chain(with_trend)
+    }
+
+    fn stand_in(&self, gp: Gp<'_>, standard: &Standard<'_>) -> Option<Exported> {
+        // It learns at other probes than those that it is checked at.
+        let lessons = Standard::new(&self.contents.model, standard.data, 1).ok()?;
+        let adds_trend = self.contents.gp.is_some_and(|fitted| fitted.mean != gp.mean);
+        RHOS.into_iter().find_map(|rho| {
+            let (points, targets) = standard.all_rows();
+            let training = Training::new(gp).restarts(0).max_points(TRAINING_POINTS);
+            let trained = training.for_checked_f32(rho).run::<f64, NODES>(points, targets);
+            let trained = trained.map(Box::new).ok()?;
+
+            let (gp, (points, targets)) = (trained.gp(), standard.all_rows());
+            let model = match gp.solver {
+                Solver::Cholesky => gp.fit::<f64>(points, targets).ok()?,
+                Solver::Cg(_) => gp.fit_large(Large::default(), points, targets).ok()?.model,
+            };
+            let contents = self.contents.with_model(model.borrowed()).fitted_by(gp);
+            let export = Export { lessons: Some(&lessons), ..self.of(contents) };
+            let mut exported = export.within_budget(usize::MAX, standard).ok()?;
+            if rho == SAFE_RHO && exported.form == Form::Basis {
+                exported = export.with_fewer_points(exported, standard)?;
+            }
+            let cure = Some(Cure::StandIn { kernel: trained.kernel.to_string(), adds_trend });
+            exported.is_accurate().then_some(Exported { cure, ..exported })
+        })
+    }
+
+    /// The export of other contents to the same device.
+    fn of<'b>(&self, contents: Contents<'b, f64, S>) -> Export<'b, S> {
+        let Self { arithmetic, flash, ram, mean_only, .. } = *self;
+        Export { arithmetic, flash, ram, mean_only, ..Export::new(contents) }
+    }
+}
