@@ -1,7 +1,7 @@
 //! What to ship when a device cannot hold the model as it was fitted.
 
-use alloc::boxed::Box;
 use alloc::string::{String, ToString};
+use core::cell::LazyCell;
 use core::fmt;
 
 use super::check::Standard;
@@ -20,8 +20,8 @@ const TOO_COSTLY: f64 = 1.5;
 const RHOS: [f64; 2] = [0.5, SAFE_RHO];
 /// A stand-in takes its mean from the fitted model, so its kernel needs only a rough search.
 const TRAINING_POINTS: usize = 1024;
-/// Room for a kernel with several lists of a value for each of a thousand inputs.
-const NODES: usize = 4096;
+/// The room for a stand-in's kernel, which training keeps on the stack.
+const NODES: usize = 512;
 
 /// What an export did because the device could not hold the model as it was fitted.
 /// [`Accuracy`](super::Accuracy) says what that cost.
@@ -58,7 +58,10 @@ impl<S: AsRef<str>> Export<'_, S> {
     /// The model as it is if the device can hold that, and otherwise the cure that costs least.
     pub(super) fn cured(&self, standard: &Standard<'_>) -> Result<Exported, Refusal> {
         let plain = match self.within_budget(usize::MAX, standard) {
-            Ok(plain) if plain.is_accurate() => return Ok(plain),
+            Ok(plain) if plain.is_accurate() && plain.form == Form::Whole => return Ok(plain),
+            Ok(plain) if plain.is_accurate() => {
+                return Ok(better(plain, self.reweighted(standard)));
+            }
             Ok(plain) => Some(plain),
             Err(Refusal::Inaccurate { .. }) => None,
             Err(refusal) => return Err(refusal),
@@ -73,12 +76,22 @@ impl<S: AsRef<str>> Export<'_, S> {
             _ if let Some(refitted) = self.refitted(standard) => return Ok(refitted),
             _ => None,
         };
+        let lessons = LazyCell::new(|| self.lessons(standard));
         for gp in self.processes_to_retrain() {
-            if best.as_ref().is_some_and(|best| best.rmse_factor() <= NEGLIGIBLE * allowed) {
-                break;
+            for rho in RHOS {
+                if best.as_ref().is_some_and(|best| best.rmse_factor() <= NEGLIGIBLE * allowed) {
+                    break;
+                }
+                let stand_in =
+                    lessons.as_ref().and_then(|lessons| self.stand_in(gp, rho, standard, lessons));
+                let Some(stand_in) = stand_in else { continue };
+                // With all the points, a lower ρ could only be further from the fit.
+                let is_whole = stand_in.form == Form::Whole;
+                best = Some(better(stand_in, best));
+                if is_whole {
+                    break;
+                }
             }
-            let both = best.into_iter().chain(self.stand_in(gp, standard));
-            best = both.min_by(|a, b| a.rmse_factor().total_cmp(&b.rmse_factor()));
         }
         let is_near = |best: &Exported| {
             let mut targets = best.accuracy.iter();
@@ -116,30 +129,44 @@ impl<S: AsRef<str>> Export<'_, S> {
         self.contents.gp.into_iter().chain(with_trend)
     }
 
-    fn stand_in(&self, gp: Gp<'_>, standard: &Standard<'_>) -> Option<Exported> {
-        // It learns at other probes than those that it is checked at.
-        let lessons = Standard::new(&self.contents.model, standard.data, 1).ok()?;
-        let adds_trend = self.contents.gp.is_some_and(|fitted| fitted.mean != gp.mean);
-        RHOS.into_iter().find_map(|rho| {
-            let (points, targets) = standard.all_rows();
-            let training = Training::new(gp).restarts(0).max_points(TRAINING_POINTS);
-            let trained = training.for_checked_f32(rho).run::<f64, NODES>(points, targets);
-            let trained = trained.map(Box::new).ok()?;
+    /// The exact model's answers at other probes than those that an export is checked at.
+    fn lessons<'s>(&self, standard: &Standard<'s>) -> Option<Standard<'s>> {
+        Standard::new(&self.contents.model, standard.data, 1).ok()
+    }
 
-            let (gp, (points, targets)) = (trained.gp(), standard.all_rows());
-            let model = match gp.solver {
-                Solver::Cholesky => gp.fit::<f64>(points, targets).ok()?,
-                Solver::Cg(_) => gp.fit_large(Large::default(), points, targets).ok()?.model,
-            };
-            let contents = self.contents.with_model(model.borrowed()).fitted_by(gp);
-            let export = Export { lessons: Some(&lessons), ..self.of(contents) };
-            let mut exported = export.within_budget(usize::MAX, standard).ok()?;
-            if rho == SAFE_RHO && exported.form == Form::Basis {
-                exported = export.with_fewer_points(exported, standard)?;
-            }
-            let cure = Some(Cure::StandIn { kernel: trained.kernel.to_string(), adds_trend });
-            exported.is_accurate().then_some(Exported { cure, ..exported })
-        })
+    /// The basis of the fitted kernel, with the weights that best reproduce the fitted mean.
+    fn reweighted(&self, standard: &Standard<'_>) -> Option<Exported> {
+        let lessons = self.lessons(standard)?;
+        let contents = self.contents.with_model(self.contents.model.borrowed());
+        let export = Export { lessons: Some(&lessons), ..self.of(contents) };
+        export.within_budget(usize::MAX, standard).ok().filter(Exported::is_accurate)
+    }
+
+    fn stand_in(
+        &self,
+        gp: Gp<'_>,
+        rho: f64,
+        standard: &Standard<'_>,
+        lessons: &Standard<'_>,
+    ) -> Option<Exported> {
+        let (points, targets) = standard.all_rows();
+        let training = Training::new(gp).restarts(0).max_points(TRAINING_POINTS);
+        let trained = training.for_checked_f32(rho).run::<f64, NODES>(points, targets).ok()?;
+
+        let (gp, (points, targets)) = (trained.gp(), standard.all_rows());
+        let model = match gp.solver {
+            Solver::Cholesky => gp.fit::<f64>(points, targets).ok()?,
+            Solver::Cg(_) => gp.fit_large(Large::default(), points, targets).ok()?.model,
+        };
+        let contents = self.contents.with_model(model.borrowed()).fitted_by(gp);
+        let export = Export { lessons: Some(lessons), ..self.of(contents) };
+        let mut exported = export.within_budget(usize::MAX, standard).ok()?;
+        if rho == SAFE_RHO && exported.form == Form::Basis {
+            exported = export.with_fewer_points(exported, standard)?;
+        }
+        let adds_trend = self.contents.gp.is_some_and(|fitted| fitted.mean != gp.mean);
+        let cure = Some(Cure::StandIn { kernel: trained.kernel.to_string(), adds_trend });
+        exported.is_accurate().then_some(Exported { cure, ..exported })
     }
 
     /// The export of other contents to the same device.
@@ -147,4 +174,8 @@ impl<S: AsRef<str>> Export<'_, S> {
         let Self { arithmetic, flash, ram, mean_only, .. } = *self;
         Export { arithmetic, flash, ram, mean_only, ..Export::new(contents) }
     }
+}
+
+fn better(one: Exported, other: Option<Exported>) -> Exported {
+    other.filter(|other| other.rmse_factor() < one.rmse_factor()).unwrap_or(one)
 }

@@ -2,6 +2,7 @@
 
 use std::assert_matches;
 
+use picogp::Mean;
 use picogp::export::{Arithmetic, Form, Refusal};
 use picogp::file::{FileError, GridFile, ModelFile};
 
@@ -33,9 +34,7 @@ fn a_budget_is_used_well_and_the_loss_is_reported_truly() {
 fn a_budget_that_is_too_small_gives_the_least_that_would_do() {
     let fitted = Fitted::smooth("rbf() + white(v=0.003)", 20, 2);
     let Err(Refusal::Flash(least)) = fitted.export(|export| export.flash(100)) else { panic!() };
-    assert_eq!(fitted.export(|export| export.flash(least - 1)).unwrap_err(), Refusal::Flash(least));
-    let one_point = fitted.export(|export| export.flash(least));
-    assert_matches!(one_point, Err(Refusal::NoBetterThanALine { rmse, line_rmse }) if rmse > 0.9 * line_rmse);
+    assert_eq!(fitted.export(|export| export.flash(least)).unwrap().bytes().len(), least);
     assert_eq!(fitted.export(|export| export.ram(8)).unwrap_err(), Refusal::Ram(4 * (16 + 2)));
 }
 
@@ -52,4 +51,23 @@ fn a_grid_is_used_only_where_a_basis_would_lose_accuracy() {
     for x in Random(2).points(50, 1) {
         assert_near(file.grid().mean(&x).unwrap(), fitted.exact.mean(&x).unwrap(), 0.013, "mean");
     }
+}
+
+#[test]
+fn a_basis_no_better_than_a_line_is_refused_only_if_the_fit_was_better() {
+    let mut random = Random(9);
+    let points = random.points(200, 1);
+    let mut export = |ripple: f64, mean| {
+        let reading = |x: &Vec<f64>| x[0] + ripple * (20.0 * x[0]).sin() + 0.05 * random.normal();
+        let targets = points.iter().map(reading).collect();
+        let fitted = Fitted::new("0.1 * rbf(l=0.1) + white(v=0.0025)", mean, &points, &targets);
+        fitted.export(|export| export.flash(700))
+    };
+    // A sine of height 0.3 has a root mean square of 0.21.
+    let refusal = export(0.3, Mean::Average);
+    assert_matches!(
+        refusal,
+        Err(Refusal::NoBetterThanALine { rmse: 0.22.., line_rmse: 0.2..0.24 })
+    );
+    assert_eq!(export(0.0, Mean::Linear).unwrap().form, Form::Basis);
 }

@@ -125,9 +125,10 @@ fn a_budget_is_never_spent_on_much_less_than_it_allows() {
 
 #[test]
 fn a_refusal_writes_nothing_and_names_options_that_work() {
-    let desk = hulls();
-    desk.write("out", "before");
-    desk.assert_refuses("export m -o out --flash 1000", "no better than a straight line");
+    let rippled = generated("x,y", 200, |i| format!("{i},{}", i + 9.0 * (i / 2.0).sin() + hash(i)));
+    let desk = Desk::with(&[("d.csv", &rippled), ("out", "before")]);
+    desk.text("fit d.csv -o m -k 100*rbf(l=4) --noise 0.1 --no-train");
+    desk.assert_refuses("export m -o out --flash 1k", "no better than a straight line");
 
     desk.write("high.csv", generated("x,y", 40, |i| format!("{i},{}", 1e8 + (i / 5.0).sin())));
     desk.text("fit high.csv -o high");
