@@ -94,7 +94,9 @@ impl Config {
         let argument = |value: &Spanned<DeValue<'_>>| {
             let argument = match value.get_ref() {
                 DeValue::String(text) => format!("--{name}={text}"),
-                DeValue::Integer(number) => format!("--{name}={number}"),
+                DeValue::Integer(number) => i128::from_str_radix(number.as_str(), number.radix())
+                    .map(|number| format!("--{name}={number}"))
+                    .map_err(|cause| self.error(value.span(), cause))?,
                 DeValue::Float(number) => format!("--{name}={number}"),
                 DeValue::Boolean(yes) => format!("--{name}={yes}"),
                 _ => return Err(self.error(value.span(), "expected a string or a number")),

@@ -9,7 +9,7 @@ use clap::Args;
 
 use crate::markers::{Marker, find_marker};
 use crate::output::{listed, note, quoted};
-use crate::table::{Content, Kind, Labels, Reading, Table, explain_at_line};
+use crate::table::{Content, Kind, Labels, Reading, Table, explain_at_line, number_option};
 
 /// Which columns to use.
 #[derive(Args)]
@@ -25,13 +25,15 @@ pub struct Columns {
     #[arg(long, value_name = "NAMES")]
     ignore: Vec<String>,
     /// A value that looks like a marker for a missing cell, but is a true reading
-    #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true, value_parser = number_option)]
     keep: Vec<f64>,
 }
 
 impl Columns {
-    /// The inputs and the targets.
-    fn choose(&self, table: &mut Table) -> Result<(Vec<usize>, Vec<usize>)> {
+    /// The table, its inputs and its targets.
+    fn open(&self, path: &Path, reading: &Reading) -> Result<(Table, Vec<usize>, Vec<usize>)> {
+        let wanted = [&self.inputs[..], &self.target, &self.ignore].concat();
+        let mut table = Table::open_for(path, reading, &wanted)?;
         let (mut inputs, mut targets) =
             (table.listed_columns(&self.inputs)?, table.listed_columns(&self.target)?);
         let (ignored, title) = (table.listed_columns(&self.ignore)?, table.title.clone());
@@ -69,16 +71,9 @@ impl Columns {
                 quoted(&table.name_of(twice)?)
             );
         }
-        if let Some(&text) = inputs.iter().find(|&&column| table.content(column) == Content::Text) {
-            let (line, cell) = table.first_text(text);
-            bail!(
-                "{title}, line {line}: column {} holds text such as {}, and an input must be a bare number \
-                 or a date; correct it, leave it out with `--ignore`, or if that marks a gap pass `--missing`",
-                quoted(&table.name_of(text)?),
-                quoted(cell)
-            );
-        }
-        Ok((inputs, targets))
+        let cure = "correct it, leave it out with `--ignore`";
+        inputs.iter().try_for_each(|&input| table.refuse_text(input, cure))?;
+        Ok((table, inputs, targets))
     }
 }
 
@@ -90,7 +85,7 @@ pub struct Dataset {
     /// Row after row.
     pub inputs: Vec<f64>,
     pub outputs: Vec<f64>,
-    /// The rows left out for a missing cell.
+    /// The lines that were left out, for any reason.
     pub skipped: usize,
     title: String,
     lines: Vec<u64>,
@@ -98,19 +93,9 @@ pub struct Dataset {
 
 impl Dataset {
     pub fn for_fitting(path: &Path, chosen: &Columns, reading: &Reading) -> Result<Self> {
-        let mut table = Table::open(path, reading)?;
-        let (inputs, targets) = chosen.choose(&mut table)?;
+        let (mut table, inputs, targets) = chosen.open(path, reading)?;
         for &target in &targets {
-            if table.content(target) == Content::Text {
-                let (line, cell) = table.first_text(target);
-                bail!(
-                    "{}, line {line}: the target {} holds text such as {}; choose another `--target`, \
-                     pass `--classify` to `fit`, or if that marks a gap pass `--missing`",
-                    table.title,
-                    quoted(&table.name_of(target)?),
-                    quoted(cell)
-                );
-            }
+            table.refuse_text(target, "choose another `--target`, pass `--classify` to `fit`")?;
             table.set_kind(target, Kind::Number);
         }
         let data = Self::read_from(&mut table, &inputs, &targets)?;
@@ -123,8 +108,7 @@ impl Dataset {
         chosen: &Columns,
         reading: &Reading,
     ) -> Result<(Self, Vec<String>)> {
-        let mut table = Table::open(path, reading)?;
-        let (inputs, targets) = chosen.choose(&mut table)?;
+        let (mut table, inputs, targets) = chosen.open(path, reading)?;
         let [target] = targets[..] else { bail!("`--classify` takes one target") };
         table.set_kind(target, Kind::Label(Labels::default()));
         let mut data = Self::read_from(&mut table, &inputs, &targets)?;
@@ -159,21 +143,13 @@ impl Dataset {
         };
         let (input_names, target_names) = (names(inputs)?, names(targets)?);
         let rows = table.read_all(&[inputs, targets].concat())?;
-        let skipped = rows.gaps.len();
-        if skipped > 0 {
-            note(format_args!(
-                "note: skipped {skipped} of {} rows for a missing cell, most often in {}",
-                rows.read(),
-                quoted(table.most_missing())
-            ));
-        }
         Ok(Self {
             input_names,
             input_kinds: inputs.iter().map(|&column| table.kind(column)).collect(),
             target_names,
             inputs: rows.points().flat_map(|row| &row[..inputs.len()]).copied().collect(),
             outputs: rows.points().flat_map(|row| &row[inputs.len()..]).copied().collect(),
-            skipped,
+            skipped: table.skipped(),
             title: table.title.clone(),
             lines: rows.lines,
         })

@@ -138,8 +138,7 @@ pub fn open_table(
     reading: &Reading,
     with_targets: bool,
 ) -> Result<(Table, Vec<usize>)> {
-    let (mut table, mut kinds) = (Table::open(path, reading)?, input_kinds(file));
-    let mut names = input_names(file);
+    let (mut names, mut kinds) = (input_names(file), input_kinds(file));
     if with_targets && file.is_classifier() {
         names.push(label_column(file).into());
         kinds.push(Kind::Label(Labels::of_model(target_names(file))));
@@ -147,7 +146,9 @@ pub fn open_table(
         names.extend(target_names(file));
         kinds.resize(names.len(), Kind::Number);
     }
-    let columns = if file.input_names().next().is_some() {
+    let is_named = file.input_names().next().is_some();
+    let mut table = Table::open_for(path, reading, if is_named { &names } else { &[] })?;
+    let columns = if is_named {
         table.columns(&names)?
     } else {
         ensure!(

@@ -30,7 +30,7 @@ impl Queries {
 
     /// Opens a table with the same inputs as another had.
     pub fn open(path: &Path, inputs: &[String], kinds: &[Kind], reading: &Reading) -> Result<Self> {
-        let mut table = Table::open(path, reading)?;
+        let mut table = Table::open_for(path, reading, inputs)?;
         let columns = table.columns(inputs)?;
         columns.iter().zip(kinds).for_each(|(&column, kind)| table.set_kind(column, kind.clone()));
         Ok(Self::new(table, columns))
@@ -74,6 +74,7 @@ impl Queries {
             // The header waits for the first batch, so that most mistakes print nothing.
             header.take().map_or(Ok(()), |names| csv.header(names))?;
             if rows.read() == 0 {
+                self.table.note_skipped();
                 return csv.finish();
             }
             let width = results.len().checked_div(rows.lines.len()).unwrap_or(1);

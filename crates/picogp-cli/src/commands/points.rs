@@ -29,7 +29,7 @@ pub struct Points {
 
 impl PointsFile {
     pub fn read(&self, reading: &Reading) -> Result<Points> {
-        let mut table = Table::open(&self.path, reading)?;
+        let mut table = Table::open_for(&self.path, reading, &self.inputs)?;
         let columns = if self.inputs.is_empty() {
             table.data_columns()
         } else {

@@ -14,7 +14,7 @@ use crate::model_file::{WithModel, open_table, run_on_model};
 use crate::output::{add_targets, report};
 use crate::progress;
 use crate::scores::{ClassScores, Scores};
-use crate::table::Reading;
+use crate::table::{Reading, number_option};
 
 /// Measure a model's error and the honesty of its error bars or probabilities, on rows with known targets
 #[derive(Args)]
@@ -26,7 +26,7 @@ pub struct Score {
     #[arg(value_name = "TEST.csv")]
     data: PathBuf,
     /// A value that looks like a marker for a missing cell, but is a true reading
-    #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true, value_parser = number_option)]
     keep: Vec<f64>,
     /// Print JSON
     #[arg(long)]

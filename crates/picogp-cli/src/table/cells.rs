@@ -1,10 +1,10 @@
 //! Turning the current row's cells into numbers.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::labels::Labels;
 use super::reading::{DateOrder, Decimal};
-use super::sample::Content;
+use super::shape::{Content, Field};
 use super::time::{self, Moment, Origin, TimeScale};
 use super::{Table, number};
 use crate::output::{note, quoted};
@@ -44,28 +44,67 @@ impl Kind {
 }
 
 impl Table {
+    /// Adds the numbers in these columns, with NaN for a missing one.
+    pub(super) fn read_cells(&mut self, columns: &[usize], numbers: &mut Vec<f64>) -> Result<()> {
+        let line = self.records.line;
+        if self.records.width() != self.names.len()
+            || self.layout.shape.fields.len() != self.names.len()
+        {
+            self.refuse_extra_cells().with_context(|| format!("{}, line {line}", self.title))?;
+        }
+        for &column in columns {
+            let value = self.value(column).with_context(|| {
+                format!(
+                    "{}, line {line}, column {}",
+                    self.title,
+                    quoted(&self.columns[column].name)
+                )
+            })?;
+            numbers.push(value.unwrap_or(f64::NAN));
+            self.columns[column].missing += usize::from(value.is_none());
+        }
+        Ok(())
+    }
+
+    fn refuse_extra_cells(&self) -> Result<()> {
+        let (mut own, found) = (self.columns.iter().peekable(), self.records.width());
+        let mut extra = (0..found).filter(|&cell| own.next_if(|own| own.cell == cell).is_none());
+        let Some(cell) = extra.find(|&cell| !self.reading.lacks_a_value(&self.records.cell(cell)))
+        else {
+            return Ok(());
+        };
+        let (mark, text) = (self.layout.separator.noun(), quoted(&self.records.cell(cell)));
+        bail!(
+            "found {found} cells, split at each {mark}, and {text} is in no column; correct the row, name the column, or pass `--separator` or `--header`"
+        )
+    }
+
     /// The number in a column, or `None` if it is missing.
     #[inline]
-    pub(super) fn value(&mut self, column: usize) -> Result<Option<f64>> {
+    fn value(&mut self, column: usize) -> Result<Option<f64>> {
         let index = self.columns[column].cell;
         let cell = self.records.cell(index);
         let kind = &mut self.columns[column].kind;
-        let content = self.layout.contents[index];
+        let Field { content, ref affix, .. } = self.layout.shape.fields[index];
         let is_text = matches!(content, Content::Text | Content::Nothing);
-        if let (Some(Kind::Label(labels)), true) = (&mut *kind, is_text) {
+        if let (Some(Kind::Label(labels)), true) = (&mut *kind, is_text || !affix.is_empty()) {
             let class = (!self.reading.marks_missing(&cell)).then(|| labels.class(&cell, None));
             return Ok(class.transpose()?.map(|class| class as f64));
         }
-        if self.reading.lacks_a_value(&cell) {
+        let bare = affix.strip(&cell);
+        if self.reading.lacks_a_value(bare.unwrap_or(&cell)) {
             return Ok(None);
         }
+        let Some(bare) = bare else {
+            bail!(not_a(&cell, "number with its column's unit or label"))
+        };
         if kind.is_none() && (content == Content::Numbers || is_text && number::is_number(&cell)) {
             *kind = Some(Kind::Number);
         }
         let Some(kind @ (Kind::Number | Kind::Label(_))) = kind else {
             return self.time(column);
         };
-        match (self.habits.number(&cell, index, &self.layout)?, kind) {
+        match (self.habits.number(bare, index)?, kind) {
             (Some(number), _) if self.markers.contains(&number) => Ok(None),
             (number, Kind::Label(labels)) => Ok(Some(labels.class(&cell, number)? as f64)),
             (Some(number), _) => Ok(Some(number)),
@@ -116,15 +155,18 @@ impl Table {
             None => bail!(not_a(cell, "time of day such as 18:30:00")),
             Some(clock) => Ok(clock),
         };
-        let content = self.layout.contents[own.cell];
+        let content = self.layout.shape.fields[own.cell].content;
         if scale.map_or(content == Content::Clocks, |scale| scale.origin == Origin::Midnight) {
             return Ok(Some((clock(&cell)?, false)));
         }
-        let Some(mut date) = self.habits.date(&cell, own.cell, &self.layout)? else {
-            let is_dates = scale.is_some() || content == Content::Dates;
+        let Some(mut date) = self.habits.date(&cell, own.cell)? else {
             bail!(not_a(
                 &cell,
-                if is_dates { "date such as 2024-01-31 18:30" } else { "finite number or a date" }
+                match scale.is_some() || content == Content::Dates {
+                    _ if cell.ends_with(']') => "time that occurs just once in a known zone",
+                    true => "date such as 2024-01-31 18:30",
+                    false => "finite number or a date",
+                }
             ))
         };
         ensure!(

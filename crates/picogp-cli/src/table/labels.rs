@@ -6,6 +6,7 @@ use anyhow::{Result, bail, ensure};
 use picogp::classify::MAX_CLASSES;
 use unicode_normalization::UnicodeNormalization;
 
+use super::names::ENCODING;
 use super::reading::USUAL_MARKERS;
 use crate::output::{listed, note, quoted};
 
@@ -57,11 +58,7 @@ impl Labels {
         if let Some(&class) = self.classes.get(cell) {
             return Ok(class);
         }
-        ensure!(
-            !cell.contains(char::REPLACEMENT_CHARACTER),
-            "{} is not UTF-8; name the file's encoding, as in `--encoding windows-1252`",
-            quoted(cell)
-        );
+        ensure!(!cell.contains('�'), "{} is not UTF-8; {ENCODING}", quoted(cell));
         let name = match number {
             // Longer numbers would lose digits.
             Some(number) if number.abs() < 1e15 => (number + 0.0).to_string(),

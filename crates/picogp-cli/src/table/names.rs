@@ -1,44 +1,69 @@
 //! Finding a name as people retype it.
 
+use std::collections::HashSet;
+
 use anyhow::{Result, bail};
 use unicode_normalization::UnicodeNormalization;
 
+use super::shape::Line;
 use crate::output::{listed, quoted};
 
-/// The place of the one name that is the same, or else the same but for case and spacing.
-/// Messages say that the `owner` has no such `thing`.
-pub fn find_name(names: &[String], name: &str, owner: &str, thing: &str) -> Result<usize> {
+/// How to read a name that did not decode.
+pub const ENCODING: &str = "name the file's encoding, as in `--encoding windows-1252`";
+
+/// Counts the cells of a line that some lists of names ask for.
+pub fn counter(lists: &[String]) -> impl Fn(&Line) -> usize + use<> {
+    let plain = |names: &str| String::from_iter(loosely(&format!(",{},", names.replace('+', ","))));
+    let wanted = plain(&lists.join(","));
+    move |line| {
+        let names = line.words().map(|cell| plain(&line.texts[cell]));
+        names.filter(|name| wanted.contains(name)).collect::<HashSet<_>>().len()
+    }
+}
+
+/// The places of the names that are the same, or else the same but for case and spacing.
+pub fn matches(names: &[String], name: &str) -> Vec<usize> {
     let mut found: Vec<usize> = (0..names.len()).filter(|&i| names[i] == name.trim()).collect();
     if found.is_empty() {
         found.extend((0..names.len()).filter(|&i| loosely(&names[i]).eq(loosely(name))));
     }
-    match found[..] {
+    // A label such as `Data:` may lead the first.
+    let first = names.first().and_then(|first| first.split_once(": "));
+    found.extend((found.is_empty() && first.is_some_and(|(_, own)| own == name)).then_some(0));
+    found
+}
+
+/// The place of the one name that matches. Messages say that the `owner` has no such `thing`.
+pub fn find_name(names: &[String], name: &str, owner: &str, thing: &str) -> Result<usize> {
+    let (is_garbled, shown) = (names.iter().any(|own| own.contains('�')), quoted(name));
+    match matches(names, name)[..] {
         [place] => Ok(place),
-        [] => {
-            let is_garbled = names.iter().any(|own| own.contains(char::REPLACEMENT_CHARACTER));
-            let cure = if is_garbled {
-                "; name its encoding, as in `--encoding windows-1252`"
-            } else {
-                ""
-            };
-            bail!("{owner} has no {thing} {}; it has {}{cure}", quoted(name), listed(names))
-        }
-        _ => bail!("{owner} has two {thing}s named {}; rename one", quoted(name)),
+        [] if is_garbled => bail!("{owner} has no {thing} {shown}; {ENCODING}"),
+        [] => bail!("{owner} has no {thing} {shown}; it has {}", listed(names)),
+        _ => bail!("{owner} has two {thing}s named {shown}"),
     }
 }
 
-/// The same for lists whose names are separated by commas, unless a comma is part of a name.
-pub fn find_names(
-    names: &[String],
-    lists: &[String],
-    owner: &str,
-    thing: &str,
-) -> Result<Vec<usize>> {
-    let find = |name| find_name(names, name, owner, thing);
-    let wanted = lists.iter().flat_map(|list| {
-        if find(list).is_ok() { vec![&**list] } else { list.split(',').collect() }
-    });
-    wanted.map(find).collect()
+/// The same for lists of names.
+pub fn find_names(all: &[String], lists: &[String], of: &str, thing: &str) -> Result<Vec<usize>> {
+    split(all, lists).into_iter().map(|name| find_name(all, name, of, thing)).collect()
+}
+
+/// The names in some lists, which commas separate unless they are part of one of these `names`.
+pub fn split<'a>(names: &[String], lists: &'a [String]) -> Vec<&'a str> {
+    let most = names.iter().map(|name| name.split(',').count()).max().unwrap_or(1);
+    let mut found = Vec::new();
+    for mut rest in lists.iter().map(|list| &**list) {
+        while !rest.is_empty() {
+            let ends = rest.match_indices(',').map(|(at, _)| at).chain([rest.len()]).take(most);
+            let is_name = |end: usize| !matches(names, &rest[..end]).is_empty();
+            let end = ends.reduce(|best, end| if is_name(end) { end } else { best });
+            let (name, after) = rest.split_at(end.unwrap_or(rest.len()));
+            found.push(name);
+            rest = after.trim_prefix(",");
+        }
+    }
+    found
 }
 
 /// A name's characters in one case and form, without what separates its words.

@@ -8,11 +8,22 @@ const GROUP_MARKS: [char; 5] = ['\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
 /// The finite number that a cell holds, if it has this decimal mark.
 pub fn parse(cell: &str, decimal: Decimal) -> Option<f64> {
     let direct = if decimal == Decimal::Point { cell.parse().ok() } else { None };
-    direct.or_else(|| plain(cell, decimal)?.parse().ok()).filter(|number: &f64| number.is_finite())
+    let hex = || u64::from_str_radix(cell.strip_prefix("0x").or(cell.strip_prefix("0X"))?, 16).ok();
+    let number = direct.or_else(|| plain(cell, decimal)?.parse().ok());
+    number.or_else(|| Some(hex()? as f64)).filter(|number| number.is_finite())
+}
+
+pub fn either(cell: &str) -> Option<f64> {
+    parse(cell, Decimal::Point).or_else(|| parse(cell, Decimal::Comma))
 }
 
 pub fn is_number(cell: &str) -> bool {
-    parse(cell, Decimal::Point).or_else(|| parse(cell, Decimal::Comma)).is_some()
+    either(cell).is_some()
+}
+
+/// Parses an option's value.
+pub fn option(text: &str) -> Result<f64, &'static str> {
+    parse(text, Decimal::Point).ok_or("expected a number")
 }
 
 /// The cell as Rust writes numbers, unless its thousands are out of step.

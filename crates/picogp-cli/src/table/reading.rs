@@ -105,7 +105,10 @@ impl Reading {
 
     /// Whether a cell among numbers or times has none.
     pub(super) fn lacks_a_value(&self, cell: &str) -> bool {
-        self.marks_missing(cell) || USUAL_MARKERS.iter().any(|na| na.eq_ignore_ascii_case(cell))
+        // A spreadsheet fills a narrow cell with `#`, and a person puts one before a bad reading.
+        let is_hidden = matches!(cell.as_bytes(), [b'#', b'#' | b'-' | b'0'..=b'9', ..]);
+        let is_usual = || USUAL_MARKERS.iter().any(|na| na.eq_ignore_ascii_case(cell));
+        self.marks_missing(cell) || is_usual() || is_hidden && !cell.contains("# ")
     }
 }
 
@@ -115,13 +118,11 @@ impl Separator {
         if self == Self::Aligned { "gap".into() } else { name_of(&self) }
     }
 
+    pub(super) fn is_blank(self) -> bool {
+        self.byte() == b' '
+    }
+
     pub(super) fn byte(self) -> u8 {
-        match self {
-            Self::Semicolon => b';',
-            Self::Tab => b'\t',
-            Self::Bar => b'|',
-            Self::Comma => b',',
-            Self::Aligned | Self::Space => b' ',
-        }
+        b";\t|,  "[self as usize]
     }
 }

@@ -4,18 +4,15 @@ use std::borrow::Cow;
 
 use csv::ByteRecord;
 
-use super::number;
-use super::reading::Separator;
-use super::source::Text;
-
-/// What a spreadsheet shows for a failed formula, which is no comment.
-const SPREADSHEET_ERRORS: [&str; 7] =
-    ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"];
+use super::reading::{Reading, Separator};
+use super::shape::{Content, Line, is_word};
+use super::source::{END, Text};
+use super::{number, time};
 
 /// A reader, positioned at a row.
 pub struct Records {
     reader: csv::Reader<Text>,
-    separator: Separator,
+    pub separator: Separator,
     row: ByteRecord,
     /// The row split at every space, before its pieces are put together.
     pieces: ByteRecord,
@@ -23,6 +20,8 @@ pub struct Records {
     pub line: u64,
     /// The empty lines just before it.
     pub empty_lines: u64,
+    /// Whether the text stops before this row's line has ended.
+    pub is_cut: bool,
 }
 
 impl Records {
@@ -31,7 +30,7 @@ impl Records {
         builder.has_headers(false).flexible(true).buffer_capacity(1 << 16);
         let reader = builder.delimiter(separator.byte()).from_reader(text);
         let (row, pieces) = Default::default();
-        Self { reader, separator, row, pieces, line: 0, empty_lines: 0 }
+        Self { reader, separator, row, pieces, line: 0, empty_lines: 0, is_cut: false }
     }
 
     /// Moves to the next line that is not just white space, if there is one.
@@ -41,8 +40,14 @@ impl Records {
             if !self.reader.read_byte_record(&mut self.row)? {
                 return Ok(false);
             }
-            let is_spaces = self.is_blank() && (self.row.len() == 1 || self.splits_at_spaces());
-            let is_quoted_nothing = self.row.len() == 1 && self.row[0].is_empty();
+            self.is_cut = self.row.as_slice().last() == Some(&END);
+            if self.is_cut {
+                self.row = self.row.iter().map(|cell| cell.trim_suffix(&[END])).collect();
+            }
+            self.drop_clock();
+            let is_blank = self.row.as_slice().trim_ascii().is_empty();
+            let is_spaces = is_blank && (self.row.len() == 1 || self.separator.is_blank());
+            let is_quoted_nothing = self.row.len() == 1 && self.row[0].is_empty() && !self.is_cut;
             if !is_spaces || is_quoted_nothing {
                 break;
             }
@@ -52,14 +57,25 @@ impl Records {
         self.line =
             (self.reader.position().line() - 1).saturating_sub(breaks as u64).max(next_line);
         self.empty_lines = self.line - next_line;
-        if self.splits_at_spaces() && (self.row.len() > 1 || self.row[0].contains(&b'\t')) {
+        if self.separator.is_blank() && (self.row.len() > 1 || self.row[0].contains(&b'\t')) {
             self.join_pieces();
         }
         Ok(true)
     }
 
-    fn splits_at_spaces(&self) -> bool {
-        self.separator.byte() == b' '
+    /// Sets aside the time that a terminal puts before a line, as `12:00:01 -> ` or `[12:00:01] `.
+    fn drop_clock(&mut self) {
+        let (bytes, mark) = (self.row.as_slice(), self.separator.byte());
+        if bytes.starts_with(b"[") || bytes.contains(&b'>') {
+            let line = self.row.iter().collect::<Vec<_>>().join(&mark);
+            let end = line.iter().position(|byte| b"]>".contains(byte)).unwrap_or(0);
+            let stamp = String::from_utf8_lossy(&line[..end]);
+            let clock = stamp.trim_end_matches([' ', '-']).rsplit([' ', '[', 'T']).next();
+            let rest = line[end + 1..].strip_prefix(b" ");
+            if let Some(rest) = rest.filter(|_| clock.and_then(time::clock).is_some()) {
+                self.row = rest.split(|&byte| byte == mark).collect();
+            }
+        }
     }
 
     fn join_pieces(&mut self) {
@@ -70,19 +86,11 @@ impl Records {
             self.pieces.iter().flat_map(|run| run.split(|&byte| byte == b'\t').enumerate());
         for (tabs, piece) in pieces {
             if !piece.is_empty() {
-                let is_next_number = || {
-                    let is_offset = cell.contains(&b':')
-                        && piece.len() == "+0100".len()
-                        && b"+-".contains(&piece[0]);
-                    !is_offset
-                        && cell.last().is_some_and(u8::is_ascii_digit)
-                        && number::is_number(&String::from_utf8_lossy(piece))
-                };
-                if self.separator == Separator::Aligned
-                    && !after_gap
-                    && tabs == 0
-                    && !is_next_number()
-                {
+                let is_offset = cell.contains(&b':') && matches!(piece, [b'+' | b'-', _, _, _, _]);
+                let is_number = || !is_offset && number::is_number(&String::from_utf8_lossy(piece));
+                let ends_in_digit = cell.last().is_some_and(u8::is_ascii_digit);
+                let is_near = self.separator == Separator::Aligned && !after_gap && tabs == 0;
+                if is_near && !(ends_in_digit && (piece.ends_with(b":") || is_number())) {
                     cell.push(b' ');
                 } else if !cell.is_empty() {
                     self.row.push_field(&cell);
@@ -99,12 +107,16 @@ impl Records {
         self.row.len()
     }
 
-    /// A cell without what surrounds it; empty past the end of the row.
+    /// A cell as it is written; empty past the end of the row.
+    pub fn bytes(&self, index: usize) -> &[u8] {
+        self.row.get(index).unwrap_or_default().trim_ascii()
+    }
+
+    /// A cell without what surrounds it.
     pub fn cell(&self, index: usize) -> Cow<'_, str> {
-        let bytes = self.row.get(index).unwrap_or_default();
-        match std::str::from_utf8(bytes) {
+        match std::str::from_utf8(self.bytes(index)) {
             Ok(text) => unwrapped(text).into(),
-            Err(_) => unwrapped(&String::from_utf8_lossy(bytes)).to_owned().into(),
+            Err(_) => unwrapped(&String::from_utf8_lossy(self.bytes(index))).to_owned().into(),
         }
     }
 
@@ -112,15 +124,35 @@ impl Records {
         (0..self.width()).map(|index| self.cell(index))
     }
 
+    pub fn to_line(&self, reading: &Reading) -> Line {
+        let contents = self.cells().map(|cell| Content::of(&cell, reading)).collect();
+        Line { number: self.line, texts: self.cells().map(String::from).collect(), contents }
+    }
+
+    /// The letters of the row's first word, which numbered samples have in common.
+    pub fn name(&self) -> String {
+        let word = self.cells().find(|cell| is_word(cell)).unwrap_or_default();
+        word.matches(char::is_alphabetic).collect()
+    }
+
     pub fn is_blank(&self) -> bool {
-        self.row.as_slice().trim_ascii().is_empty()
+        self.row.as_slice().iter().all(|&byte| byte == 0 || byte.is_ascii_whitespace())
+    }
+
+    /// Whether NULs stand in for the rest of the line, as they do after a loss of power.
+    pub fn is_damaged(&self) -> bool {
+        let bytes = self.row.as_slice();
+        let written = || bytes.iter().skip_while(|&&byte| byte == 0);
+        bytes.contains(&0) && (self.is_blank() || written().filter(|&&byte| byte == 0).count() > 1)
     }
 
     /// Whether it starts with a `#` that is not a cell of its own or a spreadsheet's error.
     pub fn is_comment(&self) -> bool {
-        self.row[0].trim_ascii_start().starts_with(b"#")
-            && !SPREADSHEET_ERRORS.contains(&&*self.cell(0))
-            && (self.cell(0) != "#" || self.width() == 1 || self.splits_at_spaces())
+        match self.bytes(0) {
+            [b'#'] => self.width() == 1 || self.separator.is_blank(),
+            [b'#', b'A'..=b'Z', .., b'!' | b'?'] => self.bytes(0).contains(&b' '),
+            first => first.starts_with(b"#") && first != b"#N/A",
+        }
     }
 
     /// Whether a stray quote has run on over later rows of about this width.

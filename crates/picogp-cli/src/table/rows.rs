@@ -1,6 +1,7 @@
 //! Numbers that have been read from a table.
 
 use std::fmt::Display;
+use std::iter::repeat_n;
 
 use anyhow::anyhow;
 use picogp::Error;
@@ -13,8 +14,8 @@ pub struct Rows {
     pub width: usize,
     /// The line of the file that each row is on.
     pub lines: Vec<u64>,
-    /// The rows left out for a missing cell: how many complete ones came before each, and its line.
-    pub gaps: Vec<(usize, u64)>,
+    /// The lines of the rows that were left out.
+    pub gaps: Vec<u64>,
 }
 
 impl Rows {
@@ -29,9 +30,17 @@ impl Rows {
 
     /// For each row that was read, in order, whether it is here.
     pub fn completeness(&self) -> impl Iterator<Item = bool> {
-        let mut gaps =
-            (0..).zip(&self.gaps).map(|(earlier, (complete, _))| earlier + complete).peekable();
-        (0..self.read()).map(move |row| gaps.next_if_eq(&row).is_none())
+        let lines = self.lines.iter().map(|&line| (line, true));
+        let mut all: Vec<_> = lines.chain(self.gaps.iter().map(|&line| (line, false))).collect();
+        all.sort();
+        all.into_iter().map(|(_, is_here)| is_here)
+    }
+
+    pub(super) fn keep(&mut self, is_kept: impl Fn(usize) -> bool) {
+        let mut kept = (0..self.lines.len()).flat_map(|row| repeat_n(is_kept(row), self.width));
+        self.numbers.retain(|_| kept.next() == Some(true));
+        let mut rows = 0..;
+        self.lines.retain(|_| rows.next().is_some_and(&is_kept));
     }
 }
 

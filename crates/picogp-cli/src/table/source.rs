@@ -11,6 +11,12 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 /// The bytes that are kept to look at, which is as far ahead as a pipe can be searched.
 const HEAD: usize = 4 << 20;
 
+/// Follows the text, so that a last line with no end can be told. Old files end with it too.
+pub const END: u8 = 0x1a;
+
+/// How zip, gzip, zstd, xz and bzip2 files start.
+const PACKED: [&[u8]; 5] = [b"PK\x03\x04", b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"\xfd7zXZ", b"BZh"];
+
 pub type Text = Box<dyn Read>;
 
 pub struct Source {
@@ -57,16 +63,20 @@ impl Source {
         }
     }
 
-    /// Whether it is a workbook, an archive or some other file that is not text.
-    pub fn is_binary(&self) -> bool {
-        self.head.starts_with(b"PK\x03\x04")
-            || self.head.iter().take(16).filter(|&&byte| byte == 0).count() > 1
+    /// What is wrong with it, if it is no text.
+    pub fn flaw(&self) -> Option<&'static str> {
+        let is_packed = PACKED.iter().any(|start| self.head.starts_with(start));
+        let start = self.head.iter().skip_while(|&&byte| byte == 0).take(8);
+        let is_binary = start.filter(|&&byte| byte == 0).count() > 1;
+        let flaw =
+            is_packed.then_some("is compressed; unpack it, or if it is a workbook save it as CSV");
+        flaw.or(is_binary.then_some("is not text; save it as CSV, or pass `--encoding utf-16le`"))
     }
 }
 
 fn decode(bytes: Text, encoding: Option<&'static Encoding>) -> Text {
     let text = DecodeReaderBytesBuilder::new().encoding(encoding).bom_override(true).build(bytes);
-    Box::new(UnixLines { text: text.chain(&b"\n"[..]), after_return: false })
+    Box::new(UnixLines { text: text.chain(&[END, b'\n'][..]), after_return: false })
 }
 
 /// Ends every line with one line feed, since that is what `csv` counts lines by.

@@ -5,27 +5,18 @@ use std::fmt;
 use clap::ValueEnum;
 use jiff::civil::{Date, DateTime, Time};
 use jiff::fmt::strtime::BrokenDownTime;
-use jiff::fmt::temporal::Pieces;
-use jiff::tz::Offset;
+use jiff::fmt::temporal::{DateTimeParser, Pieces};
+use jiff::tz::{Disambiguation, Offset};
 use jiff::{SignedDuration, civil};
 
 use super::reading::DateOrder;
 
+const DAY: f64 = 86_400.0;
 const EPOCH: DateTime = civil::date(1970, 1, 1).at(0, 0, 0, 0);
 
 /// Dates that can be read in one way only.
-const PLAIN_DATES: [&str; 10] = [
-    "%Y-%m-%d",
-    "%Y/%m/%d",
-    "%Y.%m.%d",
-    "%d %b %Y",
-    "%d %B %Y",
-    "%d-%b-%Y",
-    "%d-%b-%y",
-    "%b %d, %Y",
-    "%B %d, %Y",
-    "%b %d %Y",
-];
+const PLAIN_DATES: &str =
+    "%Y-%m-%d|%Y/%m/%d|%Y.%m.%d|%d %b %Y|%d %B %Y|%d-%b-%Y|%d-%b-%y|%b %d, %Y|%B %d, %Y|%b %d %Y";
 /// The longest first, since each is tried on the start of the text.
 const CLOCKS: [&str; 5] = ["%I:%M:%S%.f %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M", "%H.%M.%S"];
 
@@ -41,13 +32,9 @@ pub struct Moment {
 
 impl Moment {
     fn at(date: Date, time: Option<Time>, offset: Option<Offset>) -> Self {
-        let since = date.to_datetime(time.unwrap_or(Time::MIN)).duration_since(EPOCH);
-        Self {
-            seconds: since.as_secs_f64(),
-            offset,
-            has_clock: time.is_some(),
-            has_short_year: false,
-        }
+        let seconds =
+            date.to_datetime(time.unwrap_or(Time::MIN)).duration_since(EPOCH).as_secs_f64();
+        Self { seconds, offset, has_clock: time.is_some(), has_short_year: false }
     }
 
     /// This date, at a time of day.
@@ -67,12 +54,18 @@ pub fn date(cell: &str, order: DateOrder) -> Option<Moment> {
     if (first_digits, mark) == (4, '-') {
         let month = || Pieces::parse(&format!("{cell}-01")).map(Pieces::into_owned);
         if let Ok(iso) = Pieces::parse(cell).or_else(|_| month()) {
-            return Some(Moment::at(iso.date(), iso.time(), iso.to_numeric_offset()));
+            let mut offset = iso.to_numeric_offset();
+            if offset.is_none() && iso.time_zone_annotation().is_some() {
+                let parser = DateTimeParser::new().disambiguation(Disambiguation::Reject);
+                offset = Some(parser.parse_zoned_datetime(cell).ok()?.offset());
+            }
+            return Some(Moment::at(iso.date(), iso.time(), offset));
         }
     }
     let is_all_digits = || cell[first_digits + 1..].starts_with(|c: char| c.is_ascii_digit());
     if !((1..=2).contains(&first_digits) && "/.-".contains(mark) && is_all_digits()) {
-        return PLAIN_DATES.iter().find_map(|format| date_as(format, cell));
+        let cell = cell.to_uppercase().replace("SEPTEMBER", "SEP").replace("SEPT", "SEP");
+        return PLAIN_DATES.split('|').find_map(|format| date_as(format, &cell));
     }
     let with_year = |year| {
         let fields = match order {
@@ -108,6 +101,11 @@ pub fn clock(cell: &str) -> Option<Moment> {
         return None;
     }
     let cell = cell.replace(',', ".");
+    // The end of a day, which jiff knows only as the start of the next.
+    if let Some(rest) = cell.strip_prefix("24").filter(|rest| rest.starts_with([':', '.'])) {
+        let start = clock(&format!("00{rest}")).filter(|start| start.seconds == 0.0)?;
+        return Some(Moment { seconds: DAY, ..start });
+    }
     let formats = &CLOCKS[if cell.contains(['m', 'M']) { 0 } else { 2 }..];
     formats.iter().find_map(|format| {
         let (fields, end) = BrokenDownTime::parse_prefix(format, &cell).ok()?;
@@ -121,7 +119,7 @@ pub fn offset(text: &str) -> Option<Offset> {
     if ["Z", "UTC", "GMT"].iter().any(|utc| utc.eq_ignore_ascii_case(text)) {
         return Some(Offset::UTC);
     }
-    ["%:z", "%z"].iter().find_map(|format| BrokenDownTime::parse(format, text).ok()?.offset())
+    ["%:::z", "%z"].iter().find_map(|format| BrokenDownTime::parse(format, text).ok()?.offset())
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -168,7 +166,6 @@ impl TimeScale {
 
     /// The seconds in one unit. A year is the Gregorian calendar's average.
     pub fn seconds(self) -> f64 {
-        const DAY: f64 = 86_400.0;
         match self.unit {
             TimeUnit::Milliseconds => 1e-3,
             TimeUnit::Seconds => 1.0,

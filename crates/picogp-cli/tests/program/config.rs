@@ -25,6 +25,13 @@ fn a_config_gives_the_model_that_its_options_do_and_yields_to_them() {
 }
 
 #[test]
+fn numbers_may_be_in_any_base_that_toml_has() {
+    let desk = Desk::with(&[("d.csv", "x,y\n1,2\n2,65535\n3,0xffff\n4,5\n6,7\n")]);
+    desk.write("c.toml", "missing = [0xFF_FF, 0b101]\nkeep = 0o7\nseed = 0x10\nno_train = true");
+    assert_eq!(desk.json("fit d.csv -o m --config c.toml")["skipped_rows"], 3);
+}
+
+#[test]
 fn mistakes_are_underlined_where_they_are() {
     let desk = desk();
     for (config, message) in [

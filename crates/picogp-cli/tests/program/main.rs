@@ -6,6 +6,7 @@ mod classify;
 mod config;
 mod export;
 mod large;
+mod logs;
 #[cfg(unix)]
 mod outputs;
 mod plot;

@@ -42,7 +42,8 @@ fn every_layout_gives_the_same_numbers() {
         ",,\n,load_kg,volts\n,1,0.5\n,-3,1234.25\n,4,2\n",
         "part,load_kg,volts\n#1,1,0.5\n# paused\n#2,-3,1234.25\n#3,4,2\n",
         "Rate,100\npart,load_kg,volts\n#1,1,0.5\npart,load_kg,volts\n#2,-3,1234.25\n#3,4,2\n",
-        "load_kg,volts\n#9,9\n1,0.5\n-3,1234.25\n4,2\n#9,9\n",
+        "load_kg,volts\n1,0.5\n-3,1234.25\n4,2\n#9,9\n",
+        "Input,Output\nload_kg,volts\nheavy,bright\n1,0.5\n-3,1234.25\n4,2\n",
         "#,load_kg,volts\n#a,1,0.5\nb,-3,1234.25\nc,4,2\n",
     ];
     for bytes in layouts.map(str::as_bytes).into_iter().chain([&utf16[..]]) {
@@ -68,8 +69,7 @@ fn what_is_ambiguous_names_its_place_and_the_option_that_settles_it() {
             "--decimal point",
             "1.0,2500.0",
         ),
-        ("Input,Output\nload_kg,volts\n1,2\n", "line 2", "--header 2", "1.0,2.0"),
-        ("load_kg,volts\nheavy,bright\n1,2\n", "line 2", "--header 1", "1.0,2.0"),
+        ("load_kg,volts\nhigh,high\n1,2\n", "line 2", "--header 1", "1.0,2.0"),
         ("0,1\n5,6\n", "line 1", "--header no", "0.0,1.0 5.0,6.0"),
     ] {
         let said = read(table.as_bytes(), "").unwrap_err();
@@ -77,17 +77,27 @@ fn what_is_ambiguous_names_its_place_and_the_option_that_settles_it() {
         assert_eq!(read(table.as_bytes(), option).as_deref(), Ok(expected), "{table}");
     }
     for (table, message) in [
-        ("load_kg,volts\n1,2,5\n3,4,5\n", "line 1: split at each comma, it has 2 cells"),
+        ("load_kg,volts\n1,2,5\n3,4,5\n", "line 2: found 3 cells, split at each comma"),
         ("load_kg;volts\r\n1;2,5\r\n\r\n1;2.5\r\n", "line 4, column \"volts\""),
         ("load_kg;volts\n1;12.34,5\n", "not a finite number"),
         ("load_kg,volts\n1,2\n#DIV/0!,3\n4,5\n", "line 3, column \"load_kg\""),
         ("load_kg,volts\nabout 1,2\n3,4\n5,6\n", "line 2, column \"load_kg\""),
-        ("load_kg,volts\n1,2\n3,4\n5\n", "line 4: found 1 cells"),
+        ("load_kg,volts\n1,2\n3,4\n5,6,7\n8,9\n", "line 4: found 3 cells"),
         ("load_kg,volts\n1,2024-01-01\n", "not a finite number"),
         ("PK\x03\x04", "save it as CSV"),
     ] {
         let said = read(table.as_bytes(), "").unwrap_err();
         assert!(said.contains(message), "{table}: {said}");
+    }
+}
+
+#[test]
+fn a_header_of_several_lines_needs_a_name_or_its_line() {
+    let desk = Desk::with(&[("d.csv", "Input,Output\nload_kg,volts\n1,2\n")]);
+    desk.assert_refuses("fit d.csv -o m", "`--header 1` or `--header 2`");
+    for option in ["--header 2", "--target volts"] {
+        let report = desk.json(&format!("fit d.csv -o m --no-train {option}"));
+        assert_eq!(report["inputs"], serde_json::json!(["load_kg"]));
     }
 }
 

@@ -38,6 +38,24 @@ fn every_spelling_gives_the_same_time() {
 }
 
 #[test]
+fn zones_short_offsets_and_the_end_of_a_day_are_read() {
+    let utc = "1970-01-01T00:00:01Z";
+    let instants = "2024-01-31T01:00[Europe/Paris]|2024-01-31T01:00+01:00[Europe/Paris]|31.01.2024 01:00+01|2024-01-30T24:00:00Z";
+    assert_eq!(seconds(instants, utc, ""), Ok(vec![JANUARY_31; 4]));
+    assert_eq!(seconds("2024-01-31 01:00", utc, "--utc-offset +01"), Ok(vec![JANUARY_31]));
+    let days = "30 Sept 2024|30 September 2024|30-SEPT-24|29/09/2024 24:00";
+    assert_eq!(seconds(days, LOCAL, ""), Ok(vec![JANUARY_31 + 243.0 * DAY; 4]));
+    for (cell, message) in [
+        ("2024-10-27T02:30[Europe/Paris]", "just once in a known zone"),
+        ("2024-01-31T01:00[Europe/Nowhere]", "just once in a known zone"),
+        ("2024-01-31T24:01Z", "not a date"),
+    ] {
+        let said = seconds(&format!("{utc}|{utc}|{cell}"), utc, "").unwrap_err();
+        assert!(said.contains(message), "{cell}: {said}");
+    }
+}
+
+#[test]
 fn the_order_of_day_and_month_comes_from_the_file_or_the_user() {
     let (february_1, january_2) = (JANUARY_31 + DAY, JANUARY_31 - 29.0 * DAY);
     assert_eq!(seconds("01/02/2024|31/01/2024", LOCAL, ""), Ok(vec![february_1, JANUARY_31]));
