@@ -1,12 +1,13 @@
 //! Turning the current row's cells into numbers.
 
 use anyhow::{Context, Result, bail, ensure};
+use jiff::tz::Offset;
 
+use super::Table;
 use super::labels::Labels;
-use super::reading::{DateOrder, Decimal};
+use super::number::{self, Decimal};
 use super::shape::{Content, Field};
-use super::time::{self, Moment, Origin, TimeScale};
-use super::{Table, number};
+use super::time::{self, DateOrder, Origin, TimeScale};
 use crate::output::{note, quoted};
 
 /// What a column is read as.
@@ -31,11 +32,7 @@ impl Kind {
             Origin::Midnight => time::clock(text)?,
             _ => time::date(text, DateOrder::Ymd).filter(|date| !date.has_short_year)?,
         };
-        let offset = moment
-            .offset
-            .filter(|_| scale.origin == Origin::Utc)
-            .map_or(0, |offset| offset.seconds());
-        Some((moment.seconds - f64::from(offset)) / scale.seconds())
+        scale.measure(moment, moment.offset.or(Some(Offset::UTC)))
     }
 
     pub fn time_scale(&self) -> Option<TimeScale> {
@@ -46,19 +43,14 @@ impl Kind {
 impl Table {
     /// Adds the numbers in these columns, with NaN for a missing one.
     pub(super) fn read_cells(&mut self, columns: &[usize], numbers: &mut Vec<f64>) -> Result<()> {
-        let line = self.records.line;
-        if self.records.width() != self.names.len()
-            || self.layout.shape.fields.len() != self.names.len()
-        {
+        let (line, named) = (self.records.line, self.names.len());
+        if self.records.width() != named || self.layout.shape.fields.len() != named {
             self.refuse_extra_cells().with_context(|| format!("{}, line {line}", self.title))?;
         }
         for &column in columns {
             let value = self.value(column).with_context(|| {
-                format!(
-                    "{}, line {line}, column {}",
-                    self.title,
-                    quoted(&self.columns[column].name)
-                )
+                let name = quoted(&self.columns[column].name);
+                format!("{}, line {line}, column {name}", self.title)
             })?;
             numbers.push(value.unwrap_or(f64::NAN));
             self.columns[column].missing += usize::from(value.is_none());
@@ -95,16 +87,14 @@ impl Table {
         if self.reading.lacks_a_value(bare.unwrap_or(&cell)) {
             return Ok(None);
         }
-        let Some(bare) = bare else {
-            bail!(not_a(&cell, "number with its column's unit or label"))
-        };
+        let bare = bare.with_context(|| not_a(&cell, "number with its column's unit or label"))?;
         if kind.is_none() && (content == Content::Numbers || is_text && number::is_number(&cell)) {
             *kind = Some(Kind::Number);
         }
         let Some(kind @ (Kind::Number | Kind::Label(_))) = kind else {
             return self.time(column);
         };
-        match (self.habits.number(bare, index)?, kind) {
+        match (self.layout.number(bare, index, &mut self.scout)?, kind) {
             (Some(number), _) if self.markers.contains(&number) => Ok(None),
             (number, Kind::Label(labels)) => Ok(Some(labels.class(&cell, number)? as f64)),
             (Some(number), _) => Ok(Some(number)),
@@ -112,15 +102,43 @@ impl Table {
         }
     }
 
+    /// The count of the date or the time of day in a column, or `None` if a part is missing.
     fn time(&mut self, column: usize) -> Result<Option<f64>> {
-        let Some((moment, has_date)) = self.moment(column)? else { return Ok(None) };
         let (own, local) = (&mut self.columns[column], self.reading.utc_offset);
-        let scale = own.kind.as_ref().and_then(Kind::time_scale).unwrap_or_else(|| {
-            let origin = match moment.offset.or(local) {
-                _ if !has_date => Origin::Midnight,
-                Some(_) => Origin::Utc,
-                None => Origin::Local,
-            };
+        let (cell, content) =
+            (self.records.cell(own.cell), self.layout.shape.fields[own.cell].content);
+        let scale = own.kind.as_ref().and_then(Kind::time_scale);
+        let is_clock = scale.map_or(content == Content::Clocks, |it| it.origin == Origin::Midnight);
+        let clock =
+            |it: &str| time::clock(it).with_context(|| not_a(it, "time of day such as 18:30:00"));
+        let mut moment = match scale.is_some() || content == Content::Dates {
+            _ if is_clock => clock(&cell)?,
+            _ if let Some(date) = self.layout.date(&cell, own.cell, &mut self.scout)? => date,
+            _ if cell.ends_with(']') => {
+                bail!(not_a(&cell, "time that occurs just once in a known zone"))
+            }
+            true => bail!(not_a(&cell, "date such as 2024-01-31 18:30")),
+            false => bail!(not_a(&cell, "finite number or a date")),
+        };
+        ensure!(
+            !moment.has_short_year || self.reading.date_order.is_some(),
+            "{} does not show which part is the year; pass `--date-order dmy`, `mdy` or `ymd`",
+            quoted(&cell)
+        );
+        if let Some(time_of_day) = own.clock.map(|index| self.records.cell(index)) {
+            if self.reading.lacks_a_value(&time_of_day) {
+                return Ok(None);
+            }
+            ensure!(
+                !moment.has_clock,
+                "{} has a time already; use that column alone",
+                quoted(&cell)
+            );
+            moment = moment.and(clock(&time_of_day)?);
+        }
+        let scale = scale.unwrap_or_else(|| {
+            let dated = moment.offset.or(local).map_or(Origin::Local, |_| Origin::Utc);
+            let origin = if is_clock { Origin::Midnight } else { dated };
             let scale = TimeScale { unit: self.reading.time_unit, origin };
             note(format_args!(
                 "note: {} is counted in {scale}, and so are the kernel's lengths and periods; \
@@ -130,58 +148,10 @@ impl Table {
             own.kind = Some(Kind::Time(scale));
             scale
         });
-        let shift = match (scale.origin, moment.offset, local) {
-            (Origin::Utc, Some(offset), _) | (Origin::Utc, None, Some(offset)) => -offset.seconds(),
-            (Origin::Local, Some(offset), Some(local)) => local.seconds() - offset.seconds(),
-            (Origin::Midnight, Some(offset), _) => {
-                let in_utc = moment.seconds - f64::from(offset.seconds());
-                return Ok(Some(in_utc.rem_euclid(86_400.0) / scale.seconds()));
-            }
-            (Origin::Local | Origin::Midnight, None, _) => 0,
-            (Origin::Utc | Origin::Local, ..) => bail!(
-                "times with and without an offset from UTC cannot be compared; give the offset of \
-                 those without, as in `--utc-offset +01:00` or `--utc-offset Z`"
-            ),
-        };
-        Ok(Some((moment.seconds + f64::from(shift)) / scale.seconds()))
-    }
-
-    /// What a column says of the time and whether that has a date, unless it is missing.
-    fn moment(&mut self, column: usize) -> Result<Option<(Moment, bool)>> {
-        let own = &self.columns[column];
-        let (cell, scale) =
-            (self.records.cell(own.cell), own.kind.as_ref().and_then(Kind::time_scale));
-        let clock = |cell: &str| match time::clock(cell) {
-            None => bail!(not_a(cell, "time of day such as 18:30:00")),
-            Some(clock) => Ok(clock),
-        };
-        let content = self.layout.shape.fields[own.cell].content;
-        if scale.map_or(content == Content::Clocks, |scale| scale.origin == Origin::Midnight) {
-            return Ok(Some((clock(&cell)?, false)));
-        }
-        let Some(mut date) = self.habits.date(&cell, own.cell)? else {
-            bail!(not_a(
-                &cell,
-                match scale.is_some() || content == Content::Dates {
-                    _ if cell.ends_with(']') => "time that occurs just once in a known zone",
-                    true => "date such as 2024-01-31 18:30",
-                    false => "finite number or a date",
-                }
-            ))
-        };
-        ensure!(
-            !date.has_short_year || self.reading.date_order.is_some(),
-            "{} does not show which part is the year; pass `--date-order dmy`, `mdy` or `ymd`",
-            quoted(&cell)
-        );
-        if let Some(time_of_day) = own.clock.map(|index| self.records.cell(index)) {
-            if self.reading.lacks_a_value(&time_of_day) {
-                return Ok(None);
-            }
-            ensure!(!date.has_clock, "{} has a time already; use that column alone", quoted(&cell));
-            date = date.and(clock(&time_of_day)?);
-        }
-        Ok(Some((date, true)))
+        scale.measure(moment, local).map(Some).context(
+            "times with and without an offset from UTC cannot be compared; give the offset of those \
+             without, as in `--utc-offset +01:00` or `--utc-offset Z`",
+        )
     }
 }
 

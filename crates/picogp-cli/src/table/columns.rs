@@ -2,9 +2,9 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::layout::Layout;
+use super::layout::{Layout, even_steps};
 use super::names::{self, ENCODING, find_name};
-use super::shape::{Content, Field};
+use super::shape::{Content, Line};
 use super::{Kind, Table};
 use crate::output::{note, quoted};
 
@@ -21,14 +21,17 @@ pub(super) struct Column {
 }
 
 impl Column {
-    /// The columns that are not blank.
-    pub fn all(layout: &Layout) -> Vec<Self> {
+    /// The columns of a layout that are not blank, under these names if there are any.
+    pub fn all(layout: &Layout, names: Option<&[String]>) -> Vec<Self> {
         let columns = layout.shape.fields.iter().enumerate().filter_map(|(cell, field)| {
-            let name = layout.names.as_ref().map(|all| all.get(cell).cloned().unwrap_or_default());
-            let is_blank =
-                field.content == Content::Nothing && name.as_ref().is_none_or(String::is_empty);
+            let name = names.map(|all| all.get(cell).cloned().unwrap_or_default());
+            let is_named = name.as_ref().is_some_and(|name| !name.is_empty());
             let name = name.unwrap_or_else(|| format!("column{}", cell + 1));
-            (!is_blank).then(|| Self { name, cell, ..Self::default() })
+            (is_named || field.content != Content::Nothing).then(|| Self {
+                name,
+                cell,
+                ..Self::default()
+            })
         });
         columns.collect()
     }
@@ -86,21 +89,16 @@ impl Table {
 
     /// The columns with these names; or all, if the table has no names and just as many columns.
     pub fn columns(&mut self, names: &[String]) -> Result<Vec<usize>> {
-        let columns = match names.iter().map(|name| self.column(name)).collect::<Result<Vec<_>>>() {
+        let columns: Vec<usize> = match names.iter().map(|name| self.column(name)).collect() {
             Err(_) if !self.has_header && names.len() == self.names.len() => {
                 (0..names.len()).collect()
             }
             by_name => by_name?,
         };
-        let mut users = vec![None; self.columns.len()];
+        let (mut users, title) = (vec![None; self.columns.len()], &self.title);
         for (&column, name) in columns.iter().zip(names) {
             if let Some(other) = users[column].replace(name).filter(|&other| other != name) {
-                bail!(
-                    "{} has one column for both {} and {}",
-                    self.title,
-                    quoted(other),
-                    quoted(name)
-                );
+                bail!("{title} has one column for both {} and {}", quoted(other), quoted(name));
             }
         }
         Ok(columns)
@@ -108,27 +106,26 @@ impl Table {
 
     /// Every column but one that only numbers the rows, as pandas and R write first.
     pub fn data_columns(&self) -> Vec<usize> {
-        let has_index =
-            self.layout.starts_with_index && self.names.first().is_some_and(String::is_empty);
+        let firsts: Vec<&str> = self.layout.rows.iter().map(|row| &*row.texts[0]).collect();
+        let (counts, title) = (matches!(even_steps(&firsts), Some((0 | 1, 1))), &self.title);
+        let has_index = counts && self.names.first().is_some_and(String::is_empty);
         if has_index {
-            note(format_args!(
-                "note: {}: left out the unnamed column that counts rows",
-                self.title
-            ));
+            note(format_args!("note: {title}: left out the unnamed column that counts rows"));
         }
         (usize::from(has_index)..self.names.len()).collect()
     }
 
     /// Whether a column has nothing but its name.
     pub fn is_empty(&mut self, column: usize) -> Result<bool> {
-        Ok(self.content(column) == Content::Nothing
-            && self.habits.is_empty(self.columns[column].cell)?)
+        let (cell, is_blank) =
+            (self.columns[column].cell, self.content(column) == Content::Nothing);
+        Ok(is_blank && !self.layout.look_ahead(cell, &mut self.scout, |own, _| own.is_filled)?)
     }
 
     /// The name of a column that is to be used, which must have one of its own.
     pub fn name_of(&self, column: usize) -> Result<String> {
-        let (name, place, title) =
-            (&self.columns[column].name, self.columns[column].cell + 1, &self.title);
+        let (own, title) = (&self.columns[column], &self.title);
+        let (name, place) = (&own.name, own.cell + 1);
         ensure!(
             !name.is_empty(),
             "column {place} of {title} has no name; name it, choose it as `column{place}`, or pass `--header LINE`"
@@ -154,13 +151,16 @@ impl Table {
     /// Stops at a column of text, which the user can `cure`.
     pub fn refuse_text(&self, column: usize, cure: &str) -> Result<()> {
         let Column { name, cell, .. } = &self.columns[column];
-        let Field { content, first_text: (line, text), .. } = &self.layout.shape.fields[*cell];
-        let (title, name, text) = (&self.title, quoted(name), quoted(text));
-        ensure!(
-            *content != Content::Text,
+        let is_text = |row: &&Line| row.contents.get(*cell) == Some(&Content::Text);
+        let row = self.layout.rows.iter().find(is_text);
+        let Some(row) = row.filter(|_| self.content(column) == Content::Text) else {
+            return Ok(());
+        };
+        let (title, line, name, text) =
+            (&self.title, row.number, quoted(name), quoted(&row.texts[*cell]));
+        bail!(
             "{title}, line {line}: column {name} holds text such as {text}; {cure}, or if that marks a gap pass `--missing`"
-        );
-        Ok(())
+        )
     }
 
     /// What a column is read as, which for one that was not set is known after reading it.

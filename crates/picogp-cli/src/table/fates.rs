@@ -1,15 +1,16 @@
 //! What becomes of each line of a table: it is used, or counted with its reason.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use anyhow::{Error, Result, anyhow, ensure};
 
-use super::shape::{Content, is_word};
+use super::layout::second_table;
+use super::shape::{Content, Line, is_word};
 use super::{Rows, Table};
 use crate::output::{note, quoted};
 
 /// From `Footer` on, a line is a row wherever it stands.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fate {
     Blank,
     Above,
@@ -28,8 +29,10 @@ pub enum Fate {
 
 #[derive(Default)]
 pub struct Ledger {
-    /// For each fate, the lines that met it and the first of them.
-    pub tally: [(usize, u64); Fate::Used as usize + 1],
+    /// For each reason to skip a line, how many were skipped and the first of them.
+    pub skipped: BTreeMap<Fate, (usize, u64)>,
+    /// The rows that have been settled, complete or not.
+    rows: usize,
     /// Errors that stand if a row follows, or one with so many cells.
     doubts: Vec<(Option<usize>, Error)>,
     /// The whole rows so far, and the fewest bytes and decimals in their last values.
@@ -38,16 +41,20 @@ pub struct Ledger {
 }
 
 impl Ledger {
-    pub fn new(above: (usize, u64)) -> Self {
-        let mut ledger = Self::default();
-        ledger.tally[Fate::Above as usize] = above;
-        ledger
+    pub fn count(&mut self, fate: Fate, line: u64) {
+        self.skipped.entry(fate).or_insert((0, line)).0 += 1;
     }
 }
 
 impl Table {
     /// Adds the current line's numbers, as far as it has any.
     pub(super) fn read_line(&mut self, columns: &[usize], into: &mut Vec<f64>) -> Result<Fate> {
+        ensure!(
+            !self.records.runs_on(self.layout.shape.fields.len()),
+            "{}: a quote opened near line {} runs on over the rows after it; close or remove it",
+            self.title,
+            self.records.line
+        );
         if let Some(fate) = self.fate_by_looks(columns) {
             return Ok(fate);
         }
@@ -63,18 +70,18 @@ impl Table {
         let is_text =
             texts.first().is_some_and(|it| is_word(it) && !it.starts_with(char::is_numeric));
         let starts_badly = texts.first() == Some(&&*line.texts[0]);
+        let is_first = self.layout.header.is_none() && line.number == self.layout.first_line;
         let is_prose = is_text && starts_badly && width > shape.fields.len();
         if is_prose || values.is_empty() && (is_short || is_text) {
             let names = line.words().map(|cell| &line.texts[cell]).filter(|it| !it.contains(':'));
-            if names.collect::<HashSet<_>>().len() == width.max(2) {
-                ledger.doubts.push((Some(width), second_table(&self.title, line.number)));
+            if !is_first && names.collect::<HashSet<_>>().len() == width.max(2) {
+                ledger.doubts.push((Some(width), anyhow!(second_table(&self.title, line.number))));
             }
             return Ok(if width == shape.least { Fate::Footer } else { Fate::Text });
         }
         // Between spaces, nothing shows which cells a row lacks.
-        let is_unsure =
-            self.layout.separator.is_blank() || self.records.is_cut || !texts.is_empty();
-        let is_first = self.layout.headless_start == Some(line.number);
+        let is_spaced = self.layout.separator.is_blank();
+        let is_unsure = is_spaced || self.records.is_cut || !texts.is_empty();
         let read = match read {
             Err(_) if starts_badly && is_first && !values.is_empty() => Ok(Fate::Torn),
             Err(error) if starts_badly && is_text && !is_short && ledger.whole > 2 => {
@@ -94,13 +101,12 @@ impl Table {
 
     fn fate_by_looks(&self, columns: &[usize]) -> Option<Fate> {
         let (records, shape) = (&self.records, &self.layout.shape);
-        let is_header = |names: &Vec<String>| records.cells().eq(names.iter().map(|name| &**name));
+        let is_header = |header: &Line| records.cells().eq(header.texts.iter().map(|it| &**it));
         match records.is_blank() {
-            is_blank if records.is_damaged() => {
-                Some(if is_blank { Fate::Text } else { Fate::Torn })
-            }
+            true if records.is_damaged() => Some(Fate::Text),
+            false if records.is_damaged() => Some(Fate::Torn),
             true => (shape.fields.len() > 1).then_some(Fate::Blank),
-            _ if self.layout.names.as_ref().is_some_and(is_header) => Some(Fate::Header),
+            _ if self.layout.header.as_ref().is_some_and(is_header) => Some(Fate::Header),
             _ if records.is_comment() => {
                 let line = records.to_line(&self.reading);
                 let ([values, texts], first) = (shape.sift(&line, &self.reading), &*line.texts[0]);
@@ -131,70 +137,65 @@ impl Table {
         is_last && ledger.whole > 10 && !cell.is_empty() && (cell.len() < len || decimals < least)
     }
 
-    /// Counts a batch of lines, and leaves just the used ones in `rows`.
-    pub(super) fn settle(&mut self, rows: &mut Rows, mut fates: Vec<Fate>) -> Result<()> {
-        let tally = &mut self.ledger.tally;
-        let is_start = tally[Fate::Used as usize].0 + tally[Fate::Missing as usize].0 == 0;
-        let is_break = |fate: &Fate| (Fate::Header..=Fate::Footer).contains(fate);
-        for (at, row) in rows.points().enumerate() {
-            let is_edge = fates[..at].last().map_or(is_start, is_break)
-                || fates.get(at + 1).is_none_or(is_break);
-            fates[at] = match fates[at] {
-                Fate::Short if is_edge => Fate::Torn,
+    /// Counts a batch of lines, which have `width` numbers each, and returns those that are used.
+    pub(super) fn settle(
+        &mut self,
+        lines: &[(Fate, u64)],
+        numbers: &[f64],
+        width: usize,
+    ) -> Result<Rows> {
+        let (ledger, mut rows) = (&mut self.ledger, Rows { width, ..Rows::default() });
+        let is_break = |(fate, _): &(Fate, u64)| (Fate::Header..=Fate::Footer).contains(fate);
+        let end = lines.iter().rposition(|&(fate, _)| fate >= Fate::Footer).map_or(0, |at| at + 1);
+        for (at, (&(fate, line), row)) in lines.iter().zip(numbers.chunks(width)).enumerate() {
+            let is_first = || lines[..at].last().map_or(ledger.rows == 0, is_break);
+            let fate = match fate {
+                Fate::Short if is_first() || lines.get(at + 1).is_none_or(is_break) => Fate::Torn,
                 Fate::Short | Fate::Used if row.iter().any(|it| it.is_nan()) => Fate::Missing,
                 Fate::Short => Fate::Used,
                 fate => fate,
             };
-            let (count, first) = &mut tally[fates[at] as usize];
-            (*count, *first) = (*count + 1, if *count == 0 { rows.lines[at] } else { *first });
+            if fate == Fate::Used {
+                rows.numbers.extend_from_slice(row);
+                rows.lines.push(line);
+            } else if fate != Fate::Blank {
+                ledger.count(fate, line);
+            }
+            ledger.rows += usize::from(fate >= Fate::Missing);
+            let has_place = at < end && !matches!(fate, Fate::Comment | Fate::Header);
+            rows.kept.extend(has_place.then_some(fate == Fate::Used));
         }
-        let end = fates.iter().rposition(|&fate| fate >= Fate::Footer).map_or(0, |last| last + 1);
-        let is_gap = |at: &usize| !matches!(fates[*at], Fate::Comment | Fate::Header | Fate::Used);
-        rows.gaps.extend((0..end).filter(is_gap).map(|at| rows.lines[at]));
-        rows.keep(|at| fates[at] == Fate::Used);
-
-        let strays = tally[Fate::Text as usize..=Fate::Torn as usize].iter().filter(|it| it.0 > 0);
-        let (count, line) =
-            strays.fold((0, u64::MAX), |all, own| (all.0 + own.0, all.1.min(own.1)));
-        let (whole, title) =
-            (tally[Fate::Missing as usize].0 + tally[Fate::Used as usize].0, &self.title);
+        let strays = ledger.skipped.range(Fate::Text..=Fate::Torn).map(|(_, &tally)| tally);
+        let (count, line) = strays.reduce(|a, b| (a.0 + b.0, a.1.min(b.1))).unwrap_or_default();
         ensure!(
-            count <= (3 + whole / 3).min(30 + whole / 50),
-            "{title}: {count} lines from line {line} on are no whole rows; correct them, or pass \
-             `--missing`, `--separator` or `--header LINE`"
+            count <= (3 + ledger.rows / 3).min(30 + ledger.rows / 50),
+            "{}: {count} lines from line {line} on are no whole rows; correct them, or pass \
+             `--missing`, `--separator` or `--header LINE`",
+            self.title
         );
-        Ok(())
+        Ok(rows)
     }
 
     /// How many of the lines so far were skipped, apart from blank ones.
     pub fn skipped(&self) -> usize {
-        self.ledger.tally[1..Fate::Used as usize].iter().map(|(count, _)| count).sum()
+        self.ledger.skipped.values().map(|(count, _)| count).sum()
     }
 
     pub fn note_skipped(&self) {
-        let missing = format!("a missing cell, most often in {}", quoted(self.most_missing()));
-        for (fate, why) in [
-            (Fate::Above, "numbers above the header"),
-            (Fate::Comment, "a comment"),
-            (Fate::Header, "the header again"),
-            (Fate::Text, "stray text"),
-            (Fate::Footer, "text in place of numbers"),
-            (Fate::Torn, "cut short"),
-            (Fate::CommentedOut, "commented out"),
-            (Fate::Summary, "a summary of the others"),
-            (Fate::Missing, &missing),
-        ] {
-            if let (count @ 1.., line) = self.ledger.tally[fate as usize] {
-                let more = if count > 1 { format!(" and {} more", count - 1) } else { "".into() };
-                note(format_args!("note: {}: skipped line {line}{more}: {why}", self.title));
-            }
+        for (fate, &(count, line)) in &self.ledger.skipped {
+            let why = match fate {
+                Fate::Above => "numbers above the header",
+                Fate::Comment => "a comment",
+                Fate::Header => "the header again",
+                Fate::Text => "stray text",
+                Fate::Footer => "text in place of numbers",
+                Fate::Torn => "cut short",
+                Fate::CommentedOut => "commented out",
+                Fate::Summary => "a summary of the others",
+                _ => &format!("a missing cell, most often in {}", quoted(self.most_missing())),
+            };
+            let more = if count > 1 { format!(" and {} more", count - 1) } else { "".into() };
+            note(format_args!("note: {}: skipped line {line}{more}: {why}", self.title));
         }
     }
-}
-
-pub fn second_table(title: &str, line: u64) -> Error {
-    anyhow!(
-        "{title}: the table changes shape at line {line}; split the file there, pass `--header {line}` \
-         for what follows, or if it is a remark start it with `#`"
-    )
 }

@@ -1,7 +1,7 @@
 //! Reading tables as loggers and spreadsheets save them: the one place that does.
 //!
-//! A `Source` decodes the file and `Records` splits it. Its first rows, as a `Sample`, show the
-//! `Layout`. A [`Table`] then streams [`Rows`], and gives each line its `Fate`.
+//! A `Source` decodes the file and `Records` splits it. Its first rows show the `Layout`.
+//! A [`Table`] then streams [`Rows`], and gives each line its `Fate`.
 
 mod affix;
 mod cells;
@@ -15,20 +15,17 @@ mod number;
 mod reading;
 mod records;
 mod rows;
-mod sample;
 mod shape;
 mod source;
 mod summary;
 mod time;
 
 use std::path::Path;
-use std::rc::Rc;
 
 use anyhow::{Context, Result, bail, ensure};
 pub use cells::Kind;
 use columns::Column;
 use fates::{Fate, Ledger};
-use habits::Habits;
 pub use labels::Labels;
 use layout::Layout;
 pub use names::{find_name, find_names};
@@ -56,10 +53,11 @@ pub struct Table {
     reading: Reading,
     /// The `--missing` markers that are numbers.
     markers: Vec<f64>,
-    layout: Rc<Layout>,
+    layout: Layout,
     columns: Vec<Column>,
-    habits: Habits,
     records: Records,
+    /// A second reader, which goes ahead when a cell could be read in two ways.
+    scout: Records,
     ledger: Ledger,
 }
 
@@ -69,26 +67,26 @@ impl Table {
         Self::open_for(path, reading, &[])
     }
 
-    /// The same, for a header that holds these names or lists of names.
+    /// Opens a table whose header is the line that holds these names or lists of names.
     pub fn open_for(path: &Path, reading: &Reading, names: &[String]) -> Result<Self> {
         let is_piped = path == Path::new("-");
         let title = if is_piped { "standard input".into() } else { path.display().to_string() };
-        let opened = Source::open(path, reading.encoding);
-        let (source, text) = opened.with_context(|| format!("cannot read {title}"))?;
-        source.flaw().map_or(Ok(()), |flaw| bail!("{title} {flaw}"))?;
-        let layout = Rc::new(Layout::find(&source, reading, names, &title)?);
-        let columns = Column::all(&layout);
+        let source = Source::open(path, reading.encoding, &title)?;
+        let layout = Layout::find(&source, reading, names, &title)?;
+        let names = layout.header.as_ref().map(|it| it.texts.clone()).or(layout.shape.labels());
+        let (columns, mut ledger) = (Column::all(&layout, names.as_deref()), Ledger::default());
+        layout.above.iter().for_each(|row| ledger.count(Fate::Above, row.number));
         Ok(Self {
             title,
             names: columns.iter().map(|column| column.name.clone()).collect(),
-            has_header: layout.names.is_some(),
+            has_header: names.is_some(),
             keeps_blank_rows: false,
             len: source.len,
             reading: reading.clone(),
             markers: reading.missing.iter().filter_map(|it| number::either(it.trim())).collect(),
-            habits: Habits::new(source, layout.clone(), reading),
-            records: Records::new(text, layout.separator),
-            ledger: Ledger::new(layout.above),
+            records: Records::new(source.text, layout.separator, layout.first_line)?,
+            scout: Records::new(source.again, layout.separator, layout.first_line)?,
+            ledger,
             layout,
             columns,
         })
@@ -101,31 +99,32 @@ impl Table {
 
     /// Reads these columns of about `limit` more rows, or of none at the end.
     pub fn read(&mut self, columns: &[usize], limit: usize) -> Result<Rows> {
-        let mut rows = Rows { width: columns.len(), ..Rows::default() };
-        let (mut fates, mut names, first) = (Vec::new(), Vec::new(), self.layout.first_line);
+        let (mut lines, mut numbers, width) = (Vec::new(), Vec::new(), columns.len());
+        let (mut places, mut names) = (Vec::new(), Vec::new());
         // A batch ends at a whole row, since the fate of other lines depends on what follows.
-        let is_full = |fates: &[Fate]| fates.len() >= limit && fates.last() == Some(&Fate::Used);
-        while !is_full(&fates) && self.advance()? {
+        while !(lines.len() >= limit && matches!(lines.last(), Some((Fate::Used, _))))
+            && self.records.advance().with_context(|| format!("cannot read {}", self.title))?
+        {
             let line = self.records.line;
             // With one column, an empty line is all that shows of a missing cell.
             if self.keeps_blank_rows && self.layout.shape.fields.len() == 1 {
-                rows.gaps.extend((line - self.records.empty_lines).max(first)..line);
+                lines.extend((line - self.records.empty_lines..line).map(|it| (Fate::Blank, it)));
+                numbers.resize(lines.len() * width, f64::NAN);
             }
-            fates.push(self.read_line(columns, &mut rows.numbers)?);
-            rows.numbers.resize(fates.len() * columns.len(), f64::NAN);
-            rows.lines.push(line);
-            names.extend((!self.keeps_blank_rows).then(|| self.records.name()));
+            let fate = self.read_line(columns, &mut numbers)?;
+            if fate == Fate::Used && !self.keeps_blank_rows {
+                places.push(lines.len());
+                names.push(self.records.name());
+            }
+            lines.push((fate, line));
+            numbers.resize(lines.len() * width, f64::NAN);
         }
         // The last row of a bare matrix may well be the sum of the others.
-        if !self.keeps_blank_rows && (self.has_header || !names.iter().all(String::is_empty)) {
-            let read =
-                rows.points().zip(&names).enumerate().filter(|&(at, _)| fates[at] == Fate::Used);
-            let (places, points, names): (Vec<_>, Vec<_>, Vec<_>) =
-                read.map(|(at, (row, name))| (at, row, &**name)).collect();
-            summary::find(&points, &names).iter().for_each(|&at| fates[places[at]] = Fate::Summary);
+        if self.has_header || !names.iter().all(String::is_empty) {
+            let rows: Vec<_> = places.iter().map(|at| &numbers[at * width..][..width]).collect();
+            summary::find(&rows, &names).iter().for_each(|&at| lines[places[at]].0 = Fate::Summary);
         }
-        self.settle(&mut rows, fates)?;
-        Ok(rows)
+        self.settle(&lines, &numbers, width)
     }
 
     /// Reads these columns of all rows, of which some must be complete.
@@ -144,25 +143,9 @@ impl Table {
     /// Reads these columns of all rows, which must all be complete.
     pub fn read_without_gaps(&mut self, columns: &[usize]) -> Result<Rows> {
         let (rows, title) = (self.read_all(columns)?, &self.title);
-        if let (1.., line) = self.ledger.tally[Fate::Missing as usize] {
+        if let Some((_, line)) = self.ledger.skipped.get(&Fate::Missing) {
             bail!("{title}, line {line}: a cell is missing; fill it in or remove the row");
         }
         Ok(rows)
-    }
-
-    /// Moves to the table's next line, if there is one.
-    fn advance(&mut self) -> Result<bool> {
-        let (records, title) = (&mut self.records, &self.title);
-        while records.advance().with_context(|| format!("cannot read {title}"))? {
-            let line = records.line;
-            if line >= self.layout.first_line {
-                ensure!(
-                    !records.runs_on(self.layout.shape.fields.len()),
-                    "{title}: a quote opened near line {line} runs on over the rows after it; close or remove it"
-                );
-                return Ok(true);
-            }
-        }
-        Ok(false)
     }
 }

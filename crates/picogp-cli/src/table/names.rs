@@ -5,31 +5,32 @@ use std::collections::HashSet;
 use anyhow::{Result, bail};
 use unicode_normalization::UnicodeNormalization;
 
-use super::shape::Line;
+use super::shape::is_word;
 use crate::output::{listed, quoted};
 
 /// How to read a name that did not decode.
 pub const ENCODING: &str = "name the file's encoding, as in `--encoding windows-1252`";
 
 /// Counts the cells of a line that some lists of names ask for.
-pub fn counter(lists: &[String]) -> impl Fn(&Line) -> usize + use<> {
+pub fn counter(lists: &[String]) -> impl Fn(&[String]) -> usize + use<> {
     let plain = |names: &str| String::from_iter(loosely(&format!(",{},", names.replace('+', ","))));
     let wanted = plain(&lists.join(","));
-    move |line| {
-        let names = line.words().map(|cell| plain(&line.texts[cell]));
+    move |cells| {
+        let names = cells.iter().filter(|cell| is_word(cell)).map(|cell| plain(cell));
         names.filter(|name| wanted.contains(name)).collect::<HashSet<_>>().len()
     }
 }
 
-/// The places of the names that are the same, or else the same but for case and spacing.
+/// The places of the names that equal `name`, or else differ from it only in case and spacing.
 pub fn matches(names: &[String], name: &str) -> Vec<usize> {
     let mut found: Vec<usize> = (0..names.len()).filter(|&i| names[i] == name.trim()).collect();
     if found.is_empty() {
         found.extend((0..names.len()).filter(|&i| loosely(&names[i]).eq(loosely(name))));
     }
-    // A label such as `Data:` may lead the first.
-    let first = names.first().and_then(|first| first.split_once(": "));
-    found.extend((found.is_empty() && first.is_some_and(|(_, own)| own == name)).then_some(0));
+    // A label such as `Data:` may lead the first name, in this table or in that of a model.
+    let leads = |long: &str, short: &str| long.split_once(": ").is_some_and(|it| it.1 == short);
+    let is_first = names.first().is_some_and(|first| leads(first, name) || leads(name, first));
+    found.extend((found.is_empty() && is_first).then_some(0));
     found
 }
 
@@ -44,7 +45,7 @@ pub fn find_name(names: &[String], name: &str, owner: &str, thing: &str) -> Resu
     }
 }
 
-/// The same for lists of names.
+/// The place of each name in some comma-separated lists, where each must match just one of `all`.
 pub fn find_names(all: &[String], lists: &[String], of: &str, thing: &str) -> Result<Vec<usize>> {
     split(all, lists).into_iter().map(|name| find_name(all, name, of, thing)).collect()
 }

@@ -1,6 +1,14 @@
 //! Numbers as spreadsheets print them.
 
-use super::reading::Decimal;
+use clap::ValueEnum;
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Decimal {
+    #[value(alias = ".")]
+    Point,
+    #[value(alias = ",")]
+    Comma,
+}
 
 /// What may separate thousands, whatever the decimal mark.
 const GROUP_MARKS: [char; 5] = ['\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];

@@ -4,7 +4,8 @@ use clap::{Args, ValueEnum};
 use encoding_rs::Encoding;
 use jiff::tz::Offset;
 
-use super::time::{self, TimeUnit};
+use super::number::Decimal;
+use super::time::{self, DateOrder, TimeUnit};
 use crate::output::name_of;
 
 /// Cells that stand for no number, in the programs that write tables.
@@ -62,21 +63,6 @@ pub enum Separator {
     Aligned,
     #[value(alias = " ")]
     Space,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Decimal {
-    #[value(alias = ".")]
-    Point,
-    #[value(alias = ",")]
-    Comma,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum DateOrder {
-    Dmy,
-    Mdy,
-    Ymd,
 }
 
 fn header(text: &str) -> Result<Header, &'static str> {

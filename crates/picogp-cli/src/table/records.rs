@@ -1,6 +1,7 @@
 //! Text split into rows of cells.
 
 use std::borrow::Cow;
+use std::io::{self, BufRead, BufReader};
 
 use csv::ByteRecord;
 
@@ -11,8 +12,10 @@ use super::{number, time};
 
 /// A reader, positioned at a row.
 pub struct Records {
-    reader: csv::Reader<Text>,
-    pub separator: Separator,
+    reader: csv::Reader<BufReader<Text>>,
+    separator: Separator,
+    /// The lines before those that the reader counts.
+    above: u64,
     row: ByteRecord,
     /// The row split at every space, before its pieces are put together.
     pieces: ByteRecord,
@@ -25,17 +28,24 @@ pub struct Records {
 }
 
 impl Records {
-    pub fn new(text: Text, separator: Separator) -> Self {
+    /// Starts at a line, counted from 1. A quote in the lines above it means nothing.
+    pub fn new(text: Text, separator: Separator, first_line: u64) -> io::Result<Self> {
+        let (mut text, above) = (BufReader::new(text), first_line - 1);
+        (0..above).zip((&mut text).split(b'\n')).try_for_each(|(_, line)| line.map(drop))?;
         let mut builder = csv::ReaderBuilder::new();
         builder.has_headers(false).flexible(true).buffer_capacity(1 << 16);
         let reader = builder.delimiter(separator.byte()).from_reader(text);
         let (row, pieces) = Default::default();
-        Self { reader, separator, row, pieces, line: 0, empty_lines: 0, is_cut: false }
+        Ok(Self { reader, separator, above, row, pieces, line: 0, empty_lines: 0, is_cut: false })
+    }
+
+    fn next_line(&self) -> u64 {
+        self.above + self.reader.position().line()
     }
 
     /// Moves to the next line that is not just white space, if there is one.
     pub fn advance(&mut self) -> csv::Result<bool> {
-        let next_line = self.reader.position().line();
+        let next_line = self.next_line();
         loop {
             if !self.reader.read_byte_record(&mut self.row)? {
                 return Ok(false);
@@ -54,8 +64,7 @@ impl Records {
         }
         let breaks = self.row.as_slice().iter().filter(|&&byte| byte == b'\n').count();
         // A quote that is never closed takes in the last line's end too.
-        self.line =
-            (self.reader.position().line() - 1).saturating_sub(breaks as u64).max(next_line);
+        self.line = (self.next_line() - 1).saturating_sub(breaks as u64).max(next_line);
         self.empty_lines = self.line - next_line;
         if self.separator.is_blank() && (self.row.len() > 1 || self.row[0].contains(&b'\t')) {
             self.join_pieces();
@@ -125,8 +134,9 @@ impl Records {
     }
 
     pub fn to_line(&self, reading: &Reading) -> Line {
-        let contents = self.cells().map(|cell| Content::of(&cell, reading)).collect();
-        Line { number: self.line, texts: self.cells().map(String::from).collect(), contents }
+        let texts: Vec<String> = self.cells().map(String::from).collect();
+        let contents = texts.iter().map(|cell| Content::of(cell, reading)).collect();
+        Line { number: self.line, next: self.next_line(), texts, contents }
     }
 
     /// The letters of the row's first word, which numbered samples have in common.

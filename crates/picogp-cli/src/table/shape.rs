@@ -1,8 +1,9 @@
 //! What some lines have in common: how wide they are, and what each column holds.
 
 use super::affix::Affix;
-use super::reading::{DateOrder, Reading, Separator};
-use super::{number, time};
+use super::number::{self, Decimal};
+use super::reading::{Reading, Separator};
+use super::time::{self, DateOrder};
 
 /// What a cell holds, or most cells of a column. Of two that are as common, the later is taken.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,6 +35,8 @@ impl Content {
 
 pub struct Line {
     pub number: u64,
+    /// The number of the line after it, since a quoted cell may span several.
+    pub next: u64,
     pub texts: Vec<String>,
     pub contents: Vec<Content>,
 }
@@ -85,17 +88,19 @@ pub fn is_word(text: &str) -> bool {
 pub struct Field {
     pub content: Content,
     pub affix: Affix,
-    /// The line and the text of the first cell that is no value, to show in messages.
-    pub first_text: (u64, String),
+    /// These three are learned as the file is read, unless the user gives them.
+    pub decimal: Option<Decimal>,
+    pub order: Option<DateOrder>,
+    pub is_filled: bool,
 }
 
 impl Field {
-    fn of(rows: &[Line], cell: usize) -> Self {
+    fn of(rows: &[Line], cell: usize, reading: &Reading) -> Self {
         let holds = |row: &Line| row.contents.get(cell).copied().unwrap_or_default();
         let contents: Vec<_> = rows.iter().map(holds).filter(|&it| it > Content::Nothing).collect();
         let clocks = contents.iter().filter(|&&content| content == Content::Clocks).count();
-        let mut texts = rows.iter().filter(|row| holds(row) == Content::Text);
-        let (count, affix) = commonest(texts.clone().filter_map(|row| Affix::of(&row.texts[cell])));
+        let texts = rows.iter().filter(|row| holds(row) == Content::Text);
+        let (count, affix) = commonest(texts.filter_map(|row| Affix::of(&row.texts[cell])));
         let affix = if 2 * count > contents.len() { affix } else { Affix::default() };
         let content = match commonest(contents.iter().copied()).1 {
             _ if !affix.is_empty() => Content::Numbers,
@@ -103,8 +108,13 @@ impl Field {
             Content::Dates if clocks > 1 => Content::Clocks,
             content => content,
         };
-        let first_text = texts.next().map(|row| (row.number, row.texts[cell].clone()));
-        Self { content, affix, first_text: first_text.unwrap_or_default() }
+        Self {
+            content,
+            affix,
+            decimal: reading.decimal,
+            order: reading.date_order,
+            is_filled: false,
+        }
     }
 }
 
@@ -115,8 +125,8 @@ pub struct Shape {
 }
 
 impl Shape {
-    pub fn of(rows: &[Line], width: usize, separator: Separator) -> Self {
-        let fields: Vec<_> = (0..width).map(|cell| Field::of(rows, cell)).collect();
+    pub fn of(rows: &[Line], width: usize, separator: Separator, reading: &Reading) -> Self {
+        let fields: Vec<_> = (0..width).map(|cell| Field::of(rows, cell, reading)).collect();
         // A column is optional if many rows stop before it, unless they could lack another.
         let lack = |cell: usize| rows.iter().filter(|row| row.texts.len() <= cell).count();
         let is_usual = |cell| separator.is_blank() || lack(cell) <= 2 + rows.len() / 4;
@@ -142,10 +152,16 @@ impl Shape {
         }
         sifted
     }
+
+    /// Whether a line has values, and no word, in the columns of values.
+    pub fn is_data(&self, line: &Line, reading: &Reading) -> bool {
+        let [values, texts] = self.sift(line, reading);
+        !values.is_empty() && !texts.into_iter().any(is_word)
+    }
 }
 
 /// How often the commonest item occurs, and that item.
-fn commonest<T: Clone + Default + Ord>(items: impl Iterator<Item = T>) -> (usize, T) {
+pub fn commonest<T: Clone + Default + Ord>(items: impl Iterator<Item = T>) -> (usize, T) {
     let mut items: Vec<T> = items.collect();
     items.sort_unstable();
     items.chunk_by(T::eq).map(|run| (run.len(), run[0].clone())).max().unwrap_or_default()

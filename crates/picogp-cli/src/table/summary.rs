@@ -7,32 +7,28 @@ const GROWTH: f64 = 2.5;
 
 /// The places of the totals and the statistics among some rows, in which a missing number is NaN.
 /// Each row has a name: the letters of its first word.
-pub fn find(rows: &[&[f64]], names: &[&str]) -> Vec<usize> {
+pub fn find(rows: &[&[f64]], names: &[String]) -> Vec<usize> {
     let (mut found, len) = (totals(rows), rows.len());
     let is_total = |at: usize| found.binary_search(&at).is_ok();
-    let is_only = |own: &str| !own.is_empty() && names.iter().filter(|it| **it == own).count() == 1;
+    let is_only = |at: usize| {
+        !names[at].is_empty() && names.iter().filter(|&it| *it == names[at]).count() == 1
+    };
     // The centre of a design is a mean too, but has no name of its own and no more digits than others.
-    let usual =
-        |cell| rows[..len / 2].iter().take(100).map(move |row: &&[f64]| decimals(row[cell]));
-    let is_fine = |(cell, number)| usual(cell).all(|own| decimals(number) > own + 1);
-    let stands_out =
-        |&at: &usize| is_only(names[at]) || is_total(at) || cells(rows[at]).any(is_fine);
+    let usual = &rows[..(len / 2).min(100)];
+    let is_fine =
+        |(i, it): (usize, f64)| usual.iter().all(|row| decimals(it) > decimals(row[i]) + 1);
+    let stands_out = |&at: &usize| is_only(at) || is_total(at) || cells(rows[at]).any(is_fine);
     let tail = (2..len).rev().take(MOST).take_while(stands_out).count();
     let first = (len - tail..len).find(|&start| {
-        let above =
-            |cell| (0..start).filter(|&at| !is_total(at)).map(|at| rows[at][cell]).collect();
-        let is_among =
-            |row, count| cells(row).all(|(cell, it)| is_statistic(it, above(cell), count));
-        // Where other rows have no names of their own, one statistic vouches for the rest.
-        let vouches = !is_only(names[start - 1]) && names[start..].iter().all(|own| is_only(own));
+        let above = |i| (0..start).filter(|&at| !is_total(at)).map(|at| rows[at][i]).collect();
+        let is_among = |row, count| cells(row).all(|(i, it)| is_statistic(it, above(i), count));
+        // Where other rows have no names of their own, any one statistic vouches for the rest.
+        let vouches = !is_only(start - 1) && (start..len).all(is_only);
+        let (end, telling) = if vouches { (start + 1, 10) } else { (len, 4) };
+        let is_new = |row| cells(row).any(|(i, it)| it != rows[0][i]);
         (vouches || start > 2)
-            && rows[start..]
-                .iter()
-                .take(if vouches { 1 } else { MOST })
-                .all(|row| is_among(row, 10))
-            && rows[start..]
-                .iter()
-                .any(|row| cells(row).any(|(i, it)| it != rows[0][i]) && is_among(row, 4))
+            && rows[start..end].iter().all(|row| is_among(row, 10))
+            && rows[start..].iter().any(|row| is_new(row) && is_among(row, telling))
     });
     found.extend(first.unwrap_or(len)..len);
     found

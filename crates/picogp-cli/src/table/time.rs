@@ -3,22 +3,27 @@
 use std::fmt;
 
 use clap::ValueEnum;
+use jiff::SignedDuration;
 use jiff::civil::{Date, DateTime, Time};
 use jiff::fmt::strtime::BrokenDownTime;
 use jiff::fmt::temporal::{DateTimeParser, Pieces};
 use jiff::tz::{Disambiguation, Offset};
-use jiff::{SignedDuration, civil};
-
-use super::reading::DateOrder;
 
 const DAY: f64 = 86_400.0;
-const EPOCH: DateTime = civil::date(1970, 1, 1).at(0, 0, 0, 0);
+const EPOCH: DateTime = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
 
 /// Dates that can be read in one way only.
 const PLAIN_DATES: &str =
     "%Y-%m-%d|%Y/%m/%d|%Y.%m.%d|%d %b %Y|%d %B %Y|%d-%b-%Y|%d-%b-%y|%b %d, %Y|%B %d, %Y|%b %d %Y";
 /// The longest first, since each is tried on the start of the text.
 const CLOCKS: [&str; 5] = ["%I:%M:%S%.f %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M", "%H.%M.%S"];
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum DateOrder {
+    Dmy,
+    Mdy,
+    Ymd,
+}
 
 /// What a cell says of the time.
 #[derive(Clone, Copy, PartialEq)]
@@ -32,15 +37,14 @@ pub struct Moment {
 
 impl Moment {
     fn at(date: Date, time: Option<Time>, offset: Option<Offset>) -> Self {
-        let seconds =
-            date.to_datetime(time.unwrap_or(Time::MIN)).duration_since(EPOCH).as_secs_f64();
+        let wall = date.to_datetime(time.unwrap_or(Time::MIN));
+        let seconds = wall.duration_since(EPOCH).as_secs_f64();
         Self { seconds, offset, has_clock: time.is_some(), has_short_year: false }
     }
 
     /// This date, at a time of day.
     pub fn and(self, clock: Self) -> Self {
-        let has_short_year = self.has_short_year;
-        Self { seconds: self.seconds + clock.seconds, has_short_year, ..clock }
+        Self { seconds: self.seconds + clock.seconds, has_short_year: self.has_short_year, ..clock }
     }
 }
 
@@ -48,7 +52,8 @@ impl Moment {
 pub fn date(cell: &str, order: DateOrder) -> Option<Moment> {
     let first_digits = cell.bytes().take_while(u8::is_ascii_digit).count();
     let mark = cell[first_digits..].chars().next()?;
-    if cell.bytes().filter(u8::is_ascii_digit).count() < 3 || is_plain_number(cell) {
+    // Most cells are plain numbers, which is far quicker to see than to try every format.
+    if cell.bytes().filter(u8::is_ascii_digit).count() < 3 || cell.parse::<f64>().is_ok() {
         return None;
     }
     if (first_digits, mark) == (4, '-') {
@@ -67,20 +72,10 @@ pub fn date(cell: &str, order: DateOrder) -> Option<Moment> {
         let cell = cell.to_uppercase().replace("SEPTEMBER", "SEP").replace("SEPT", "SEP");
         return PLAIN_DATES.split('|').find_map(|format| date_as(format, &cell));
     }
-    let with_year = |year| {
-        let fields = match order {
-            DateOrder::Dmy => ["%d", "%m", year],
-            DateOrder::Mdy => ["%m", "%d", year],
-            DateOrder::Ymd => [year, "%m", "%d"],
-        };
-        date_as(&fields.join(&cell[first_digits..][..1]), cell)
-    };
-    with_year("%Y").or_else(|| Some(Moment { has_short_year: true, ..with_year("%y")? }))
-}
-
-/// Most cells are, and this is far quicker than to try every format.
-fn is_plain_number(cell: &str) -> bool {
-    cell.parse::<f64>().is_ok()
+    let fields = [["%d", "%m", "%Y"], ["%m", "%d", "%Y"], ["%Y", "%m", "%d"]][order as usize];
+    let format = fields.join(&cell[first_digits..][..1]);
+    let short = || date_as(&format.replace('Y', "y"), cell);
+    date_as(&format, cell).or_else(|| Some(Moment { has_short_year: true, ..short()? }))
 }
 
 fn date_as(format: &str, cell: &str) -> Option<Moment> {
@@ -97,7 +92,7 @@ fn date_as(format: &str, cell: &str) -> Option<Moment> {
 /// The time of day in a cell.
 pub fn clock(cell: &str) -> Option<Moment> {
     let has_its_marks = cell.starts_with(|c: char| c.is_ascii_digit()) && cell.contains([':', '.']);
-    if !has_its_marks || is_plain_number(cell) {
+    if !has_its_marks || cell.parse::<f64>().is_ok() {
         return None;
     }
     let cell = cell.replace(',', ".");
@@ -122,22 +117,24 @@ pub fn offset(text: &str) -> Option<Offset> {
     ["%:::z", "%z"].iter().find_map(|format| BrokenDownTime::parse(format, text).ok()?.offset())
 }
 
+/// Each is numbered by its milliseconds. A year is the Gregorian calendar's average.
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
+#[repr(u64)]
 pub enum TimeUnit {
     #[value(alias = "ms")]
-    Milliseconds,
+    Milliseconds = 1,
     #[value(aliases = ["s", "second"])]
-    Seconds,
+    Seconds = 1000,
     #[value(aliases = ["min", "minute"])]
-    Minutes,
+    Minutes = 60_000,
     #[value(aliases = ["h", "hour"])]
-    Hours,
+    Hours = 3_600_000,
     #[value(aliases = ["d", "day"])]
-    Days,
+    Days = 86_400_000,
     #[value(alias = "week")]
-    Weeks,
+    Weeks = 604_800_000,
     #[value(alias = "year")]
-    Years,
+    Years = 31_556_952_000,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -159,29 +156,34 @@ pub struct TimeScale {
 impl TimeScale {
     pub fn from_text(text: &str) -> Option<Self> {
         let unit = TimeUnit::from_str(text.split(' ').next()?, false).ok()?;
-        let scales =
-            [Origin::Local, Origin::Utc, Origin::Midnight].map(|origin| Self { unit, origin });
-        scales.into_iter().find(|scale| scale.to_string() == text)
+        let origins = [Origin::Local, Origin::Utc, Origin::Midnight].into_iter();
+        origins.map(|origin| Self { unit, origin }).find(|scale| scale.to_string() == text)
     }
 
-    /// The seconds in one unit. A year is the Gregorian calendar's average.
+    /// The seconds in one unit.
     pub fn seconds(self) -> f64 {
-        match self.unit {
-            TimeUnit::Milliseconds => 1e-3,
-            TimeUnit::Seconds => 1.0,
-            TimeUnit::Minutes => 60.0,
-            TimeUnit::Hours => 3600.0,
-            TimeUnit::Days => DAY,
-            TimeUnit::Weeks => 7.0 * DAY,
-            TimeUnit::Years => 365.2425 * DAY,
-        }
+        self.unit as u64 as f64 / 1000.0
+    }
+
+    /// A moment's count, unless just one of the two has an offset and no `local` one is given.
+    pub(super) fn measure(self, moment: Moment, local: Option<Offset>) -> Option<f64> {
+        let in_utc = |offset: Offset| moment.seconds - f64::from(offset.seconds());
+        let seconds = match (self.origin, moment.offset) {
+            (Origin::Local | Origin::Midnight, None) => moment.seconds,
+            (Origin::Local, Some(own)) => {
+                moment.seconds + f64::from(local?.seconds() - own.seconds())
+            }
+            (Origin::Midnight, Some(own)) => in_utc(own).rem_euclid(DAY),
+            (Origin::Utc, own) => in_utc(own.or(local)?),
+        };
+        Some(seconds / self.seconds())
     }
 
     pub fn count(self, time: DateTime) -> f64 {
         time.duration_since(EPOCH).as_secs_f64() / self.seconds()
     }
 
-    /// The reverse, to the microsecond, which is all that a count holds.
+    /// The time that a count stands for, to the microsecond, which is all that a count holds.
     pub fn time(self, count: f64) -> Option<DateTime> {
         let micros = (count * self.seconds() * 1e6).round();
         EPOCH.checked_add(SignedDuration::from_micros(micros as i64)).ok()

@@ -78,8 +78,12 @@ fn a_summary_is_told_by_its_numbers_and_its_place() {
     let greatest = [0, 1, 2].map(|c| (0..ROWS).map(|i| numbers(i)[c]).fold(0.0, f64::max));
     let numbered = format!("id,{HEADER}{}", rows(|i, cells| format!("s{i},{}", cells.join(","))));
     let under = line("Größte,", greatest) + &line("Mittel,", mean) + "Quartil,500,19,127\n";
-    let desk = assert_as_clean(&(numbered + &under), "--ignore id", 3);
+    let desk = assert_as_clean(&(numbered.clone() + &under), "--ignore id", 3);
     assert!(desk.notes(&fit("--ignore id")).contains("line 26 and 2 more: a summary"));
+
+    let least = [0, 1, 2].map(|c| (0..ROWS).map(|i| numbers(i)[c]).fold(f64::MAX, f64::min));
+    let extremes = line("Kleinste,", least) + &line("Größte,", greatest);
+    assert_as_clean(&(numbered + &extremes), "--ignore id", 2);
 
     let name = |i: usize| ["Total", "Mean", "Sum"][i % 3];
     let named =
@@ -95,8 +99,12 @@ fn a_summary_is_told_by_its_numbers_and_its_place() {
     let groups = interrupted(&line("", sum(0..12))) + &line("", sum(12..ROWS)) + &line("", total);
     assert_as_clean(&groups, "", 3);
 
-    // The centre of a design, and a sum by chance.
-    for log in ["run,x,y\nr1,-1,2\nr2,1,4\nr3,0,3\n", "run,x,y\nann,1,2\nbob,2,4\ncy,3,6\n"] {
+    // The centre of a design, a sum by chance, and a blank that repeats the first standard.
+    for log in [
+        "run,x,y\nr1,-1,2\nr2,1,4\nr3,0,3\n",
+        "run,x,y\nann,1,2\nbob,2,4\ncy,3,6\n",
+        "run,x,y\ns1,0,0\ns2,1,4\nblank,0,0\n",
+    ] {
         assert_eq!(Desk::with(&[("log", log)]).json(&fit("--ignore run"))["points"], 3);
     }
 }
@@ -130,6 +138,11 @@ fn a_second_table_is_never_read_as_part_of_the_first() {
     assert_as_clean(&format!("{narrow}{HEADER}{}", plain()), "--header 5", 0);
     assert_as_clean(&format!("{narrow}{HEADER}{}", plain()), "--target bar", 3);
     assert_refused(format!("7,8,9\n1,2,3\n{HEADER}{}", plain()), "--target bar", "at line 3");
+
+    let named = format!("id,{HEADER}{}", rows(|i, cells| format!("s{i},{}", cells.join(","))));
+    let earlier = "id,adc,temp\nr1,1,2\nr2,3,4\nr3,5,6\n";
+    assert_refused(format!("{earlier}{named}"), "--ignore id", "changes shape at line 5");
+    assert_as_clean(&format!("{earlier}{named}"), "--ignore id --target bar", 3);
 }
 
 #[test]
@@ -195,6 +208,9 @@ fn text_that_a_column_shares_is_no_part_of_its_numbers() {
     ] {
         assert_as_clean(&log, "", 0);
     }
+    let spaced = rows(|_, [a, t, b]| format!("adc = {a}, temp = {t}, bar = {b}"));
+    assert_as_clean(&spaced, "--inputs adc,temp --target bar", 0);
+    assert_eq!(predicted(&spaced), [true; ROWS]);
     for torn in ["c:263,temp:20.00,bar:107.00", "p:20.00,bar:107.00", "7.00"] {
         assert_as_clean(&format!("{torn}\n{labelled}"), "", 1);
     }
@@ -233,6 +249,23 @@ fn the_line_that_holds_the_names_is_the_header() {
 }
 
 #[test]
+fn a_given_header_is_obeyed() {
+    let whole = interrupted("");
+    assert_as_clean(&format!("Probe 5\" long\n\"Bench 4\n{whole}"), "--header 3", 0);
+    assert_refused(&whole, "--header 99", "no header at line 99");
+    let report = Desk::with(&[("log", &whole)]).json(&fit("--header no"));
+    assert_eq!(report["inputs"], json!(["column1", "column2"]));
+    assert_eq!((&report["points"], &report["skipped_rows"]), (&ROWS.into(), &1.into()));
+}
+
+#[test]
+fn a_name_with_another_label_is_another_column() {
+    let desk = Desk::with(&[("log", "In: t,y\n1,2\n3,4\n"), ("other", "Out: t\n1\n")]);
+    desk.text(&fit(""));
+    desk.assert_refuses("predict m other", "no column \"In: t\"");
+}
+
+#[test]
 fn a_position_names_any_column_and_a_name_may_hold_commas() {
     let log = format!(
         "\"T,in\",\"T,out\",\"T,out\",\n{}",
@@ -255,6 +288,9 @@ fn bytes_that_are_no_text_are_named() {
     desk.write("log", &log);
     assert_eq!(desk.json(&fit("--encoding windows-1252"))["inputs"], json!(["adc", "temp °C"]));
     assert_eq!(desk.json(&fit("--inputs adc"))["points"], ROWS);
+    let classes = b"x,colour\n1,rot\n2,gr\xfcn\n3,rot\n";
+    desk.write("log", classes);
+    desk.assert_refuses("fit log -o m --classify", "--encoding windows-1252");
     for start in [&b"\x1f\x8b\x08\0"[..], b"\x28\xb5\x2f\xfd", b"\xfd7zXZ\0", b"BZh91AY&SY"] {
         assert_refused(start, "", "is compressed");
     }
