@@ -31,8 +31,11 @@
 //!
 //! | feature | adds |
 //! | --- | --- |
-//! | `alloc` | `Gp::fit`, `Gp::gram`, batches of predictions, and the `export` and `fastsum` modules |
-//! | `std` | AVX2, AVX-512 or NEON, chosen at run time |
+//! | `small` | compact loops in place of fast ones, with no panics; see `docs/size.md` |
+//! | `alloc` | `Gp::fit`, `Gp::gram` and batches of predictions |
+//! | `desktop` | the `export` and `fastsum` modules, which a device has no use for; needs `alloc` |
+//! | `std` | AVX2, AVX-512 or NEON, chosen at run time, and all of `desktop` |
+//! | `workflow` | the `workflow` module: all that the `picogp` program does between a table and its report |
 //! | `rayon` | threads for large jobs, with the same bits in the results |
 //! | `analysis` | the `analysis` module: spectra, training dynamics and finite networks; and `validity`, which checks a covariance; needs `std` |
 //! | `proptest` | the `strategies` module: generated kernel text and awkward points, for your tests |
@@ -57,11 +60,9 @@ extern crate std;
 pub mod analysis;
 pub mod classify;
 pub mod custom;
-#[cfg(feature = "defmt")]
-mod defmt;
-#[cfg(feature = "alloc")]
+#[cfg(feature = "desktop")]
 pub mod export;
-#[cfg(feature = "alloc")]
+#[cfg(feature = "desktop")]
 pub mod fastsum;
 pub mod file;
 pub mod fixed;
@@ -80,9 +81,12 @@ pub mod syntax;
 pub mod train;
 #[cfg(feature = "analysis")]
 pub mod validity;
+#[cfg(feature = "workflow")]
+pub mod workflow;
 
 pub use gp::{
-    Belief, Error, FixedModel, Footprint, Gp, Mean, Model, Noise, Prediction, Solver, capacity,
+    Belief, Error, FixedModel, Footprint, Gp, Mean, Model, Noise, Prediction, Solver,
+    VarianceMethod, capacity, capacity_all,
 };
 pub use kernel::{ALL_KERNELS, Coordinate, Inputs, MAX_INPUTS, Point, PointError};
 pub use linalg::{Cg, NotConverged, NotPositiveDefinite};

@@ -3,14 +3,13 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::slice::ChunksExact;
-use std::collections::HashMap;
 
-use faer::{Mat, MatRef};
+use ndarray::{Array2, ArrayView1, s};
 
 use super::Error;
-use super::eigen::{Eigen, MAX_ORDER};
+use super::eigen::{Eigen, MAX_ORDER, view};
 use super::rows::Rows;
-use crate::gp::Data;
+use crate::gp::{Data, Groups, zeros};
 use crate::syntax::{Expr, Form, Kind, Operands};
 use crate::{Gp, Inputs, Kernel, Prediction};
 
@@ -49,7 +48,7 @@ pub struct Dynamics<const NODES: usize = 64> {
     /// Of R·Θ·R, where R holds the roots of the points' counts. The vectors are multiplied by R.
     modes: Eigen,
     /// The targets in terms of the modes, with a column for each.
-    targets: Mat<f64>,
+    targets: Array2<f64>,
     /// The prior kernel on the points.
     covariance: Vec<f64>,
 }
@@ -59,8 +58,8 @@ impl<const NODES: usize> Dynamics<NODES> {
     pub const MAX_POINTS: usize = MAX_ORDER;
 
     /// Prepares for any training time. A point may have several targets, one for each output.
-    pub fn new(
-        kernel: &Kernel<NODES>,
+    pub fn new<const K: u32>(
+        kernel: &Kernel<NODES, K>,
         points: impl Inputs,
         targets: impl Inputs,
     ) -> Result<Self, Error> {
@@ -68,15 +67,26 @@ impl<const NODES: usize> Dynamics<NODES> {
             return Err(Error::NotTangent(None));
         }
         let data = Data::new::<f64>(points, targets)?;
-        Self::on(kernel, &Rows::new(data.points)?, &Rows::new(data.targets)?)
+        Self::on(&kernel.widen(), &Rows::new(data.points)?, &Rows::new(data.targets)?)
     }
 
     fn on(kernel: &Kernel<NODES>, all: &Rows, targets: &Rows) -> Result<Self, Error> {
         let prior = Box::new(kernel.clone().without_tangents());
-        let Distinct { points, first_rows, counts, sums } = Distinct::new(all, targets);
-        let order = points.len();
+        // Rows with equal inputs are one point, which pulls as hard as they do together.
+        let mut memory = zeros::<f32>(Groups::memory_len(all.len()))?;
+        let groups = Groups::of_equal(&all.iter(), &mut memory);
+        let (order, distinct) = (groups.len(), groups.first(groups.len()));
+        let points = Rows::new(distinct.points(&all.iter()))?;
+        let (mut counts, mut sums) =
+            (alloc::vec![0.0f64; order], Array2::<f64>::zeros((order, targets.inputs)));
+        for (point, targets) in
+            (0..all.len()).filter_map(|row| distinct.point_of(row)).zip(targets.iter())
+        {
+            counts[point] += 1.0;
+            sums.row_mut(point).scaled_add(1.0, &ArrayView1::from(targets));
+        }
         Error::check_points(order, Self::MAX_POINTS)?;
-        let gram = |kernel| points.gram(Gp::new(kernel)).map_err(|e| e.at(|i| first_rows[i]));
+        let gram = |kernel| points.gram(Gp::new(kernel)).map_err(|e| e.at(|i| distinct.row_of(i)));
 
         let roots: Vec<f64> = counts.iter().map(|count| count.sqrt()).collect();
         let mut tangent = gram(kernel)?;
@@ -85,15 +95,14 @@ impl<const NODES: usize> Dynamics<NODES> {
         }
         Error::check_finite(tangent.iter().step_by(order + 1).copied())?;
         let mut modes = Eigen::complete(tangent, order)?;
-        for vector in modes.vectors.col_iter_mut() {
-            vector.iter_mut().zip(&roots).for_each(|(entry, root)| *entry *= root);
+        for (mut row, root) in modes.vectors.rows_mut().into_iter().zip(roots) {
+            row *= root;
         }
-        let outputs = targets.inputs;
-        let averages = Mat::from_fn(order, outputs, |i, t| sums[i * outputs + t] / counts[i]);
+        let averages = sums / view(&counts, (order, 1));
         Ok(Self {
             tangent: Box::new(kernel.clone()),
             rows: all.len(),
-            targets: modes.vectors.transpose() * averages,
+            targets: modes.vectors.t().dot(&averages),
             covariance: gram(&prior)?,
             prior,
             points,
@@ -148,31 +157,28 @@ impl<const NODES: usize> Dynamics<NODES> {
         batch: ChunksExact<'_, f64>,
     ) -> Result<Vec<Prediction<f64>>, crate::Error> {
         let (order, prior) = (self.points.len(), Gp::new(&self.prior));
-        let view = |matrix, columns| MatRef::from_column_major_slice(matrix, order, columns);
+        // Each of these matrices has a row for each point of the batch.
         let tangent = self.points.cross_gram(Gp::new(&self.tangent), batch.clone())?;
-        let modes = self.modes.vectors.subcols(0, gains.len());
-        let mut reach = modes.transpose() * view(&tangent, batch.len());
-        for at_point in reach.col_iter_mut() {
-            at_point.iter_mut().zip(gains).for_each(|(entry, gain)| *entry *= gain);
-        }
-        let means = self.targets.subrows(0, gains.len()).transpose() * &reach;
+        let modes = self.modes.vectors.slice(s![.., ..gains.len()]);
+        let reach = view(&tangent, (batch.len(), order)).dot(&modes) * ArrayView1::from(gains);
+        let means = reach.dot(&self.targets.slice(s![..gains.len(), ..]));
 
-        // A network that starts as f predicts f(z) + m·(y − f(X)), with m a column of these.
-        let weights = modes * reach;
-        let spread = view(&self.covariance, order) * &weights;
+        // A network that starts as f predicts f(z) + m·(y − f(X)), with m a row of these.
+        let weights = reach.dot(&modes.t());
+        let spread = weights.dot(&view(&self.covariance, (order, order)));
         let cross = self.points.cross_gram(prior, batch.clone())?;
-        let cross = view(&cross, batch.len());
+        let cross = view(&cross, (batch.len(), order));
 
-        let mut predictions = Vec::with_capacity(batch.len() * means.nrows());
+        let mut predictions = Vec::with_capacity(means.len());
         for (i, point) in batch.enumerate() {
             let mut own = [0.0];
             prior.gram([point], &mut own).map_err(|error| error.at(|_| i))?;
-            let weighted = |of: MatRef<'_, f64>| weights.col(i).transpose() * of.col(i);
-            let variance = own[0] - 2.0 * weighted(cross) + weighted(spread.as_ref());
+            let weights = weights.row(i);
+            let variance = own[0] - 2.0 * weights.dot(&cross.row(i)) + weights.dot(&spread.row(i));
             // Unlike `max`, this keeps a NaN for the caller to find.
             let variance = variance.clamp(0.0, f64::INFINITY);
             let with_mean = |&mean| Prediction { mean, variance, noise: 0.0 };
-            predictions.extend(means.col(i).iter().map(with_mean));
+            predictions.extend(means.row(i).iter().map(with_mean));
         }
         Ok(predictions)
     }
@@ -193,33 +199,4 @@ fn has_network(expr: Expr<'_>) -> Result<bool, Error> {
 
 fn count_networks(parts: Operands<'_>) -> Result<u32, Error> {
     parts.map(|part| has_network(part).map(u32::from)).sum()
-}
-
-/// Rows with equal inputs as one point, which pulls as hard as they do together.
-struct Distinct {
-    points: Rows,
-    first_rows: Vec<usize>,
-    counts: Vec<f64>,
-    /// Of each point's targets.
-    sums: Vec<f64>,
-}
-
-impl Distinct {
-    fn new(all: &Rows, targets: &Rows) -> Self {
-        let mut points = Rows { numbers: Vec::new(), inputs: all.inputs };
-        let (mut first_rows, mut counts, mut sums) = (Vec::new(), Vec::new(), Vec::new());
-        let mut places = HashMap::<&[u64], usize>::new();
-        for (row, (point, targets)) in all.iter().zip(targets.iter()).enumerate() {
-            let place = *places.entry(bytemuck::cast_slice(point)).or_insert(counts.len());
-            if place == counts.len() {
-                points.numbers.extend(point);
-                first_rows.push(row);
-                counts.push(0.0);
-                sums.resize(sums.len() + targets.len(), 0.0);
-            }
-            counts[place] += 1.0;
-            sums[place * targets.len()..].iter_mut().zip(targets).for_each(|(sum, y)| *sum += y);
-        }
-        Self { points, first_rows, counts, sums }
-    }
 }

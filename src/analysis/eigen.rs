@@ -1,10 +1,13 @@
 //! Eigenvalues and eigenvectors of a kernel matrix.
 
+use alloc::vec;
 use alloc::vec::Vec;
 
-use faer::{Mat, MatRef, Side};
+use ndarray::{Array2, ArrayView2, s};
 
 use super::Error;
+use crate::Simd;
+use crate::linalg::{PivotedCholesky, Symmetric, dot, largest};
 
 /// The most points, for a matrix of 512 MiB. Its eigenvectors take several more like it.
 pub const MAX_ORDER: usize = 8192;
@@ -13,7 +16,7 @@ pub struct Eigen {
     /// Largest first. Rounding may leave the last ones a little below zero.
     pub values: Vec<f64>,
     /// A unit column for each of the first values.
-    pub vectors: Mat<f64>,
+    pub vectors: Array2<f64>,
 }
 
 impl Eigen {
@@ -28,34 +31,35 @@ impl Eigen {
     pub fn to_rank(mut matrix: Vec<f64>, order: usize, vectors: usize) -> Result<Self, Error> {
         let (matrix, unit) = normalise(&mut matrix, order);
         let found = match thin_root(matrix) {
-            Some(root) => Self::of_root(root.as_ref())?,
+            Some(root) => Self::of_root(&root)?,
             None => Self::dense(matrix, vectors)?,
         };
         let mut found = found.times(unit)?;
         let rank = found.rank();
         found.values[rank..].fill(0.0);
-        found.vectors = found.vectors.subcols(0, vectors.min(rank)).to_owned();
+        found.vectors = found.vectors.slice(s![.., ..vectors.min(rank)]).to_owned();
         Ok(found)
     }
 
-    fn dense(matrix: MatRef<'_, f64>, vectors: usize) -> Result<Self, Error> {
-        if vectors == 0 {
-            let mut values =
-                matrix.self_adjoint_eigenvalues(Side::Lower).map_err(|_| Error::NotConverged)?;
-            values.reverse();
-            return Ok(Self { values, vectors: Mat::zeros(matrix.nrows(), 0) });
-        }
-        let found = matrix.self_adjoint_eigen(Side::Lower).map_err(|_| Error::NotConverged)?;
-        let values = found.S().column_vector().iter().rev().copied().collect();
-        Ok(Self { values, vectors: found.U().reverse_cols().to_owned() })
+    fn dense(matrix: ArrayView2<'_, f64>, vectors: usize) -> Result<Self, Error> {
+        let (order, count) = (matrix.nrows(), vectors.min(matrix.nrows()));
+        let found =
+            Symmetric::new(order, |i, j| matrix[(i, j)], count > 0).ok_or(Error::NotConverged)?;
+        Ok(Self {
+            vectors: view(&found.vectors(count), (order, count)).to_owned(),
+            values: found.values,
+        })
     }
 
-    /// Of `root` times its transpose.
-    fn of_root(root: MatRef<'_, f64>) -> Result<Self, Error> {
-        let found = root.thin_svd().map_err(|_| Error::NotConverged)?;
-        let mut values: Vec<f64> = found.S().column_vector().iter().map(|s| s * s).collect();
+    /// Of R·Rᵀ, which has the eigenvalues of the far smaller Rᵀ·R.
+    fn of_root(root: &Array2<f64>) -> Result<Self, Error> {
+        let Self { mut values, vectors } = Self::dense(root.t().dot(root).view(), usize::MAX)?;
+        let mut vectors = root.dot(&vectors);
+        for mut vector in vectors.columns_mut() {
+            vector /= vector.dot(&vector).sqrt();
+        }
         values.resize(root.nrows(), 0.0);
-        Ok(Self { values, vectors: found.U().to_owned() })
+        Ok(Self { values, vectors })
     }
 
     fn times(mut self, unit: f64) -> Result<Self, Error> {
@@ -82,35 +86,33 @@ fn floor(order: usize, largest: f64) -> f64 {
 }
 
 /// Divides by the largest entry, since the solvers square them, and gives that too.
-fn normalise(matrix: &mut [f64], order: usize) -> (MatRef<'_, f64>, f64) {
+fn normalise(matrix: &mut [f64], order: usize) -> (ArrayView2<'_, f64>, f64) {
     let unit = matrix.iter().step_by(order + 1).fold(f64::MIN_POSITIVE, |most, k| k.max(most));
     matrix.iter_mut().for_each(|entry| *entry /= unit);
-    (MatRef::from_column_major_slice(matrix, order, order), unit)
+    (view(matrix, (order, order)), unit)
 }
 
 /// R, if there is one of few columns with R·Rᵀ equal to the matrix up to rounding. This is
 /// Cholesky with pivoting, which gives up before it costs much and leaves the matrix as it was.
-fn thin_root(matrix: MatRef<'_, f64>) -> Option<Mat<f64>> {
-    let order = matrix.nrows();
-    let mut root = Mat::zeros(order, order / 6);
-    let mut left: Vec<f64> = matrix.diagonal().column_vector().iter().copied().collect();
+fn thin_root(matrix: ArrayView2<'_, f64>) -> Option<Array2<f64>> {
+    let (order, simd) = (matrix.nrows(), Simd::best());
+    let mut root = PivotedCholesky::new(simd, matrix.diag().to_vec(), vec![0.0; order / 6 * order]);
     // No more than the largest eigenvalue.
-    let mut largest = 0.0;
-    for rank in 0..root.ncols() {
-        let pivot = (0..order).max_by(|&i, &j| left[i].total_cmp(&left[j]))?;
-        let (before, size) = (root.subcols(0, rank), left[pivot].sqrt());
-        if left[pivot] <= 0.0 {
-            return None;
-        }
-        let column = (matrix.col(pivot) - before * before.row(pivot).transpose()) / size;
-        root.col_mut(rank).copy_from(&column);
-        largest = column.squared_norm_l2().max(largest);
-        left.iter_mut().zip(column.iter()).for_each(|(left, r)| *left -= r * r);
+    let mut leading = 0.0;
+    while root.rank() < order / 6 {
+        let (pivot, left) = largest(root.remaining().iter().copied());
+        let mut column = (left > 0.0).then(|| matrix.row(pivot).to_vec())?;
+        root.add(pivot, 0.0, &mut column);
+        leading = dot(simd, &column, &column).max(leading);
         // What is left bounds the error in each eigenvalue.
-        if left.iter().map(|left| left.abs()).sum::<f64>() <= floor(order, largest) / 2.0 {
-            root.truncate(order, rank + 1);
-            return Some(root);
+        if root.remaining().iter().sum::<f64>() <= floor(order, leading) / 2.0 {
+            return Some(Array2::from_shape_fn((order, root.rank()), |(i, k)| root.row(i)[k]));
         }
     }
     None
+}
+
+/// Numbers that lie row by row, as a matrix of this shape.
+pub fn view(numbers: &[f64], shape: (usize, usize)) -> ArrayView2<'_, f64> {
+    ArrayView2::from_shape(shape, numbers).expect("the shape is that of the numbers")
 }

@@ -5,12 +5,13 @@ use alloc::vec::Vec;
 use rand_core::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
+use super::error::{MAX_LAYER, MAX_WORK};
 use super::finite::{Network, Weights};
 use super::moments::{Moments, Sums};
 use super::rows::Rows;
 use super::{Error, run_jobs};
 use crate::syntax::Form;
-use crate::{Gp, Inputs, Kernel};
+use crate::{Inputs, Kernel};
 
 /// The draws are split into this many groups, each with its own random stream. Threads share
 /// them out, and the differences between them give the standard errors.
@@ -42,20 +43,20 @@ impl Limit {
     /// The most points.
     pub const MAX_POINTS: usize = 128;
     /// The most weights in a layer, or numbers passing into or out of it: 512 MiB.
-    pub const MAX_LAYER: usize = 1 << 26;
+    pub const MAX_LAYER: usize = MAX_LAYER;
     /// The most multiplications in one measurement, with 64 counted for drawing a weight.
-    pub const MAX_WORK: f64 = 1e13;
+    pub const MAX_WORK: f64 = MAX_WORK;
 
     /// The kernel is a single `nngp`, `ntk`, `conv_nngp`, `conv_ntk` or `rnn_nngp`.
-    pub fn new<const NODES: usize>(
-        kernel: &Kernel<NODES>,
+    pub fn new<const NODES: usize, const K: u32>(
+        kernel: &Kernel<NODES, K>,
         points: impl Inputs,
     ) -> Result<Self, Error> {
         let Form::Call(call) = kernel.root().form() else { return Err(Error::NotOneNetwork) };
         let points = points.into_iter();
         Error::check_points(points.len(), Self::MAX_POINTS)?;
         let points = Rows::new(points)?;
-        let gram = points.gram(Gp::new(kernel))?;
+        let gram = points.gram(kernel.into())?;
         let variances = gram.iter().step_by(points.len() + 1);
         let units = variances.map(|&own| if own > 0.0 { own.sqrt() } else { 1.0 }).collect();
         let network = Network::new(call, &points).ok_or(Error::NotOneNetwork)?;

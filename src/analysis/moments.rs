@@ -2,8 +2,8 @@
 
 use alloc::vec::Vec;
 
-use faer::linalg::matmul::matmul;
-use faer::{Accum, Mat, Par};
+use ndarray::Array2;
+use ndarray::linalg::general_mat_mul;
 
 use super::Error;
 use super::finite::OUTPUTS;
@@ -34,24 +34,25 @@ pub struct Moments {
 /// Sums over a group of networks, for each pair of points.
 pub struct Sums {
     count: f64,
-    products: Mat<f64>,
-    squared_products: Mat<f64>,
+    products: Array2<f64>,
+    squared_products: Array2<f64>,
 }
 
 impl Sums {
     pub fn new(points: usize) -> Self {
-        let zeros = Mat::zeros(points, points);
+        let zeros = Array2::zeros((points, points));
         Self { count: 0.0, products: zeros.clone(), squared_products: zeros }
     }
 
     /// Adds one network's outputs, measured in a unit for each point so that their fourth powers
     /// stay in range.
     pub fn add(&mut self, outputs: &[f64], units: &[f64]) {
-        let scaled = |output, point| outputs[point * OUTPUTS + output] / units[point];
-        let first = Mat::from_fn(OUTPUTS, units.len(), scaled);
-        let second = Mat::from_fn(OUTPUTS, units.len(), |i, j| first[(i, j)] * first[(i, j)]);
-        for (sums, powers) in [(&mut self.products, first), (&mut self.squared_products, second)] {
-            matmul(sums, Accum::Add, powers.transpose(), &powers, 1.0, Par::Seq);
+        let scaled = |(point, output)| outputs[point * OUTPUTS + output] / units[point];
+        let first = Array2::from_shape_fn((units.len(), OUTPUTS), scaled);
+        for (sums, powers) in
+            [(&mut self.squared_products, &first * &first), (&mut self.products, first)]
+        {
+            general_mat_mul(1.0, &powers, &powers.t(), 1.0, sums);
         }
         self.count += OUTPUTS as f64;
     }

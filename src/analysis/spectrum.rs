@@ -2,10 +2,10 @@
 
 use alloc::vec::Vec;
 
-use faer::{Mat, MatRef};
+use ndarray::Array2;
 
 use super::Error;
-use super::eigen::{Eigen, MAX_ORDER};
+use super::eigen::{Eigen, MAX_ORDER, view};
 use super::rows::Rows;
 use crate::{Gp, Inputs, Kernel};
 
@@ -32,7 +32,7 @@ pub struct Spectrum<'a> {
     points: Rows,
     eigenvalues: Vec<f64>,
     /// Each eigenfunction is a weighted sum of the kernel at the points; a column for each.
-    weights: Mat<f64>,
+    weights: Array2<f64>,
 }
 
 impl<'a> Spectrum<'a> {
@@ -40,25 +40,25 @@ impl<'a> Spectrum<'a> {
     pub const MAX_POINTS: usize = MAX_ORDER;
 
     /// Finds every eigenvalue, and up to `functions` leading eigenfunctions. None is quickest.
-    pub fn new<const NODES: usize>(
-        kernel: &'a Kernel<NODES>,
+    pub fn new<const NODES: usize, const K: u32>(
+        kernel: &'a Kernel<NODES, K>,
         points: impl Inputs,
         functions: usize,
     ) -> Result<Self, Error> {
         let points = points.into_iter();
         Error::check_points(points.len(), Self::MAX_POINTS)?;
-        Self::on(Gp::new(kernel), Rows::new(points)?, functions)
+        Self::on(kernel.into(), Rows::new(points)?, functions)
     }
 
     fn on(gp: Gp<'a>, points: Rows, functions: usize) -> Result<Self, Error> {
         let count = points.len() as f64;
         let Eigen { values: mut eigenvalues, vectors: mut weights } =
             Eigen::to_rank(points.gram(gp)?, points.len(), functions)?;
-        for (vector, value) in weights.col_iter_mut().zip(&eigenvalues) {
+        for (mut vector, value) in weights.columns_mut().into_iter().zip(&eigenvalues) {
             // Not the largest entry's sign: on symmetric points, rounding would choose between two.
-            let large = 0.7 * vector.norm_max();
-            let sign = vector.as_ref().iter().find(|u| u.abs() > large).map_or(1.0, |u| u.signum());
-            vector.iter_mut().for_each(|u| *u *= sign * count.sqrt() / value);
+            let large = 0.7 * vector.fold(0.0, |most, u| u.abs().max(most));
+            let sign = vector.iter().find(|u| u.abs() > large).map_or(1.0, |u| u.signum());
+            vector *= sign * count.sqrt() / value;
         }
         eigenvalues.iter_mut().for_each(|value| *value /= count);
         Ok(Self { gp, points, eigenvalues, weights })
@@ -117,9 +117,7 @@ impl<'a> Spectrum<'a> {
         let count = self.points.len();
         let values = queries.in_batches(count * (self.functions() + queries.inputs), |batch| {
             let kernel = self.points.cross_gram(self.gp, batch.clone())?;
-            let kernel = MatRef::from_column_major_slice(&kernel, count, batch.len());
-            let values = self.weights.transpose() * kernel;
-            Ok(values.col_iter().flat_map(|at_point| at_point.iter().copied()).collect())
+            Ok(view(&kernel, (batch.len(), count)).dot(&self.weights).into_iter().collect())
         })?;
         Error::check_finite(values.iter().copied())?;
         Ok(values)

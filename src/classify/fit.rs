@@ -1,9 +1,9 @@
 //! Fitting a classifier, and calibrating its probabilities.
 
+use super::Classifier;
 use super::targets::{Targets, targets};
-use super::{Classifier, largest};
 use crate::kernel::padded;
-use crate::linalg::Factor;
+use crate::linalg::{Factor, largest};
 use crate::num::{take, to_alignment};
 use crate::{Error, Gp, Inputs, Mean, Model, Point, Real, Solver};
 
@@ -28,7 +28,7 @@ impl<const K: u32> Gp<'_, K> {
         Ok(calibrate(self.for_classes()?.fit_in(memory, points, targets.clone())?, targets))
     }
 
-    /// The same, in a `Vec` of the right size.
+    /// Fits a [`Classifier`] in a `Vec` of the right size.
     #[cfg(feature = "alloc")]
     pub fn fit_classifier<T: Real>(
         self,

@@ -21,18 +21,13 @@
 mod fit;
 mod targets;
 
-use crate::kernel::ALL_KERNELS;
 use core::fmt;
 
 pub use targets::{MAX_CLASSES, one_hot};
 
-use crate::gp::{Posterior, borrow_scratch};
-use crate::kernel::{Points, padded};
-use crate::linalg::dot;
+use crate::kernel::ALL_KERNELS;
+use crate::linalg::largest;
 use crate::{Error, Model, Point, Real};
-
-/// The points that are scored at a time, in whole tiles, so that the stack does not grow with them.
-const BLOCK: usize = 64;
 
 /// A fitted classifier, in precision `T` and memory `M`. Classes are counted from 0.
 #[derive(Clone)]
@@ -76,42 +71,9 @@ impl<T: Real, M: AsRef<[T]>, const K: u32> Classifier<T, M, K> {
     /// After an error, `probabilities` holds no answers.
     pub fn classify(&self, point: impl Point, probabilities: &mut [T]) -> Result<usize, Error> {
         Error::check_length("probabilities", self.classes(), probabilities.len())?;
-        self.scores(&point, probabilities)?;
+        self.model.mean_all(point, probabilities)?;
         Ok(self.decide(probabilities))
     }
-
-    /// Evaluates the kernel once for all the classes.
-    fn scores(&self, point: &impl Point, scores: &mut [T]) -> Result<(), Error> {
-        let (posterior, layout) = (self.model.posterior(), &self.model.layout);
-        let (features, tiles) =
-            (layout.shape.features, &self.model.memory.as_ref()[layout.features]);
-        borrow_scratch(BLOCK + features, |scratch| {
-            let (room, query) = scratch.split_at_mut(BLOCK);
-            posterior.embed(point, query)?;
-            scores.fill(T::ZERO);
-            for first in (0..layout.points).step_by(BLOCK) {
-                let len = BLOCK.min(layout.points - first);
-                let points = Points::new(
-                    &tiles[first * features..][..padded(len) * features],
-                    features,
-                    len,
-                );
-                let covariances = Posterior { points, ..posterior }.covariances(query, room);
-                for (score, (_, weights)) in scores.iter_mut().zip(posterior.targets()) {
-                    *score += dot(posterior.simd, covariances, &weights[first..][..len]);
-                }
-            }
-            for (score, prior) in scores.iter_mut().zip(posterior.priors().iter()) {
-                *score = posterior.finish_mean(prior, point, *score)?;
-            }
-            Ok(())
-        })
-    }
-}
-
-/// The first of the largest scores, and its place.
-fn largest<T: Real>(scores: impl Iterator<Item = T>) -> (usize, T) {
-    scores.enumerate().fold((0, -T::MAX), |best, next| if next.1 > best.1 { next } else { best })
 }
 
 impl<T: Real, M, const K: u32> fmt::Debug for Classifier<T, M, K> {

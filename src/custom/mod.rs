@@ -25,7 +25,7 @@ pub use model::CustomModel;
 use crate::gp::{Prior, finite};
 use crate::linalg::{Factor, factorize, packed_len, panel_len, sum_of_sizes};
 use crate::num::{WIDEST, total};
-use crate::{Cg, Error, NotConverged, Precision, Real, Simd, Solver};
+use crate::{Cg, Error, Precision, Real, Simd, Solver};
 
 /// The numbers of memory that a fit to so many points takes.
 pub const fn capacity(points: usize, solver: Solver) -> usize {
@@ -97,7 +97,7 @@ impl<F> CustomGp<F> {
         if let Solver::Cg(cg) = self.solver {
             let (centred, work) = rest.split_at_mut(count);
             centred.copy_from_slice(weights);
-            self.iterate(cg, points, (centred, T::MAX), weights, work)?;
+            cg.solve(simd, &|v, out| self.apply(points, v, out), (centred, T::MAX), weights, work)?;
         } else {
             let (packed, work) = rest.split_at_mut(packed_len(count));
             factorize(simd, count, packed, work, &|first, panel| self.fill(points, first, panel))
@@ -160,24 +160,14 @@ impl<F> CustomGp<F> {
         }
     }
 
-    /// Solves by conjugate gradients, and returns the residual.
-    fn iterate<'w, P, T: Real>(
-        &self,
-        cg: Cg,
-        points: &[P],
-        right_side_and_aim: (&[T], T),
-        solution: &mut [T],
-        work: &'w mut [T],
-    ) -> Result<&'w [T], NotConverged>
+    /// Writes (K + noise)·v.
+    fn apply<P, T: Real>(&self, points: &[P], v: &[T], out: &mut [T])
     where
         F: Fn(&P, &P) -> T,
     {
-        let apply = |v: &[T], out: &mut [T]| {
-            for ((out, x), &own) in out.iter_mut().zip(points).zip(v) {
-                *out = self.sum(points, v, x) + T::from_f64(self.noise) * own;
-            }
-        };
-        cg.solve(Simd::best(), &apply, right_side_and_aim, solution, work)
+        for ((out, x), &own) in out.iter_mut().zip(points).zip(v) {
+            *out = self.sum(points, v, x) + T::from_f64(self.noise) * own;
+        }
     }
 
     /// Σ wᵢk(xᵢ, query).

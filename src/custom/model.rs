@@ -52,10 +52,7 @@ impl<P, F: Fn(&P, &P) -> T, T: Real, M: AsRef<[T]>> CustomModel<'_, P, F, T, M> 
         let mean = finite(self.constant + dot(simd, k, weights))?;
 
         let explained = if let Solver::Cg(cg) = self.gp.solver {
-            let (solution, work) = work.split_at_mut(count);
-            let aim = noise * T::from_f64(1e-3);
-            let residual = self.gp.iterate(cg, self.points, (k, aim), solution, work)?;
-            dot(simd, k, solution) + dot(simd, residual, solution)
+            cg.explain(simd, &|v, out| self.gp.apply(self.points, v, out), k, noise, work)?.0
         } else {
             Factor { packed, order: count }.whiten(simd, k)
         };

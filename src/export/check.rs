@@ -7,7 +7,7 @@ use core::slice::ChunksExact;
 use super::probes::{probes, widened_box};
 use super::{Accuracy, Exported};
 use crate::file::TrainingData;
-use crate::{Error, Model, Prediction, Solver};
+use crate::{Error, Model, Prediction, VarianceMethod};
 
 /// How many probes become a file's test vectors.
 pub const TEST_VECTORS: usize = 4;
@@ -18,7 +18,7 @@ const MOST_ROWS: usize = 4096;
 pub type Answer = (f64, Option<f64>);
 
 /// Writes the device's answers at a point, with sds if they are wanted. `None` is a failure.
-pub type Device<'f> = dyn FnMut(&[f64], bool, &mut [Answer]) -> Option<()> + 'f;
+pub type Answers<'f> = dyn FnMut(&[f64], bool, &mut [Answer]) -> Option<()> + 'f;
 
 /// What the exact model says, which every candidate is held to.
 pub struct Standard<'a> {
@@ -43,9 +43,9 @@ impl<'a> Standard<'a> {
         seed: u64,
     ) -> Result<Self, Error> {
         // A variance costs n², or with CG a whole solve.
-        let count = match exact.solver() {
-            Solver::Cholesky => ((1u64 << 35) / (exact.points() as u64).pow(2)).clamp(256, 4096),
-            Solver::Cg(_) => 64,
+        let count = match exact.variance_method() {
+            VarianceMethod::Iteration(_) => 64,
+            _ => ((1u64 << 35) / (exact.points() as u64).pow(2)).clamp(256, 4096),
         };
         let (inputs, bounds) = (exact.inputs(), widened_box(data.inputs, exact.inputs()));
         let probes = probes(data.inputs, &bounds, count as usize, seed);
@@ -101,7 +101,7 @@ impl<'a> Standard<'a> {
     pub fn measure(
         &self,
         expected: &[Prediction<f64>],
-        device: &mut Device<'_>,
+        device: &mut Answers<'_>,
     ) -> Option<Vec<Accuracy>> {
         let (mut all, targets) = (vec![Accuracy::default(); self.targets], self.targets);
         let mut answers = vec![(0.0, None); targets];
@@ -151,7 +151,7 @@ impl<'a> Standard<'a> {
         libm::sqrt(1.0 + self.average(target, |at| square(gap(at)) / self.variance_obs(at)))
     }
 
-    fn measure_loss(&self, device: &mut Device<'_>, all: &mut [Accuracy]) -> Option<()> {
+    fn measure_loss(&self, device: &mut Answers<'_>, all: &mut [Accuracy]) -> Option<()> {
         let rows =
             self.data.inputs.chunks(self.bounds.len()).zip(self.data.targets.chunks(all.len()));
         let mut answers = vec![(0.0, None); all.len()];

@@ -1,11 +1,11 @@
 //! What to ship when a device cannot hold the model as it was fitted.
 
-use alloc::string::{String, ToString};
+use alloc::string::ToString;
+use alloc::vec::Vec;
 use core::cell::LazyCell;
-use core::fmt;
 
 use super::check::Standard;
-use super::{Arithmetic, Export, Exported, Form, Refusal};
+use super::{Arithmetic, Cure, Export, Exported, Form, Refusal};
 use crate::fastsum::Large;
 use crate::file::Contents;
 use crate::train::{SAFE_RHO, Training};
@@ -15,44 +15,13 @@ use crate::{Gp, Mean, Solver};
 /// ends, and above the second the export is refused.
 const NEGLIGIBLE: f64 = 1.01;
 const TOO_COSTLY: f64 = 1.5;
-/// The limits on ρ that a stand-in is trained for, until one passes the check. The higher it is,
-/// the nearer the stand-in's kernel can stay to the fitted one.
-const RHOS: [f64; 2] = [0.5, SAFE_RHO];
+/// The ρ that a stand-in's kernel is trained for, and the ρ that raising its noise then gives it.
+/// The higher the first, the nearer the kernel stays to the fitted one. The second must suit `f32`.
+const RHOS: [[f64; 2]; 3] = [[0.5, 0.5], [50.0, 0.5], [SAFE_RHO, SAFE_RHO]];
 /// A stand-in takes its mean from the fitted model, so its kernel needs only a rough search.
 const TRAINING_POINTS: usize = 1024;
 /// The room for a stand-in's kernel, which training keeps on the stack.
 const NODES: usize = 512;
-
-/// What an export did because the device could not hold the model as it was fitted.
-/// [`Accuracy`](super::Accuracy) says what that cost.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Cure {
-    /// The same process was fitted in `f32`, which gives weights that suit its rounding.
-    Refitted,
-    /// The basis has fewer points than the budget has room for, since close points have weights
-    /// that cancel.
-    FewerPoints,
-    /// The kernel was trained again within what `f32` can hold, and given the weights that best
-    /// reproduce the fitted model's mean over the box of the promise.
-    StandIn {
-        /// The new kernel's text.
-        kernel: String,
-        /// Whether it has a linear trend that the fitted model had not.
-        adds_trend: bool,
-    },
-}
-
-impl fmt::Display for Cure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Refitted => "the same model, fitted in f32",
-            Self::FewerPoints => "fewer points than there is room for",
-            Self::StandIn { adds_trend: false, .. } => "a stand-in with a retrained kernel",
-            Self::StandIn { .. } => "a stand-in with a retrained kernel and a linear trend",
-        })
-    }
-}
 
 impl<S: AsRef<str>> Export<'_, S> {
     /// The model as it is if the device can hold that, and otherwise the cure that costs least.
@@ -78,30 +47,31 @@ impl<S: AsRef<str>> Export<'_, S> {
         };
         let lessons = LazyCell::new(|| self.lessons(standard));
         for gp in self.processes_to_retrain() {
+            let mut has_whole = false;
             for rho in RHOS {
-                if best.as_ref().is_some_and(|best| best.rmse_factor() <= NEGLIGIBLE * allowed) {
+                // With all the points, a lower ρ could only be further from the fit.
+                if best.as_ref().is_some_and(|best| best.rmse_factor() <= NEGLIGIBLE * allowed)
+                    || has_whole && rho[0] == SAFE_RHO
+                {
                     break;
                 }
                 let stand_in =
                     lessons.as_ref().and_then(|lessons| self.stand_in(gp, rho, standard, lessons));
                 let Some(stand_in) = stand_in else { continue };
-                // With all the points, a lower ρ could only be further from the fit.
-                let is_whole = stand_in.form == Form::Whole;
+                has_whole |= stand_in.form == Form::Whole;
                 best = Some(better(stand_in, best));
-                if is_whole {
-                    break;
-                }
             }
         }
         let is_near = |best: &Exported| {
             let mut targets = best.accuracy.iter();
             targets.all(|own| own.is_within_promise || own.rmse_factor <= TOO_COSTLY * allowed)
         };
-        best.filter(is_near).ok_or(Refusal::Inaccurate { arithmetic: self.arithmetic, share })
+        best.filter(is_near)
+            .ok_or(Refusal::Inaccurate { arithmetic: self.device.arithmetic, share })
     }
 
     fn refitted(&self, standard: &Standard<'_>) -> Option<Exported> {
-        let is_rounded = self.arithmetic == Arithmetic::F32 && self.fitted_in_f32.is_none();
+        let is_rounded = self.device.arithmetic == Arithmetic::F32 && self.fitted_in_f32.is_none();
         let (points, targets) = standard.all_rows();
         let fitted = self.contents.gp.filter(|_| is_rounded)?.fit::<f32>(points, targets).ok()?;
         let export = self.of(self.contents.with_model(self.contents.model.borrowed()));
@@ -145,13 +115,18 @@ impl<S: AsRef<str>> Export<'_, S> {
     fn stand_in(
         &self,
         gp: Gp<'_>,
-        rho: f64,
+        [trained_rho, rho]: [f64; 2],
         standard: &Standard<'_>,
         lessons: &Standard<'_>,
     ) -> Option<Exported> {
         let (points, targets) = standard.all_rows();
         let training = Training::new(gp).restarts(0).max_points(TRAINING_POINTS);
-        let trained = training.for_checked_f32(rho).run::<f64, NODES>(points, targets).ok()?;
+        let mut trained =
+            training.for_checked_f32(trained_rho).run::<f64, NODES>(points, targets).ok()?;
+        // Training has put the noise last.
+        let mut values: Vec<f64> = trained.kernel.parameters().map(|own| own.value).collect();
+        *values.last_mut()? *= trained_rho / rho;
+        trained.kernel.set_parameters(values);
 
         let (gp, (points, targets)) = (trained.gp(), standard.all_rows());
         let model = match gp.solver {
@@ -171,8 +146,7 @@ impl<S: AsRef<str>> Export<'_, S> {
 
     /// The export of other contents to the same device.
     fn of<'b>(&self, contents: Contents<'b, f64, S>) -> Export<'b, S> {
-        let Self { arithmetic, flash, ram, mean_only, .. } = *self;
-        Export { arithmetic, flash, ram, mean_only, ..Export::new(contents) }
+        Export::new(contents).device(self.device)
     }
 }
 

@@ -2,8 +2,9 @@
 
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::fmt;
 
-use super::{Arithmetic, Cure, Refusal};
+use super::{Arithmetic, Refusal};
 use crate::file::Description;
 use crate::fixed::Scale;
 
@@ -23,6 +24,37 @@ pub enum Form {
     Grid,
 }
 
+/// What an export did because the device could not hold the model as it was fitted.
+/// [`Accuracy`] says what that cost.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Cure {
+    /// The same process was fitted in `f32`, which gives weights that suit its rounding.
+    Refitted,
+    /// The basis has fewer points than the budget has room for, since close points have weights
+    /// that cancel.
+    FewerPoints,
+    /// The kernel was trained again within what `f32` can hold, and given the weights that best
+    /// reproduce the fitted model's mean over the box of the promise.
+    StandIn {
+        /// The new kernel's text.
+        kernel: String,
+        /// Whether it has a linear trend that the fitted model had not.
+        adds_trend: bool,
+    },
+}
+
+impl fmt::Display for Cure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Refitted => "the same model, fitted in f32",
+            Self::FewerPoints => "fewer points than there is room for",
+            Self::StandIn { adds_trend: false, .. } => "a stand-in with a retrained kernel",
+            Self::StandIn { .. } => "a stand-in with a retrained kernel and a linear trend",
+        })
+    }
+}
+
 /// How one target's answers on the device compare, in its own units.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -38,7 +70,7 @@ pub struct Accuracy {
     pub lost_max: f64,
     /// The root mean square distance from the training rows' targets.
     pub training_rmse: f64,
-    /// The same for the exact model.
+    /// The exact model's root mean square distance from them.
     pub exact_training_rmse: f64,
     /// The error to expect on new readings, as a multiple of the exact model's, supposing that the
     /// exact model's error bars are right.

@@ -8,7 +8,7 @@ use super::check::{Answer, Standard, TEST_VECTORS};
 use super::exported::File;
 use super::{Export, Exported, Form, Refusal};
 use crate::file::ModelFile;
-use crate::gp::{Layout, Summary};
+use crate::gp::Layout;
 use crate::kernel::{Column, Coordinate};
 use crate::{Error, Model, Prediction, Real, Simd};
 
@@ -31,7 +31,7 @@ impl<S: AsRef<str>> Export<'_, S> {
 
         let vectors = test_vectors::<T>(model, standard)?;
         let bytes = self.contents.with_model(shipped).test_vectors(&vectors).to_vec();
-        let out_of_range = self.arithmetic.out_of_range();
+        let out_of_range = self.device.arithmetic.out_of_range();
         let file = File::new(&bytes.or(Err(out_of_range))?);
         let opened = ModelFile::<T>::open(file.bytes()).or(Err(out_of_range))?;
 
@@ -53,7 +53,7 @@ impl<S: AsRef<str>> Export<'_, S> {
         };
         let accuracy = standard.measure(&self.expected(model, form, standard)?, &mut answer);
         let exported = Exported {
-            arithmetic: self.arithmetic,
+            arithmetic: self.device.arithmetic,
             form,
             cure: None,
             points: device.points(),
@@ -110,19 +110,6 @@ fn round<T: Real>(model: &Model<f64, &[f64]>) -> Model<T, Vec<T>> {
         }
     }
 
-    let Summary { solver: method, noise, jitter, standardized, is_compressed, .. } = model.summary;
-    let (noise, jitter, log_likelihood) = (noise.to_precision(), jitter.to_precision(), None);
-    Model {
-        memory,
-        layout: Layout { priors, features, weights, solver, program, ..*from },
-        summary: Summary {
-            solver: method,
-            noise,
-            jitter,
-            log_likelihood,
-            standardized,
-            is_compressed,
-        },
-        simd: model.simd,
-    }
+    let layout = Layout { priors, features, weights, solver, program, ..*from };
+    Model { memory, layout, summary: model.summary.to_precision(), simd: model.simd }
 }

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use super::check::Standard;
 use crate::gp::zeros;
 use crate::kernel::{Line, padded};
-use crate::linalg::dot;
+use crate::linalg::{PivotedCholesky, add_multiple, dot};
 use crate::online::Basis;
 use crate::{Error, Model};
 
@@ -49,30 +49,23 @@ pub fn compress<M: AsRef<[f64]>>(
         unfitted.push(products(&rows.clone().map(mean).collect::<Vec<_>>()));
     }
     let squares: Vec<f64> = kernels.iter().map(|own| dot(simd, own, own)).collect();
-    let (mut left, mut directions, mut chosen) =
-        (squares.clone(), Vec::<Vec<f64>>::new(), Vec::new());
-    while directions.len() < points {
+    let mut factor = PivotedCholesky::new(simd, squares.clone(), zeros(squares.len() * points)?);
+    let mut chosen = Vec::new();
+    while factor.rank() < points {
+        let left = factor.remaining();
         let gain = |i: usize| unfitted.iter().map(|own| own[i] * own[i]).sum::<f64>() / left[i];
         let open = (0..left.len()).filter(|&i| left[i] > LEAST_SHARE * squares[i]);
         let Some(best) = open.max_by(|&a, &b| gain(a).total_cmp(&gain(b))) else { break };
-        let (mut direction, length) = (products(&kernels[best]), libm::sqrt(left[best]));
-        directions.iter().for_each(|earlier| subtract(&mut direction, earlier[best], earlier));
-        direction.iter_mut().for_each(|entry| *entry /= length);
+        let mut direction = products(&kernels[best]);
+        factor.add(best, 0.0, &mut direction);
         for own in &mut unfitted {
-            let share = own[best] / length;
-            subtract(own, share, &direction);
+            let share = own[best] / direction[best];
+            add_multiple(own, -share, &direction);
         }
-        left.iter_mut().zip(&direction).for_each(|(left, entry)| *left -= entry * entry);
-        left[best] = 0.0;
-        directions.push(direction);
         chosen.extend_from_slice(candidates[best]);
     }
 
     let basis = Basis::new(points);
     let memory = || zeros::<f64>(basis.memory_len(exact));
     basis.start_at(exact, chosen.chunks_exact(exact.inputs()), memory()?)?.to_model(memory()?)
-}
-
-pub fn subtract(from: &mut [f64], multiple: f64, of: &[f64]) {
-    from.iter_mut().zip(of).for_each(|(entry, other)| *entry -= multiple * other);
 }

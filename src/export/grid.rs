@@ -20,7 +20,7 @@ impl<S: AsRef<str>> Export<'_, S> {
             return None;
         }
         let strictest = standard.tolerances.iter().copied().fold(f64::MAX, f64::min);
-        SHARES.into_iter().find_map(|share| match self.arithmetic {
+        SHARES.into_iter().find_map(|share| match self.device.arithmetic {
             Arithmetic::F32 => self.grid_within::<f32>(share * strictest, standard),
             Arithmetic::F64 => self.grid_within::<f64>(share * strictest, standard),
             Arithmetic::Fixed => None,
@@ -45,7 +45,7 @@ impl<S: AsRef<str>> Export<'_, S> {
             Some(())
         };
         let exported = Exported {
-            arithmetic: self.arithmetic,
+            arithmetic: self.device.arithmetic,
             form: Form::Grid,
             cure: None,
             points: 0,

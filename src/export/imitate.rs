@@ -1,4 +1,4 @@
-//! Giving a stand-in the mean of the model that it replaces, and error bars at least as wide.
+//! Giving a stand-in the mean of the model that it replaces, and error bars that cover what it misses.
 //!
 //! A mean is linear in the weights and the trend, so the best change to them is a least-squares fit
 //! to the exact mean, at the training rows and at probes. A ridge on the weights stands for the
@@ -8,11 +8,10 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use super::check::{Standard, square};
-use super::greedy::subtract;
-use crate::gp::SCALE;
+use crate::gp::{Embedded, SCALE};
 use crate::kernel::{Column, Line, padded};
-use crate::linalg::{dot, norm};
-use crate::{Error, Gp, Mean, Model, Simd, Solver};
+use crate::linalg::{add_multiple, dot, norm};
+use crate::{Error, Gp, Mean, Model, Simd, VarianceMethod};
 
 /// The most weights that change. The two means differ smoothly, so a sample of the points will do.
 const MOST_WEIGHTS: usize = 400;
@@ -28,7 +27,9 @@ pub fn imitate(
     let moves_constant = gp.is_some_and(|gp| matches!(gp.mean, Mean::Average | Mean::Linear));
     let mut imitation = with_exact_mean(model, moves_constant, lessons)?;
     // Its weights no longer give back the training data, which a learner would otherwise start from.
-    imitation.summary.is_compressed = model.solver() == Solver::Cholesky;
+    if model.variance_method().has_factor() {
+        imitation.summary.method = VarianceMethod::Basis;
+    }
 
     let own = imitation.predictions(lessons.probes())?;
     let shortfall = |at: usize| {
@@ -37,7 +38,7 @@ pub fn imitate(
     };
     let records = &mut imitation.memory[model.layout.priors];
     for (target, record) in records.chunks_mut(records.len() / model.targets()).enumerate() {
-        record[SCALE] *= lessons.average(target, shortfall).max(1.0);
+        record[SCALE] *= lessons.average(target, shortfall);
     }
     Ok(imitation)
 }
@@ -67,7 +68,7 @@ fn with_exact_mean(
     for column in trend.iter().map(|column| Column { scale: 1.0, ..Column::decode(column) }) {
         regressors.push(side(&mut points.clone().map(|point| column.read(&point)), &|_| 0.0));
     }
-    let embedded = posterior.embed_each(points.clone())?;
+    let embedded = Embedded::new(posterior.program, points.clone())?;
     let (mut query, mut kernel) =
         (vec![0.0; model.layout.shape.features], vec![0.0; padded(points.len())]);
     for &point in &moved {
@@ -98,7 +99,7 @@ fn with_exact_mean(
             memory[layout.weights][point] += change;
         }
     }
-    Ok(Model { memory, layout: model.layout, summary: model.summary, simd: model.simd })
+    Ok(model.clone().with_memory(memory))
 }
 
 /// How much each row and then each probe counts: less where the exact model is itself unsure.
@@ -140,7 +141,7 @@ impl LeastSquares {
     fn take_out_directions(&self, vector: &mut [f64]) -> Vec<f64> {
         let take_out = |direction: &Vec<f64>| {
             let share = dot(self.simd, direction, vector);
-            subtract(vector, share, direction);
+            add_multiple(vector, -share, direction);
             share
         };
         self.directions.iter().map(take_out).collect()
@@ -151,7 +152,7 @@ impl LeastSquares {
         let mut solution = self.take_out_directions(&mut wanted);
         for (last, column) in self.triangle.iter().enumerate().rev() {
             let found = solution[last] / column[last];
-            subtract(&mut solution[..last], found, column);
+            add_multiple(&mut solution[..last], -found, column);
             solution[last] = found;
         }
         solution

@@ -33,7 +33,7 @@ impl<S: AsRef<str>> Export<'_, S> {
         let inputs: Vec<Scale> = standard.bounds.iter().map(scale_for).collect();
         let targets = target_scales(standard, &expected, self.contents.sharpness.is_some());
 
-        let out_of_range = self.arithmetic.out_of_range();
+        let out_of_range = self.device.arithmetic.out_of_range();
         let with_tolerance = |tolerance| {
             let posterior = model.posterior();
             let words = Quantizer { posterior, inputs: &inputs, targets: &targets, tolerance }

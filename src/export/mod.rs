@@ -41,8 +41,7 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use check::Standard;
-pub use cure::Cure;
-pub use exported::{Accuracy, Exported, Form};
+pub use exported::{Accuracy, Cure, Exported, Form};
 pub use refusal::Refusal;
 
 use crate::file::Contents;
@@ -59,13 +58,40 @@ pub enum Arithmetic {
     Fixed,
 }
 
-impl fmt::Display for Arithmetic {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
+impl Arithmetic {
+    /// Its name in a sentence.
+    pub fn in_words(self) -> &'static str {
+        match self {
             Self::F32 => "f32",
             Self::F64 => "f64",
-            Self::Fixed => "fixed",
-        })
+            Self::Fixed => "fixed point",
+        }
+    }
+}
+
+impl fmt::Display for Arithmetic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.in_words().trim_end_matches(" point"))
+    }
+}
+
+/// What a device computes in, and what it has room for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Device {
+    /// What it computes in.
+    pub arithmetic: Arithmetic,
+    /// The most bytes that the file may take.
+    pub flash: usize,
+    /// The most bytes of scratch that a prediction may need.
+    pub ram: usize,
+    /// Whether to drop the variance.
+    pub mean_only: bool,
+}
+
+impl Default for Device {
+    /// It computes in `f32`, and has room for anything.
+    fn default() -> Self {
+        Self { arithmetic: Arithmetic::F32, flash: usize::MAX, ram: usize::MAX, mean_only: false }
     }
 }
 
@@ -74,10 +100,7 @@ impl fmt::Display for Arithmetic {
 pub struct Export<'a, S = &'a str> {
     contents: Contents<'a, f64, S>,
     fitted_in_f32: Option<Model<f32, &'a [f32]>>,
-    arithmetic: Arithmetic,
-    flash: usize,
-    ram: usize,
-    mean_only: bool,
+    device: Device,
     /// For a stand-in, the exact model's answers that it is to reproduce.
     lessons: Option<&'a Standard<'a>>,
 }
@@ -89,35 +112,32 @@ impl<'a, S: AsRef<str>> Export<'a, S> {
     /// check. That is left out of the export, and their texts are kept. If they also say what the
     /// model was [fitted by](Contents::fitted_by), one that the device cannot hold gets a [`Cure`].
     pub fn new(contents: Contents<'a, f64, S>) -> Self {
-        Self {
-            mean_only: contents.sharpness.is_some(),
-            contents,
-            fitted_in_f32: None,
-            arithmetic: Arithmetic::F32,
-            flash: usize::MAX,
-            ram: usize::MAX,
-            lessons: None,
-        }
+        Self { contents, fitted_in_f32: None, device: Device::default(), lessons: None }
+    }
+
+    /// Sets the arithmetic, both budgets and whether to keep the variance.
+    pub fn device(self, device: Device) -> Self {
+        Self { device, ..self }
     }
 
     /// Sets what the device computes in.
     pub fn arithmetic(self, arithmetic: Arithmetic) -> Self {
-        Self { arithmetic, ..self }
+        Self { device: Device { arithmetic, ..self.device }, ..self }
     }
 
     /// Shrinks the model until its file is at most so many bytes.
     pub fn flash(self, bytes: usize) -> Self {
-        Self { flash: bytes, ..self }
+        Self { device: Device { flash: bytes, ..self.device }, ..self }
     }
 
     /// Shrinks the model until a prediction needs at most so many bytes of scratch.
     pub fn ram(self, bytes: usize) -> Self {
-        Self { ram: bytes, ..self }
+        Self { device: Device { ram: bytes, ..self.device }, ..self }
     }
 
     /// Drops the variance.
     pub fn mean_only(self) -> Self {
-        Self { mean_only: true, ..self }
+        Self { device: Device { mean_only: true, ..self.device }, ..self }
     }
 
     /// Gives the same process fitted in `f32`, to ship in place of the rounded `f64` model.
@@ -150,7 +170,8 @@ impl<'a, S: AsRef<str>> Export<'a, S> {
     }
 
     fn keeps_variance(&self) -> bool {
-        !self.mean_only && self.arithmetic != Arithmetic::Fixed
+        let Device { mean_only, arithmetic, .. } = self.device;
+        !mean_only && arithmetic != Arithmetic::Fixed && self.contents.sharpness.is_none()
     }
 
     /// Rounds `model`, which has all the points or is a basis of them, and measures the result.
@@ -166,7 +187,7 @@ impl<'a, S: AsRef<str>> Export<'a, S> {
             .transpose()?;
         let model = &imitation.as_ref().map_or_else(|| model.borrowed(), Model::borrowed);
         let fitted = self.fitted_in_f32.clone().filter(|_| form == Form::Whole);
-        match self.arithmetic {
+        match self.device.arithmetic {
             Arithmetic::F32 => self.in_floats::<f32>(model, fitted, form, standard),
             Arithmetic::F64 => self.in_floats::<f64>(model, None, form, standard),
             Arithmetic::Fixed => self.in_integers(model, form, standard),

@@ -4,7 +4,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use super::Refusal;
-use crate::kernel::{Formula, MAX_SLOTS, Mode, Program, Step, with_formula};
+use crate::kernel::{Formula, Mode, Program, Step, with_formula};
 
 const MOST_TERMS: usize = 64;
 const MOST_FACTORS: usize = 16;
@@ -22,33 +22,33 @@ impl Term<'_> {
     }
 }
 
-pub fn expand(program: Program<'_, f64>) -> Result<Vec<Term<'_>>, Refusal> {
-    let mut slots = vec![Vec::new(); MAX_SLOTS + 1];
-    for step in program.steps() {
-        let mut value = vec![Term { scale: step.scale(), factors: Vec::new() }];
-        match step.kind() {
-            None => {
-                for _ in 0..step.constants[0] as usize {
-                    value = multiply(&value, &slots[step.slot() + 1])?;
-                }
-            }
-            Some(kind) if !with_formula!(kind, F => F::STATIONARY) => {
-                return Err(Refusal::NotStationary(with_formula!(kind, F => F::NAME)));
-            }
-            Some(_) if step.columns().len() > 0 => value[0].factors.push(step),
-            Some(_) => {}
-        }
-        let slot = &mut slots[step.slot()];
-        *slot = match step.mode() {
-            Mode::Set => value,
-            Mode::Add => gather(slot.iter().cloned().chain(value))?,
-            Mode::Multiply => multiply(slot, &value)?,
-        };
-    }
-    Ok(slots.swap_remove(0))
+type Expanded<'a> = Result<Vec<Term<'a>>, Refusal>;
+
+pub fn expand(program: Program<'_, f64>) -> Expanded<'_> {
+    let sum = program.walk(|step, slot: Option<Expanded<'_>>, base| {
+        let [slot, base] = [slot, base].map(|terms| terms.unwrap_or(Ok(Vec::new())));
+        Some(slot.and_then(|slot| apply(step, slot, &base?)))
+    });
+    sum.unwrap_or(Ok(Vec::new()))
 }
 
-fn multiply<'a>(left: &[Term<'a>], right: &[Term<'a>]) -> Result<Vec<Term<'a>>, Refusal> {
+fn apply<'a>(step: &Step<'a, f64>, slot: Vec<Term<'a>>, base: &[Term<'a>]) -> Expanded<'a> {
+    let mut value = vec![Term { scale: step.scale(), factors: Vec::new() }];
+    match step.kind() {
+        None => value = (0..step.power()).try_fold(value, |value, _| multiply(&value, base))?,
+        Some(kind) if !with_formula!(kind, F => F::STATIONARY) => {
+            return Err(Refusal::NotStationary(kind.name()));
+        }
+        Some(_) if step.columns().len() > 0 => value[0].factors.push(*step),
+        Some(_) => {}
+    }
+    match step.mode() {
+        Mode::Set | Mode::Add => gather(slot.into_iter().chain(value)),
+        Mode::Multiply => multiply(&slot, &value),
+    }
+}
+
+fn multiply<'a>(left: &[Term<'a>], right: &[Term<'a>]) -> Expanded<'a> {
     let pairs = left.iter().flat_map(|a| right.iter().map(move |b| (a, b)));
     gather(pairs.map(|(a, b)| {
         let mut factors = [&a.factors[..], &b.factors].concat();
@@ -58,7 +58,7 @@ fn multiply<'a>(left: &[Term<'a>], right: &[Term<'a>]) -> Result<Vec<Term<'a>>, 
 }
 
 /// Adds up the terms that have the same factors.
-fn gather<'a>(terms: impl Iterator<Item = Term<'a>>) -> Result<Vec<Term<'a>>, Refusal> {
+fn gather<'a>(terms: impl Iterator<Item = Term<'a>>) -> Expanded<'a> {
     let mut sum: Vec<Term<'a>> = Vec::new();
     for term in terms {
         let factors = || term.factors.iter().map(Step::features);

@@ -1,17 +1,16 @@
 //! Why a model is not exported.
 
-use core::fmt;
-
 use super::Arithmetic;
 use crate::Error;
 use crate::file::FileError;
 
 /// Why a model is not exported.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Refusal {
     /// The device's answers would break the [accuracy promise](crate::Model#accuracy), or come too
     /// near to it, and no [cure](super::Cure) comes near the fitted model.
+    #[error("{} cannot hold this model accurately: {}", arithmetic.in_words(), excess(*share))]
     Inaccurate {
         /// What it would compute in.
         arithmetic: Arithmetic,
@@ -19,10 +18,16 @@ pub enum Refusal {
         share: f64,
     },
     /// Even one point takes this many bytes of flash, which is over the budget.
+    #[error("even one point takes {0} bytes of flash")]
     Flash(usize),
     /// Even one point takes this many bytes of RAM, which is over the budget.
+    #[error("even one point takes {0} bytes of RAM")]
     Ram(usize),
     /// What the budget has room for is no better than a straight line, though the fitted model was.
+    #[error(
+        "in this budget the model is no better than a straight line, with an RMSE of \
+         {rmse:.2e} against the line's {line_rmse:.2e}"
+    )]
     NoBetterThanALine {
         /// Its error at the training rows.
         rmse: f64,
@@ -30,8 +35,10 @@ pub enum Refusal {
         line_rmse: f64,
     },
     /// Fixed point cannot do this kernel, which does not depend on differences alone.
+    #[error("fixed point is for stationary kernels, and `{0}` is not one")]
     NotStationary(&'static str),
     /// Fixed point can do only so many of something.
+    #[error("fixed point allows at most {limit} {of}")]
     TooMany {
         /// Of what.
         of: &'static str,
@@ -39,62 +46,28 @@ pub enum Refusal {
         limit: usize,
     },
     /// The model that was [fitted in `f32`](super::Export::fitted_in_f32) is not the `f64` one.
+    #[error("the same fit in f64 gives another model; fit in f64")]
     Mismatch,
     /// The contents have no training data.
+    #[error("the file has no training data to check it with; export the file that `fit` wrote")]
     NoTrainingData,
     /// The prefix for C source is not an identifier that starts with a letter.
+    #[error("the name must start with a letter, and hold only ASCII letters, digits and `_`")]
     Prefix,
     /// The contents are not fit for a file.
-    File(FileError),
+    #[error(transparent)]
+    File(#[from] FileError),
     /// The `f64` model itself fails.
-    Model(Error),
+    #[error(transparent)]
+    Model(#[from] Error),
 }
 
-impl fmt::Display for Refusal {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
-            Self::Inaccurate { arithmetic, share } => {
-                let point = if arithmetic == Arithmetic::Fixed { " point" } else { "" };
-                write!(f, "{arithmetic}{point} cannot hold this model accurately: ")?;
-                if share.is_finite() {
-                    write!(f, "its error reaches {share:.1} times the promised bound")?;
-                    f.write_str(if share < 1.0 { ", which leaves too little margin" } else { "" })
-                } else {
-                    f.write_str("its numbers are out of range")
-                }
-            }
-            Self::Flash(bytes) => write!(f, "even one point takes {bytes} bytes of flash"),
-            Self::Ram(bytes) => write!(f, "even one point takes {bytes} bytes of RAM"),
-            Self::NoBetterThanALine { rmse, line_rmse } => write!(
-                f,
-                "in this budget the model is no better than a straight line, with an RMSE of \
-                 {rmse:.2e} against the line's {line_rmse:.2e}"
-            ),
-            Self::NotStationary(kernel) => {
-                write!(f, "fixed point is for stationary kernels, and `{kernel}` is not one")
-            }
-            Self::TooMany { of, limit } => write!(f, "fixed point allows at most {limit} {of}"),
-            Self::Mismatch => f.write_str("the same fit in f64 gives another model; fit in f64"),
-            Self::NoTrainingData => f.write_str("the check needs the model's training data"),
-            Self::Prefix => f.write_str(
-                "the name must start with a letter, and hold only ASCII letters, digits and `_`",
-            ),
-            Self::File(error) => error.fmt(f),
-            Self::Model(error) => error.fmt(f),
-        }
-    }
-}
-
-impl core::error::Error for Refusal {}
-
-impl From<Error> for Refusal {
-    fn from(error: Error) -> Self {
-        Self::Model(error)
-    }
-}
-
-impl From<FileError> for Refusal {
-    fn from(error: FileError) -> Self {
-        Self::File(error)
+fn excess(share: f64) -> alloc::string::String {
+    match share {
+        ..1.0 => alloc::format!(
+            "its error reaches {share:.1} times the promised bound, which leaves too little margin"
+        ),
+        ..f64::INFINITY => alloc::format!("its error reaches {share:.1} times the promised bound"),
+        _ => "its numbers are out of range".into(),
     }
 }

@@ -6,9 +6,8 @@ use super::check::{Standard, TEST_VECTORS};
 use super::products::expand;
 use super::{Arithmetic, Export, Exported, Form, Refusal, greedy};
 use crate::kernel::padded;
-use crate::linalg::packed_len;
 use crate::train::baselines;
-use crate::{Error, Model, Solver};
+use crate::{Error, Model, VarianceMethod};
 
 /// The shares of a straight line's error that an export must get below, if the exact model did.
 const BETTER: f64 = 0.98;
@@ -35,7 +34,7 @@ impl<S: AsRef<str>> Export<'_, S> {
         loop {
             let size = self.least_size(points, form)?;
             let (flash, ram) = (size.flash + unforeseen.flash, size.ram + unforeseen.ram);
-            if points > 1 && (flash > self.flash || ram > self.ram) {
+            if points > 1 && (flash > self.device.flash || ram > self.device.ram) {
                 (form, points) = (Form::Basis, points - 1);
                 continue;
             }
@@ -49,7 +48,7 @@ impl<S: AsRef<str>> Export<'_, S> {
             };
             match points {
                 _ if self.allows(&exported) => return Ok(exported),
-                1 if exported.ram() > self.ram => return Err(Refusal::Ram(exported.ram())),
+                1 if exported.ram() > self.device.ram => return Err(Refusal::Ram(exported.ram())),
                 1 => return Err(Refusal::Flash(exported.bytes().len())),
                 _ => {}
             }
@@ -104,7 +103,7 @@ impl<S: AsRef<str>> Export<'_, S> {
     }
 
     pub(super) fn allows(&self, exported: &Exported) -> bool {
-        exported.bytes().len() <= self.flash && exported.ram() <= self.ram
+        exported.bytes().len() <= self.device.flash && exported.ram() <= self.device.ram
     }
 
     /// What so many points take in arrays. A file's other parts show once it is written.
@@ -112,19 +111,20 @@ impl<S: AsRef<str>> Export<'_, S> {
         let exact = &self.contents.model;
         let (features, targets) = (exact.layout.shape.features, exact.targets());
         let vectors = TEST_VECTORS * (exact.inputs() + targets);
-        let (kept, scratch) = if self.arithmetic == Arithmetic::Fixed {
+        let (kept, scratch) = if self.device.arithmetic == Arithmetic::Fixed {
             let terms = expand(exact.posterior().program)?;
             let terms = terms.iter().filter(|term| !term.factors.is_empty());
             (points * terms.map(|term| term.features() + targets).sum::<usize>(), 0)
         } else {
-            let arrays = padded(points) * (features + targets);
-            match exact.solver() {
-                _ if !self.keeps_variance() => (arrays, features),
-                Solver::Cg(_) if form == Form::Whole => (arrays + points, exact.scratch_len()),
-                _ => (arrays + packed_len(points), features + padded(points)),
-            }
+            let method = match form {
+                _ if !self.keeps_variance() => VarianceMethod::MeanOnly,
+                Form::Whole => exact.variance_method(),
+                _ => VarianceMethod::Basis,
+            };
+            let arrays = padded(points) * (features + targets) + method.data_len(points);
+            (arrays, features + method.scratch_len(points))
         };
-        let size = self.arithmetic.number_size();
+        let size = self.device.arithmetic.number_size();
         Ok(Size { flash: (kept + vectors) * size, ram: scratch * size })
     }
 }

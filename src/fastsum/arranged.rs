@@ -46,7 +46,7 @@ impl<'a> Arranged<'a> {
         places.map(|&index| values.get(index).copied().unwrap_or(0.0)).collect()
     }
 
-    /// The reverse.
+    /// Writes values that are in this order back into the points' own order.
     pub fn scatter(&self, values: &[f64], out: &mut [f64]) {
         match self {
             Self::AsGiven(points) => out[..points.len].copy_from_slice(&values[..points.len]),

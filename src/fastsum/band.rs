@@ -7,12 +7,11 @@ use super::arranged::Arranged;
 use super::matrix::Matrix;
 use super::near::Near;
 use super::pcg::Preconditioner;
-use super::pivots::Random;
 use super::sparse::Sparse;
 use super::sum::Terms;
 use crate::kernel::{Panel, TILE, padded};
 use crate::linalg::dot;
-use crate::num::Simd;
+use crate::num::{Random, Simd};
 
 /// A row costs the square of its length, so wider bands do not pay.
 const WIDEST: usize = 1024;

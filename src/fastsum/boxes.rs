@@ -4,8 +4,8 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::arranged::Arranged;
-use super::sum::largest;
 use crate::kernel::{Points, TILE};
+use crate::linalg::largest;
 
 /// Nodes in depth-first order, so that a node's first child follows it.
 pub struct Boxes {
@@ -53,7 +53,7 @@ impl Boxes {
                 [if x < low { x } else { low }, if x > high { x } else { high }]
             })
         }));
-        let widest = largest(self.extent(node).iter().map(|[low, high]| high - low));
+        let widest = largest(self.extent(node).iter().map(|[low, high]| high - low)).0;
         keyed.iter_mut().for_each(|(key, index)| *key = places[*index * features + widest]);
         let by_key = |a: &(f64, usize), b: &(f64, usize)| a.0.total_cmp(&b.0);
         if self.nodes[node].is_leaf() {

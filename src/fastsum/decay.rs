@@ -4,7 +4,8 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::sum::{Terms, blur, extent, length};
-use crate::kernel::{Kind, MAX_SLOTS, Mode, Step, TILE};
+use crate::kernel::{Kind, Mode, Program, Step, TILE};
+use crate::linalg::largest;
 
 /// Covers the rounding of a distance, or of a kernel's value.
 const SLACK: f64 = 1e-12;
@@ -21,7 +22,9 @@ pub struct Decay<'a> {
     /// About how far the pairs of two tiles are from the distance between their centres.
     pub margin: f64,
     blur: f64,
-    steps: Vec<(Step<'a, f64>, Bound)>,
+    program: Program<'a, f64>,
+    /// For each step.
+    bounds: Vec<Bound>,
 }
 
 #[derive(Clone, Copy)]
@@ -65,7 +68,8 @@ impl<'a> Decay<'a> {
             margin: 0.4
                 * (tile_size(&sources, terms.sources.len) + tile_size(&targets, terms.targets.len)),
             blur: blur([&sources, &targets]),
-            steps: terms.program.steps().map(|step| (step, bound(&step))).collect(),
+            program: terms.program,
+            bounds: terms.program.steps().map(|step| bound(&step)).collect(),
         }
     }
 
@@ -73,28 +77,24 @@ impl<'a> Decay<'a> {
     pub fn values(&self, [near, far]: Interval) -> Interval {
         let near = (near * (1.0 - SLACK) - self.blur).max(0.0);
         let far = far * (1.0 + SLACK) + self.blur + f64::MIN_POSITIVE;
-        let mut slots = [[0.0; 2]; MAX_SLOTS + 1];
-        for (step, bound) in &self.steps {
-            let value = match *bound {
-                _ if step.kind().is_none() => {
-                    power(slots[step.slot() + 1], step.constants[0] as u32)
-                }
-                Bound::Within(interval) => interval,
-                Bound::Falling([least, most]) => {
+        let mut bounds = self.bounds.iter();
+        self.program.walk(|step, old: Interval, base| {
+            let value = match bounds.next().filter(|_| step.kind().is_some()) {
+                None => power(base, step.power() as u32),
+                Some(&Bound::Within(interval)) => interval,
+                Some(&Bound::Falling([least, most])) => {
                     let far = if most < 1e200 { far * most } else { most };
                     let [low, high] =
                         [far, near * least].map(|at| step.at_distance(at).unwrap_or(0.0));
                     [low * (1.0 - 1e-14), high * (1.0 + 1e-14)]
                 }
             };
-            let (new, old) = (value.map(|end| end * step.scale()), &mut slots[step.slot()]);
-            *old = match step.mode() {
-                Mode::Set => new,
-                Mode::Add => [old[0] + new[0], old[1] + new[1]],
-                Mode::Multiply => product(*old, new),
-            };
-        }
-        slots[0]
+            let new = value.map(|end| end * step.scale());
+            match step.mode() {
+                Mode::Set | Mode::Add => [old[0] + new[0], old[1] + new[1]],
+                Mode::Multiply => product(old, new),
+            }
+        })
     }
 
     /// The largest size of the kernel at this distance or more.
@@ -130,7 +130,7 @@ fn power(base: Interval, exponent: u32) -> Interval {
 fn tile_size(extent: &[Interval], points: usize) -> f64 {
     let mut sides: Vec<f64> = extent.iter().map(|[low, high]| high - low).collect();
     for _ in 0..points.div_ceil(TILE).ilog2() {
-        let widest = super::sum::largest(sides.iter().copied());
+        let widest = largest(sides.iter().copied()).0;
         sides[widest] /= 2.0;
     }
     length(sides.into_iter())

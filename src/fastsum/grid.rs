@@ -21,7 +21,7 @@ const MOST_ALONG_AN_INPUT: f64 = 4096.0;
 /// The multiplications that a grid for its own sake may take: a few seconds.
 const PATIENCE: f64 = 2e11;
 
-impl<M: AsRef<[f64]>> Model<f64, M> {
+impl<M: AsRef<[f64]>, const K: u32> Model<f64, M, K> {
     /// A [`Grid`] in precision `T` that is within `tolerance` of the mean over a box, which has a
     /// `[low, high]` for each input. It suits a smooth kernel of a few inputs, and otherwise declines.
     pub fn grid<T: Real>(
@@ -34,7 +34,7 @@ impl<M: AsRef<[f64]>> Model<f64, M> {
         if ranges.len() != self.inputs() || !ranges.iter().all(is_range) {
             return Err(FastError::Ranges);
         }
-        build(&self.borrowed(), ranges, tolerance, PATIENCE)
+        build(&self.borrowed().with_all_kernels(), ranges, tolerance, PATIENCE)
     }
 }
 

@@ -7,8 +7,8 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use super::pcg::{Pcg, Solved};
-use super::pivots::Random;
 use crate::linalg::norm;
+use crate::num::Random;
 
 /// The quadrature's error is about the square of the residual.
 const RESIDUAL: f64 = 1e-4;

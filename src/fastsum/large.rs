@@ -4,47 +4,10 @@ use alloc::vec::Vec;
 
 use super::matrix::Matrix;
 use super::pcg::Pcg;
-use super::{Estimate, gauss_seidel, lanczos};
-use crate::gp::{Data, Error, Gp, Model, Solution, Solver, System};
+use super::{Estimate, Large, Scheme, gauss_seidel, lanczos};
+use crate::gp::{Data, Error, Gp, Model, Outcome, Solution, Solver, System};
 use crate::kernel::Inputs;
-use crate::linalg::{Cg, dot};
-
-/// The settings of [`Gp::fit_large`].
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Large {
-    /// When to stop. Every scheme is judged on its true residual.
-    pub cg: Cg,
-    /// How to iterate.
-    pub scheme: Scheme,
-    /// The most bytes for the preconditioner or the blocks' factors. The default is 512 MiB.
-    pub memory: usize,
-    /// The random probes that estimate the likelihood. The default is 8; with under 2 there is none.
-    pub probes: usize,
-    /// The seed of the probes and of random pivots.
-    pub seed: u64,
-}
-
-impl Default for Large {
-    fn default() -> Self {
-        Self { cg: Cg::default(), scheme: Scheme::Auto, memory: 512 << 20, probes: 8, seed: 0 }
-    }
-}
-
-/// How a large system is solved.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Scheme {
-    /// CG, preconditioned by a banded factor where the kernel's reach is short, or else as `Pivoted`.
-    Auto,
-    /// CG, preconditioned by a low-rank factor from Cholesky with greedy pivots.
-    Pivoted,
-    /// The same, with pivots drawn at random in proportion to their variance.
-    Random,
-    /// CG, scaled only by the noise.
-    Plain,
-    /// Block Gauss–Seidel. An iteration is a sweep over all the blocks.
-    GaussSeidel,
-}
+use crate::linalg::dot;
 
 /// The result of [`Gp::fit_large`].
 #[derive(Clone, Debug)]
@@ -60,7 +23,7 @@ pub struct LargeFit {
     pub log_likelihood: Option<Estimate>,
 }
 
-impl Gp<'_> {
+impl<const K: u32> Gp<'_, K> {
     /// Fits in `f64`, in memory that grows in proportion to the points. The model is exact, to the
     /// residual that is reported. The [module](crate::fastsum) has an example.
     pub fn fit_large(
@@ -69,39 +32,40 @@ impl Gp<'_> {
         points: impl Inputs,
         targets: impl Inputs,
     ) -> Result<LargeFit, Error> {
-        let (data, mut outcome) = (Data::new::<f64>(points, targets)?, Outcome::default());
-        let mut model = self.solver(Solver::Cg(large.cg)).fit_by(&data, |system, solution| {
-            outcome = solve(large, system, solution)?;
-            Ok(outcome.log_determinant.map(|estimate| estimate.value))
-        })?;
+        let gp = self.with_all_kernels().solver(Solver::Cg(large.cg));
+        let data = Data::new::<f64>(points, targets)?;
+        let mut memory = gp.allocate(&data)?;
+        let mut prepared = gp.prepare(&mut memory, &data)?;
+        let (system, mut solution, _) = prepared.equations();
+        let Iterated { iterations, residual, estimate } = solve(large, &system, &mut solution)?;
+        let log_determinant = estimate.map(|estimate| estimate.value);
+        let solved = prepared.finish(Outcome { jitter: 0.0, residual, log_determinant })?;
+        let mut model = solved.model.with_memory(()).with_memory(memory);
+
         // The model's own likelihood is exact or absent. Each target has half the determinant.
         let share = model.targets() as f64 / 2.0;
-        let both = model.summary.log_likelihood.take().zip(outcome.log_determinant);
+        let both = model.summary.log_likelihood.take().zip(estimate);
         let log_likelihood = both
             .map(|(value, found)| Estimate { value, standard_error: share * found.standard_error });
-        Ok(LargeFit {
-            model,
-            iterations: outcome.iterations,
-            residual: outcome.residual,
-            log_likelihood,
-        })
+        Ok(LargeFit { model, iterations, residual, log_likelihood })
     }
 }
 
 #[derive(Default)]
-struct Outcome {
+struct Iterated {
     iterations: u32,
     residual: f64,
-    log_determinant: Option<Estimate>,
+    /// Of the log determinant.
+    estimate: Option<Estimate>,
 }
 
 fn solve(
     large: Large,
     system: &System<'_, f64>,
     to: &mut Solution<'_, f64>,
-) -> Result<Outcome, Error> {
+) -> Result<Iterated, Error> {
     let matrix = Matrix::new(system.simd, system.program, system.points, system.noise);
-    let (stride, mut outcome) = (matrix.stride(), Outcome::default());
+    let (stride, mut outcome) = (matrix.stride(), Iterated::default());
     let batches = system
         .values
         .chunks(stride * matrix.batch())
@@ -126,7 +90,7 @@ fn solve(
     if large.probes >= 2 {
         let preconditioner = preconditioner.map_or_else(|| matrix.preconditioner(large), Ok)?;
         let pcg = Pcg { matrix: &matrix, preconditioner: &*preconditioner, cg: large.cg };
-        outcome.log_determinant = lanczos::log_determinant(pcg, large.probes, large.seed);
+        outcome.estimate = lanczos::log_determinant(pcg, large.probes, large.seed);
     }
     Ok(outcome)
 }

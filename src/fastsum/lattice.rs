@@ -1,6 +1,5 @@
 //! Choosing a Gauss transform's cells and order from its error bound.
 
-use alloc::boxed::Box;
 use alloc::vec;
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -8,12 +7,14 @@ use core::ops::Range;
 use super::Declined;
 use super::arranged::{Arranged, GAP};
 use super::expansion::Family;
-use super::sum::{Demand, Offer, ROUNDING, SERIAL, Terms, blur, extent, largest, length};
-use super::transform::{RUN, Transform};
+use super::sum::{Demand, ROUNDING, SERIAL, Terms, blur, extent, length};
 use crate::kernel::{Kind, Points, TILE};
+use crate::linalg::largest;
 
 /// √ln 2. Features are in units where the kernel is 2^−r², and bounds in those where it is e^−r².
 const NATURAL: f64 = 0.832_554_611_157_697_8;
+/// Moments are summed in runs of so many strips, which bounds their rounding.
+pub const RUN: usize = 64;
 const MOST_INPUTS: usize = 32;
 const MOST_MOMENTS: f64 = (1 << 22) as f64;
 
@@ -61,12 +62,12 @@ pub struct Design {
 }
 
 /// The cheapest design, among ever finer lattices, if it costs less than `limit`.
-pub fn offer(
+pub fn cheapest(
     terms: Terms<'_>,
     demand: Demand,
     series: Series,
     limit: f64,
-) -> Result<Offer<'_>, Declined> {
+) -> Result<Design, Declined> {
     let mut steps = terms.program.steps().filter(|step| step.kind() != Some(Kind::White));
     let step = steps.next().filter(|step| step.kind() == Some(Kind::Rbf) && steps.next().is_none());
     let step = step.ok_or(Declined::NotGaussian)?;
@@ -90,14 +91,10 @@ pub fn offer(
             Ok(_) => reason = Declined::TooCostly,
             Err(_) => {}
         }
-        let widest = largest(lattice.sides());
+        let widest = largest(lattice.sides()).0;
         lattice.counts[widest] += lattice.counts[widest].div_ceil(3);
     }
-    let design = best.ok_or(reason)?;
-    Ok(Offer {
-        cost: design.cost,
-        prepare: Box::new(move || Box::new(Transform::new(terms, design))),
-    })
+    best.ok_or(reason)
 }
 
 impl Lattice {

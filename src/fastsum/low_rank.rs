@@ -6,12 +6,12 @@ use alloc::vec::Vec;
 use super::arranged::Arranged;
 use super::matrix::Matrix;
 use super::pcg::Preconditioner;
-use super::pivots::{Pivots, Random};
+use super::pivots::Pivots;
 use super::sum::Terms;
 use crate::gp::{Error, zeros};
 use crate::kernel::{Panel, padded};
-use crate::linalg::{Factor, Panels, dot, factorize_packed, packed_len, panel_len};
-use crate::num::{Simd, for_each_chunk, threads_for};
+use crate::linalg::{Factor, Panels, add_multiple, dot, factorize_packed, packed_len, panel_len};
+use crate::num::{Random, Simd, for_each_chunk, threads_for};
 
 /// The points whose part of L is stored together, column by column.
 const BLOCK: usize = 128;
@@ -40,8 +40,9 @@ impl LowRank {
         let (Terms { simd, program, sources, .. }, len) = (matrix.terms, matrix.noise.len());
         let pool = Arranged::new(sources, Random::new(0).indices(POOL, len));
         let mut pivots = Pivots::new(simd, program, pool.points(), most)?;
-        let average =
-            |pivots: &Pivots<'_>| pivots.remaining.iter().sum::<f64>() / pool.points().len as f64;
+        let average = |pivots: &Pivots<'_>| {
+            pivots.factor.remaining().iter().sum::<f64>() / pool.points().len as f64
+        };
         let (signal, enough) = (average(&pivots), 4.0 * matrix.least_noise() / len as f64);
         while average(&pivots) > enough {
             let next =
@@ -77,8 +78,8 @@ impl LowRank {
         let (simd, rank, len) = (self.simd, self.rank, self.shrink.len());
         let mut packed = Vec::with_capacity(packed_len(rank));
         for (k, &pivot) in pivots.chosen.iter().enumerate() {
-            packed.extend(&pivots.row(pivot)[..k]);
-            packed.push(1.0 / pivots.row(pivot)[k]);
+            packed.extend(&pivots.factor.row(pivot)[..k]);
+            packed.push(1.0 / pivots.factor.row(pivot)[k]);
         }
         let (factor, width) = (Factor { packed: &packed, order: rank }, simd.width::<f64>());
         for_each_chunk(
@@ -137,10 +138,7 @@ impl LowRank {
         for (index, block) in self.blocks.chunks(BLOCK * self.rank.max(1)).enumerate() {
             for (numbers, vector) in numbers.chunks(self.rank).zip(vectors.chunks_mut(stride)) {
                 for (column, number) in block.chunks(BLOCK).zip(numbers) {
-                    vector[index * BLOCK..]
-                        .iter_mut()
-                        .zip(column)
-                        .for_each(|(x, b)| *x -= number * b);
+                    add_multiple(&mut vector[index * BLOCK..], -number, column);
                 }
             }
         }

@@ -1,17 +1,9 @@
-//! K + noise as a kernel sum, with a preconditioner to suit.
+//! K + noise as a kernel sum.
 
-use alloc::boxed::Box;
-
-use super::band::Band;
 use super::direct::Symmetric;
-use super::low_rank::LowRank;
 use super::near::{Near, cheapest};
-use super::pcg::Preconditioner;
-use super::pivots::Random;
 use super::sparse::Sparse;
 use super::sum::{KernelSum, Terms};
-use super::{Large, Scheme};
-use crate::gp::Error;
 use crate::kernel::{Points, Program, padded};
 use crate::num::Simd;
 
@@ -19,7 +11,7 @@ pub struct Matrix<'a> {
     pub terms: Terms<'a>,
     pub noise: &'a [f64],
     /// The sparse sum, if that is cheaper.
-    near: Option<Near<'a, Sparse>>,
+    pub near: Option<Near<'a, Sparse>>,
 }
 
 impl<'a> Matrix<'a> {
@@ -71,17 +63,5 @@ impl<'a> Matrix<'a> {
     pub fn residuals(&self, b: &[f64], x: &[f64], out: &mut [f64]) {
         self.apply(x, out);
         out.iter_mut().zip(b).for_each(|(out, b)| *out = b - *out);
-    }
-
-    pub fn preconditioner(&self, large: Large) -> Result<Box<dyn Preconditioner + '_>, Error> {
-        let (room, len) = (large.memory / size_of::<f64>(), self.noise.len());
-        let near = self.near.as_ref().filter(|_| large.scheme == Scheme::Auto);
-        if let Some(band) = near.and_then(|near| Band::new(self, near, room)) {
-            return Ok(Box::new(band));
-        }
-        let most =
-            if large.scheme == Scheme::Plain { 0 } else { (len / 8).clamp(256, 1024).min(len) };
-        let random = (large.scheme == Scheme::Random).then(|| Random::new(large.seed));
-        Ok(Box::new(LowRank::new(self, most.min(room / len), random)?))
     }
 }

@@ -42,6 +42,7 @@ mod pcg;
 mod pivots;
 mod plan;
 mod predictions;
+mod scheme;
 mod sparse;
 mod subset;
 mod sum;
@@ -50,6 +51,7 @@ mod tree;
 
 pub use error::{Declined, FastError};
 pub use lanczos::Estimate;
-pub use large::{Large, LargeFit, Scheme};
+pub use large::LargeFit;
 pub use plan::{FastMeans, Method};
+pub use scheme::{Large, Scheme};
 pub use subset::Pick;

@@ -4,8 +4,8 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use super::matrix::Matrix;
-use super::pivots::Random;
-use crate::linalg::{Cg, NotConverged, dot, norm};
+use crate::linalg::{Cg, NotConverged, add_multiple, dot, norm};
+use crate::num::Random;
 
 /// The solver aims this far below the tolerance, so that predictions are good to about that too.
 const MARGIN: f64 = 1e-3;
@@ -127,14 +127,8 @@ impl Pcg<'_> {
                 let step = squares[column] / dot(simd, direction, image);
                 course.is_over |= !(step > 0.0 && step.is_finite());
                 if !course.is_over {
-                    x[of(column)]
-                        .iter_mut()
-                        .zip(direction)
-                        .for_each(|(x, along)| *x += step * along);
-                    residuals[of(column)]
-                        .iter_mut()
-                        .zip(image)
-                        .for_each(|(r, along)| *r -= step * along);
+                    add_multiple(&mut x[of(column)], step, direction);
+                    add_multiple(&mut residuals[of(column)], -step, image);
                     course.steps.push([step, squares[column]]);
                 }
             }

@@ -7,6 +7,7 @@ use core::fmt;
 use super::error::check_tolerance;
 use super::sparse::Sparse;
 use super::sum::{Demand, Offer, Terms};
+use super::transform::Transform;
 use super::tree::Tree;
 use super::{Declined, FastError, fgt, grid, ifgt, lattice, near};
 use crate::gp::{Model, PointList};
@@ -58,7 +59,7 @@ const TRIVIAL: f64 = 2e5;
 /// A method asked for by name may take this many nanoseconds, and four times the direct sum's.
 const PATIENCE: f64 = 1e8;
 
-impl<T: Real, M: AsRef<[T]>> Model<T, M> {
+impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
     /// [`means`](Self::means), each within `tolerance` of those, in the target's units.
     /// A [`Method`] other than `Auto` or `Direct` declines what it cannot do, and says why.
     pub fn means_within(
@@ -113,15 +114,19 @@ impl Job<'_> {
         if sources.len == 0 || (method == Method::Auto && direct < TRIVIAL) {
             return Err(Declined::TooCostly.into());
         }
-        let embedded = posterior.embed_each(points.clone())?;
+        let embedded = crate::gp::Embedded::new(posterior.program, points.clone())?;
         let terms = Terms { simd, program, sources, targets: embedded.points() };
         let masses = posterior.weights.chunks(padded(sources.len)).map(sum_of_sizes);
         let demand = Demand { tolerance: 0.95 * self.tolerance, mass: masses.fold(0.0, f64::max) };
+        let transform = |series, limit| {
+            lattice::cheapest(terms, demand, series, limit)
+                .map(|design| Transform::offer(terms, design))
+        };
         let offer = |method, limit| match method {
             Method::Sparse => near::offer(terms, demand, Sparse::new),
             Method::Tree => near::offer(terms, demand, Tree::new),
-            Method::Fgt => lattice::offer(terms, demand, fgt::FGT, limit),
-            _ => lattice::offer(terms, demand, ifgt::IFGT, limit),
+            Method::Fgt => transform(fgt::FGT, limit),
+            _ => transform(ifgt::IFGT, limit),
         };
 
         let (method, offer) = match method {

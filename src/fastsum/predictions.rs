@@ -1,4 +1,4 @@
-//! Many predictions at once. A large model with no factor solves for its variances together.
+//! Many predictions from a large model with no factor, which solves for its variances together.
 
 use alloc::vec;
 use alloc::vec::Vec;
@@ -6,24 +6,23 @@ use alloc::vec::Vec;
 use super::Large;
 use super::matrix::Matrix;
 use super::pcg::Pcg;
-use crate::gp::{Error, Model, Posterior, Prediction, Solver, zeros};
-use crate::kernel::{Inputs, Line, Points};
-use crate::linalg::{Cg, dot};
+use crate::gp::{Error, Model, PointList, Posterior, Prediction, VarianceMethod, zeros};
+use crate::kernel::{Line, Points};
+use crate::linalg::Cg;
 use crate::num::Real;
 
 /// With fewer points, CG solves for a variance sooner than it could prepare a preconditioner.
 const FEW_POINTS: usize = 128;
 
 impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
-    /// The mean and variance of each target at each point, point by point: faster than one at a time.
-    pub fn predictions(&self, points: impl Inputs) -> Result<Vec<Prediction<T>>, Error> {
-        let points = points.into_iter();
-        let is_large = self.has_variance() && self.points() >= FEW_POINTS && points.len() > 0;
-        let (Solver::Cg(cg), Some(wide)) = (self.solver(), self.as_f64().filter(|_| is_large))
-        else {
-            return self.plain_predictions(points);
-        };
-        self.predictions_by(points, |posterior, queries, predictions| {
+    /// `None` unless the model is large, is in `f64`, and iterates for its variances.
+    pub(crate) fn preconditioned_predictions(
+        &self,
+        points: impl PointList,
+    ) -> Option<Result<Vec<Prediction<T>>, Error>> {
+        let VarianceMethod::Iteration(cg) = self.variance_method() else { return None };
+        let wide = self.as_f64().filter(|_| self.points() >= FEW_POINTS && points.len() > 0)?;
+        Some(self.predictions_by(points, |posterior, queries, predictions| {
             let Posterior { simd, program, points, outputs, .. } = posterior;
             let explained = explained_variances(wide.posterior(), cg, queries.points_as())?;
             let mut sums = zeros(explained.len())?;
@@ -35,7 +34,7 @@ impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
                 }
             }
             Ok(())
-        })
+        }))
     }
 }
 
@@ -57,12 +56,10 @@ fn explained_variances(
             program.evaluate(simd, Line { points, query: &query }, k);
             k[points.len..].fill(0.0);
         }
-        // With the second term below, the error is at most the residual squared over the noise.
-        let solved = pcg.solve(&ks, 1e-3 * matrix.least_noise())?;
+        let solved = pcg.solve(&ks, Cg::VARIANCE_AIM * matrix.least_noise())?;
         let columns =
             ks.chunks(stride).zip(solved.x.chunks(stride).zip(solved.residuals.chunks(stride)));
-        explained
-            .extend(columns.map(|(k, (x, residual))| dot(simd, k, x) + dot(simd, residual, x)));
+        explained.extend(columns.map(|(k, (x, residual))| Cg::explained(simd, k, x, residual)));
     }
     Ok(explained)
 }

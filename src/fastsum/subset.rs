@@ -1,12 +1,11 @@
 //! A subset of the data: the baseline that any approximation has to beat.
 
-use alloc::vec;
 use alloc::vec::Vec;
 
-use super::pivots::{Pivots, Random};
-use crate::gp::{Axes, Error, Gp, Noises, PointList, zeros};
-use crate::kernel::{ALL_KERNELS, Inputs, Program, padded};
-use crate::syntax::compile;
+use super::pivots::Pivots;
+use crate::gp::{Embedded, Error, Gp, Signal};
+use crate::kernel::{Inputs, Program};
+use crate::num::Random;
 
 /// How [`Gp::subset`] chooses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,7 +17,7 @@ pub enum Pick {
     Greedy,
 }
 
-impl Gp<'_> {
+impl<const K: u32> Gp<'_, K> {
     /// The indices of `count` points to fit in place of all, in the order chosen. There are fewer if
     /// the points run out, or if a greedy pick finds that the rest add nothing.
     ///
@@ -37,22 +36,16 @@ impl Gp<'_> {
         pick: Pick,
     ) -> Result<Vec<usize>, Error> {
         let points = points.into_iter();
-        let (inputs, len) = (points.inputs()?, points.len());
-        let (compiled, noises) = (self.check::<f64>(inputs)?, Noises::<f64>::new(self, len)?);
-        points.check(inputs)?;
+        let ((code, shape), len) = (self.compile_for::<f64>(&points)?, points.len());
+        let noises = self.noises::<f64>(len)?;
         if let Pick::Random(seed) = pick {
             return Ok(Random::new(seed).indices(count, len));
         }
-        let (mut code, features) = (zeros(compiled.len)?, compiled.shape.features);
-        let axes = Axes { points: &points, standardize: self.standardize };
-        compile::<f64, ALL_KERNELS>(self.kernel, inputs, &axes, &mut code)?;
-        let program = Program::<f64> { code: &code, shape: &compiled.shape };
-        points.check_counts(program)?;
-        let mut tiles = zeros(padded(len).saturating_mul(features))?;
-        let embedded = program.embed_all(points, &mut tiles, &mut vec![0.0; features]);
-        crate::gp::Signal::new(program, embedded)?;
+        let program = Program { code: &code, shape: &shape };
+        let embedded = Embedded::new(program, points)?;
+        Signal::new(program, embedded.points())?;
 
-        let mut pivots = Pivots::new(self.simd, program, embedded, count.min(len))?;
+        let mut pivots = Pivots::new(self.simd, program, embedded.points(), count.min(len))?;
         let mut next = pivots.greediest();
         while pivots.add(next, noises.at(next)) {
             next = pivots.greediest();

@@ -101,9 +101,3 @@ pub fn blur(extents: [&[[f64; 2]]; 2]) -> f64 {
 pub fn length(sides: impl Iterator<Item = f64>) -> f64 {
     libm::sqrt(sides.map(|side| side * side).sum())
 }
-
-/// Where the first of the largest is.
-pub fn largest(values: impl Iterator<Item = f64>) -> usize {
-    let better = |best: (usize, f64), next: (usize, f64)| if next.1 > best.1 { next } else { best };
-    values.enumerate().fold((0, f64::MIN), better).0
-}

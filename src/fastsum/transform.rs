@@ -1,19 +1,18 @@
 //! A Gauss transform: each cell's sources become the moments of a series, which the targets then sum.
 
+use alloc::boxed::Box;
 use alloc::vec;
 use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::arranged::Arranged;
 use super::expansion::Expansion;
-use super::lattice::Design;
-use super::sum::{KernelSum, Terms};
+use super::lattice::{Design, RUN};
+use super::sum::{KernelSum, Offer, Terms};
 use crate::kernel::{Points, TILE, padded};
 use crate::linalg::sum_of_sizes;
 use crate::num::{Lanes, Number, Real, dispatch, for_each_chunk, threads_for, with_scratch};
 
-/// Moments are summed in runs of so many strips, which bounds their rounding.
-pub const RUN: usize = 64;
 /// The tiles of targets in one thread's task.
 const TASK: usize = 32;
 
@@ -28,7 +27,11 @@ pub struct Transform<'a> {
 }
 
 impl<'a> Transform<'a> {
-    pub fn new(terms: Terms<'a>, design: Design) -> Self {
+    pub fn offer(terms: Terms<'a>, design: Design) -> Offer<'a> {
+        Offer { cost: design.cost, prepare: Box::new(move || Box::new(Self::new(terms, design))) }
+    }
+
+    fn new(terms: Terms<'a>, design: Design) -> Self {
         let (sources, starts) = design.lattice.sort(terms.sources, TILE);
         let tiles = starts.array_windows().map(|[start, end]| start / TILE..end.div_ceil(TILE));
         let filled = tiles.enumerate().filter(|(_, tiles)| !tiles.is_empty());

@@ -4,11 +4,8 @@ use core::range::Range;
 
 use bytemuck::{Pod, Zeroable, bytes_of, pod_read_unaligned};
 
-use super::{FileError, Tag};
+use super::{FileError, Tag, VERSION};
 use crate::num::{Precision, Real};
-
-/// The format version that this release writes.
-pub const VERSION: u16 = 1;
 
 /// The high bit and the line break show a file that was treated as text.
 const MAGIC: [u8; 8] = *b"\x89picogp\n";
@@ -16,7 +13,7 @@ const ALIGNMENT: usize = 8;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Header {
+pub struct Header {
     magic: [u8; 8],
     /// Of every byte after it.
     checksum: u32,
@@ -48,7 +45,7 @@ fn checksum(bytes: &[u8]) -> u32 {
     }
 }
 
-fn header(bytes: &[u8]) -> Result<Header, FileError> {
+pub fn header(bytes: &[u8]) -> Result<Header, FileError> {
     if bytes.is_empty() || !bytes.iter().zip(MAGIC).all(|(&byte, magic)| byte == magic) {
         return Err(FileError::NotAModel);
     }
@@ -66,7 +63,7 @@ pub fn precision_of(bytes: &[u8]) -> Result<Precision, FileError> {
 
 impl Header {
     /// `None` is fixed point.
-    fn precision(self) -> Result<Option<Precision>, FileError> {
+    pub fn precision(self) -> Result<Option<Precision>, FileError> {
         match self.float_size {
             0 => Ok(None),
             4 => Ok(Some(Precision::F32)),
@@ -81,7 +78,8 @@ pub fn verify<T: Real>(bytes: &[u8]) -> Result<&[u8], FileError> {
     verify_as(bytes, Some(T::PRECISION))
 }
 
-/// The same for any precision, where `None` is fixed point.
+/// The file at the start of `bytes`, if it is whole, aligned and in the `wanted` precision, where
+/// `None` is fixed point.
 pub fn verify_as(bytes: &[u8], wanted: Option<Precision>) -> Result<&[u8], FileError> {
     let header = header(bytes)?;
     let precision = header.precision()?;
@@ -119,14 +117,48 @@ pub fn for_each_section(
     Ok(())
 }
 
+/// The bytes in a file of these sections.
+pub fn measure(sections: impl Fn(&mut Writer<'_>)) -> usize {
+    let mut file = Writer::new(&mut []);
+    sections(&mut file);
+    file.len
+}
+
+/// Writes a file at the start of `buffer`, and returns its length. On an error the buffer is untouched.
+pub fn write(
+    precision: Option<Precision>,
+    buffer: &mut [u8],
+    sections: impl Fn(&mut Writer<'_>),
+) -> Result<usize, FileError> {
+    let len = measure(&sections);
+    if len > buffer.len() {
+        return Err(FileError::TooShort { needed: len as u64, available: buffer.len() });
+    }
+    let mut file = Writer::new(buffer);
+    sections(&mut file);
+    file.seal(precision);
+    Ok(len)
+}
+
+#[cfg(feature = "alloc")]
+pub fn to_vec(
+    precision: Option<Precision>,
+    sections: impl Fn(&mut Writer<'_>),
+) -> alloc::vec::Vec<u8> {
+    let mut bytes = alloc::vec![0; measure(&sections)];
+    // It was just measured, so it fits.
+    _ = write(precision, &mut bytes, sections);
+    bytes
+}
+
 /// Writes what fits of a file and counts all of it, so that an empty buffer measures the file.
 pub struct Writer<'a> {
     buffer: &'a mut [u8],
-    pub len: usize,
+    len: usize,
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(buffer: &'a mut [u8]) -> Self {
+    fn new(buffer: &'a mut [u8]) -> Self {
         Self { buffer, len: size_of::<Header>() }
     }
 
@@ -155,13 +187,8 @@ impl<'a> Writer<'a> {
         self.section_with(tag, |writer| writer.append(bytemuck::cast_slice(items)));
     }
 
-    /// Writes the header of a file that fitted its buffer.
-    pub fn seal<T: Real>(self) {
-        self.seal_as(Some(T::PRECISION));
-    }
-
-    /// The same for any precision, where `None` is fixed point.
-    pub fn seal_as(mut self, precision: Option<Precision>) {
+    /// Writes the header of a file that fitted its buffer. A precision of `None` is fixed point.
+    fn seal(mut self, precision: Option<Precision>) {
         let float_size = match precision {
             None => 0,
             Some(Precision::F32) => 4,

@@ -1,6 +1,6 @@
 //! The text that a file may carry beside a model of any kind.
 
-use super::read::Sections;
+use super::sections::Sections;
 use super::*;
 
 /// What a file says about its model. Every kind of opened file dereferences to one.

@@ -2,7 +2,7 @@
 
 use core::ops::Deref;
 
-use super::read::{Sections, require};
+use super::sections::{Sections, require};
 use super::*;
 use crate::Error;
 use crate::fixed::IntegerModel;
@@ -33,7 +33,7 @@ impl<'a> IntegerFile<'a> {
             require(SHARPNESS, (1..f32::INFINITY.to_bits()).contains(&bits) && targets > 1)?;
             sharpness = Some(f32::from_bits(bits));
         }
-        let vectors = if sections.has(VECTORS) { sections.items(VECTORS)? } else { &[] };
+        let vectors = sections.optional(VECTORS)?;
         require(VECTORS, vectors.len().is_multiple_of(inputs + targets))?;
         let description = Description::read(&sections, inputs, targets)?;
         Ok(Self { model, description, sharpness, vectors })
@@ -77,7 +77,7 @@ impl<'a> Deref for IntegerFile<'a> {
     }
 }
 
-#[cfg(feature = "alloc")]
+#[cfg(feature = "desktop")]
 impl<S: AsRef<str>> Contents<'_, f64, S> {
     /// A file with this one's texts, and a model of so many points in `words`.
     pub(crate) fn to_integers(
@@ -86,7 +86,7 @@ impl<S: AsRef<str>> Contents<'_, f64, S> {
         words: &[i32],
         vectors: &[i32],
     ) -> alloc::vec::Vec<u8> {
-        let write = |file: &mut container::Writer<'_>| {
+        container::to_vec(None, |file| {
             let sizes = [points, self.model.inputs(), self.model.targets(), 0];
             file.section(SIZES, &sizes.map(|size| size as u64));
             file.section(INTEGERS, words);
@@ -95,13 +95,6 @@ impl<S: AsRef<str>> Contents<'_, f64, S> {
             }
             file.section(VECTORS, vectors);
             self.write_texts(file);
-        };
-        let mut measure = container::Writer::new(&mut []);
-        write(&mut measure);
-        let mut bytes = alloc::vec![0; measure.len];
-        let mut file = container::Writer::new(&mut bytes);
-        write(&mut file);
-        file.seal_as(None);
-        bytes
+        })
     }
 }

@@ -1,9 +1,9 @@
 //! Saving a learner, as a model file with three sections more.
 
 use super::container::{self, Writer};
-use super::read::{Sections, require};
+use super::sections::{Sections, require};
 use super::*;
-use crate::gp::{Model, Solver};
+use crate::gp::{Model, VarianceMethod};
 use crate::kernel::ALL_KERNELS;
 use crate::num::{Real, Simd};
 use crate::online::{Gate, Learner, Method, Plan, Watch};
@@ -17,28 +17,22 @@ impl<T: Real, M: AsRef<[T]>, A: Method, const K: u32> Learner<T, M, A, K> {
     /// The bytes that [`save`](Self::save) writes now. Even when it is full, they are at most
     /// [`SAVE_OVERHEAD`] more than those of its memory.
     pub fn file_len(&self) -> usize {
-        self.write_sections(&mut []).len
+        container::measure(|file| self.write_sections(file))
     }
 
     /// Writes all that it knows, with its settings, at the start of `buffer`, and returns the length.
     /// [`SavedLearner`] reads it back, and a window's file also opens as a [`ModelFile`].
     pub fn save(&self, buffer: &mut [u8]) -> Result<usize, FileError> {
-        let len = self.file_len();
-        if len > buffer.len() {
-            return Err(FileError::TooShort { needed: len as u64, available: buffer.len() });
-        }
-        self.write_sections(buffer).seal::<T>();
-        Ok(len)
+        container::write(Some(T::PRECISION), buffer, |file| self.write_sections(file))
     }
 
-    fn write_sections<'b>(&self, buffer: &'b mut [u8]) -> Writer<'b> {
-        let mut file = write::model_sections(&self.model.borrowed().with_all_kernels(), buffer);
+    fn write_sections(&self, file: &mut Writer<'_>) {
+        write::model_sections(&self.model.borrowed().with_all_kernels(), file);
         let Watch { gate: Gate { limit, patience }, strikes } = self.watch;
         let gate = [limit.to_bits().into(), patience.into(), strikes.into()];
         file.section(settings_tag::<A>(), &self.method.to_words());
         file.section(PROGRESS, &[self.revision, self.len as u64, gate[0], gate[1], gate[2]]);
         file.section(LEARNED, &self.model.memory.as_ref()[self.plan.saved(&self.model.layout)]);
-        file
     }
 }
 
@@ -89,7 +83,7 @@ impl<'a, T: Real, A: Method, const K: u32> SavedLearner<'a, T, A, K> {
         let model = sections.model::<T>()?;
         let method = A::from_words(sections.array(tag)?).ok_or(FileError::Section(tag))?;
         let plan = Plan::like(&model.layout, method.points(), method.extra_len());
-        let is_plain = model.solver() == Solver::Cholesky && !model.summary.is_compressed;
+        let is_plain = model.variance_method() == VarianceMethod::Factor;
         require(tag, is_plain && model.points() <= method.points())?;
 
         let [revision, len, limit, patience, strikes] = sections.array::<u64, 5>(PROGRESS)?;

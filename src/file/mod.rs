@@ -19,28 +19,33 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod any;
 mod container;
 mod description;
 mod error;
 mod grid;
-mod grid_file;
 mod included;
 mod integer;
 mod learner;
 mod read;
+mod sections;
 mod self_test;
 mod settings;
 mod write;
 
-pub use container::{VERSION, precision_of};
+pub use any::{AnyFile, FloatFile};
+pub use container::precision_of;
 pub use description::Description;
 pub use error::FileError;
-pub use grid_file::GridFile;
+pub use grid::GridFile;
 pub use included::Included;
 pub use integer::IntegerFile;
 pub use learner::{SAVE_OVERHEAD, SavedLearner};
 pub use read::ModelFile;
 pub use write::Contents;
+
+/// The format version that this release writes.
+pub const VERSION: u16 = 1;
 
 const _: () =
     assert!(cfg!(target_endian = "little"), "model files are little-endian, read in place");
@@ -69,58 +74,19 @@ const MEAN_ONLY: u64 = 8;
 /// that starts in upper case.
 type Tag = [u8; 4];
 
-const SIZES: Tag = *b"SIZE";
-const SCALARS: Tag = *b"SCAL";
-const PRIORS: Tag = *b"PRIO";
-const PROGRAM: Tag = *b"PROG";
-const FEATURES: Tag = *b"FEAT";
-const WEIGHTS: Tag = *b"WGHT";
-const FACTOR: Tag = *b"CHOL";
-const CG: Tag = *b"CGRD";
-const NOISES: Tag = *b"NOIS";
-const SHARPNESS: Tag = *b"CLAS";
-const INTEGERS: Tag = *b"INTS";
-const GRID: Tag = *b"GRID";
-const BASIS: Tag = *b"BASE";
-const WINDOW: Tag = *b"wind";
-const PROGRESS: Tag = *b"gate";
-const LEARNED: Tag = *b"lern";
-const LIKELIHOOD: Tag = *b"like";
-const VECTORS: Tag = *b"test";
-const KERNEL: Tag = *b"kern";
-const SETTINGS: Tag = *b"sett";
-const NAMES: Tag = *b"name";
-const LABEL_COLUMN: Tag = *b"lcol";
-const UNITS: Tag = *b"unit";
-const NOTE: Tag = *b"note";
-const RAW_INPUTS: Tag = *b"xraw";
-const RAW_TARGETS: Tag = *b"yraw";
+macro_rules! tags {
+    ($($name:ident = $tag:literal),*) => {
+        $(const $name: Tag = *$tag;)*
+        const KNOWN: &[Tag] = &[$($name),*];
+    };
+}
 
-const KNOWN: [Tag; 26] = [
-    SIZES,
-    SCALARS,
-    PRIORS,
-    NOTE,
-    PROGRAM,
-    FEATURES,
-    WEIGHTS,
-    FACTOR,
-    CG,
-    NOISES,
-    INTEGERS,
-    GRID,
-    BASIS,
-    WINDOW,
-    PROGRESS,
-    LEARNED,
-    LIKELIHOOD,
-    VECTORS,
-    KERNEL,
-    SETTINGS,
-    NAMES,
-    SHARPNESS,
-    LABEL_COLUMN,
-    UNITS,
-    RAW_INPUTS,
-    RAW_TARGETS,
-];
+tags! {
+    SIZES = b"SIZE", SCALARS = b"SCAL", PRIORS = b"PRIO", PROGRAM = b"PROG",
+    FEATURES = b"FEAT", WEIGHTS = b"WGHT", FACTOR = b"CHOL", CG = b"CGRD",
+    NOISES = b"NOIS", SHARPNESS = b"CLAS", INTEGERS = b"INTS", GRID = b"GRID",
+    BASIS = b"BASE", WINDOW = b"wind", PROGRESS = b"gate", LEARNED = b"lern",
+    LIKELIHOOD = b"like", VECTORS = b"test", KERNEL = b"kern", SETTINGS = b"sett",
+    NAMES = b"name", LABEL_COLUMN = b"lcol", UNITS = b"unit", NOTE = b"note",
+    RAW_INPUTS = b"xraw", RAW_TARGETS = b"yraw"
+}

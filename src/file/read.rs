@@ -1,23 +1,18 @@
 //! Opening a model: validate once, then read in place.
 
 use core::ops::Deref;
-use core::range::Range;
 
-use bytemuck::{Pod, try_cast_slice};
-
+use super::sections::{Sections, require};
 use super::settings::Settings;
 use super::*;
 use crate::classify::Classifier;
-use crate::gp::{Layout, Model, Prior, Priors, Solver, Summary, prior_len, solver_len};
-use crate::kernel::{Column, MAX_INPUTS, Program, padded};
-use crate::linalg::{Cg, Factor};
-use crate::num::{Real, Simd};
+use crate::{Gp, Kernel, Model, Real};
 
 /// A validated model file, borrowing its bytes.
 #[derive(Clone, Debug)]
 pub struct ModelFile<'a, T: Real> {
     pub(super) model: Model<T, &'a [T]>,
-    pub(super) sharpness: Option<T>,
+    pub(crate) sharpness: Option<T>,
     pub(super) description: Description<'a>,
     pub(super) vectors: &'a [T],
     pub(super) data: Option<TrainingData<'a>>,
@@ -36,7 +31,10 @@ impl<'a, T: Real> ModelFile<'a, T> {
     /// Checks all of the file at the start of `bytes`, which must be [`Aligned`]. Whatever
     /// follows it, such as the rest of a flash page, is ignored.
     pub fn open(bytes: &'a [u8]) -> Result<Self, FileError> {
-        let sections = Sections::find(container::verify::<T>(bytes)?)?;
+        Self::read(&Sections::find(container::verify::<T>(bytes)?)?)
+    }
+
+    pub(super) fn read(sections: &Sections<'a>) -> Result<Self, FileError> {
         if sections.has(BASIS) {
             return Err(FileError::Basis);
         }
@@ -58,12 +56,12 @@ impl<'a, T: Real> ModelFile<'a, T> {
             let found = data.insert(TrainingData { inputs: raw, targets });
             require(RAW_INPUTS, found.suits(&model))?;
         }
-        let vectors = if sections.has(VECTORS) { sections.items(VECTORS)? } else { &[] };
+        let vectors = sections.optional(VECTORS)?;
         require(VECTORS, self_test::are_vectors(vectors, model.inputs(), model.targets()))?;
 
         let settings =
             sections.has(SETTINGS).then(|| Settings::from_words(sections.array(SETTINGS)?));
-        let description = Description::read(&sections, model.inputs(), model.targets())?;
+        let description = Description::read(sections, model.inputs(), model.targets())?;
         Ok(Self { model, sharpness, description, vectors, data, settings: settings.transpose()? })
     }
 
@@ -78,156 +76,19 @@ impl<'a, T: Real> ModelFile<'a, T> {
         self.sharpness.map(|sharpness| Classifier { model: self.model(), sharpness })
     }
 
+    /// The process that the model came from, given its parsed [kernel](Description::kernel_text),
+    /// so that it can be fitted again. Noise that differed from point to point is averaged.
+    ///
+    /// The settings are those that [`fitted_by`](Contents::fitted_by) stored. For a file
+    /// without them, they are worked out from the model and its training data.
+    pub fn gp<'k, const NODES: usize>(&self, kernel: &'k Kernel<NODES>) -> Gp<'k> {
+        let readings = self.data.map_or_default(|data| data.targets);
+        let inferred = || Settings::inferred(&self.model, readings, kernel.noise());
+        self.settings.unwrap_or_else(inferred).apply(Gp::new(kernel), &self.model)
+    }
+
     /// The data that the model was fitted to.
     pub fn training_data(&self) -> Option<TrainingData<'a>> {
         self.data
-    }
-}
-
-pub(super) fn require(tag: Tag, holds: bool) -> Result<(), FileError> {
-    holds.ok_or(FileError::Section(tag))
-}
-
-/// Where the known sections of a file are.
-pub(super) struct Sections<'a> {
-    file: &'a [u8],
-    places: [Option<Range<usize>>; KNOWN.len()],
-}
-
-impl<'a> Sections<'a> {
-    pub(super) fn find(file: &'a [u8]) -> Result<Self, FileError> {
-        let mut places = [None; KNOWN.len()];
-        container::for_each_section(file, |tag, place| {
-            match KNOWN.iter().zip(&mut places).find(|(known, _)| **known == tag) {
-                Some((_, slot)) => require(tag, slot.replace(place).is_none()),
-                None if tag[0].is_ascii_lowercase() => Ok(()),
-                None => Err(FileError::UnknownSection(tag)),
-            }
-        })?;
-        Ok(Self { file, places })
-    }
-
-    fn place(&self, tag: Tag) -> Result<Range<usize>, FileError> {
-        let place = KNOWN.iter().zip(&self.places).find(|(known, _)| **known == tag);
-        place.and_then(|(_, &place)| place).ok_or(FileError::Section(tag))
-    }
-
-    pub(super) fn has(&self, tag: Tag) -> bool {
-        self.place(tag).is_ok()
-    }
-
-    pub(super) fn items<I: Pod>(&self, tag: Tag) -> Result<&'a [I], FileError> {
-        try_cast_slice(&self.file[self.place(tag)?]).map_err(|_| FileError::Section(tag))
-    }
-
-    pub(super) fn array<I: Pod, const N: usize>(&self, tag: Tag) -> Result<[I; N], FileError> {
-        self.items(tag)?.try_into().map_err(|_| FileError::Section(tag))
-    }
-
-    pub(super) fn text(&self, tag: Tag) -> Result<Option<&'a str>, FileError> {
-        let Ok(bytes) = self.items(tag) else { return Ok(None) };
-        core::str::from_utf8(bytes).map(Some).map_err(|_| FileError::Section(tag))
-    }
-
-    /// A section of so many texts, each ended by a NUL.
-    pub(super) fn list(&self, tag: Tag, count: usize) -> Result<Option<&'a str>, FileError> {
-        let list = self.text(tag)?;
-        let is_whole = |list: &str| {
-            list.ends_with('\0') && list.bytes().filter(|&byte| byte == 0).count() == count
-        };
-        require(tag, list.is_none_or(is_whole)).map(|()| list)
-    }
-
-    /// Where a section of finite floats is, counted in floats, if it passes `is_valid`.
-    fn floats<T: Real>(
-        &self,
-        tag: Tag,
-        is_valid: impl FnOnce(&'a [T]) -> bool,
-    ) -> Result<Range<usize>, FileError> {
-        let (floats, start) = (self.items::<T>(tag)?, self.place(tag)?.start / size_of::<T>());
-        // With no early exit, this is vectorised.
-        let are_finite = floats.iter().fold(true, |all, float| all & float.is_finite());
-        require(tag, are_finite && is_valid(floats))?;
-        Ok((start..start + floats.len()).into())
-    }
-
-    /// The points, inputs and targets, and the flags.
-    pub(super) fn sizes(&self) -> Result<([usize; 3], u64), FileError> {
-        let [points, inputs, outputs, flags] = self.array::<u64, 4>(SIZES)?;
-        let plausible =
-            [points, outputs].iter().all(|count| (1..=self.file.len() as u64).contains(count));
-        require(SIZES, plausible && (1..=MAX_INPUTS as u64).contains(&inputs))?;
-        Ok(([points, inputs, outputs].map(|count| count as usize), flags))
-    }
-
-    pub(super) fn model<T: Real>(&self) -> Result<Model<T, &'a [T]>, FileError> {
-        let ([points, inputs, outputs], flags) = self.sizes()?;
-        require(SIZES, flags & !(STANDARDIZED | HAS_TREND | COMPRESSED | MEAN_ONLY) == 0)?;
-
-        let record_len = prior_len(inputs, flags & HAS_TREND != 0);
-        let priors = self.floats::<T>(PRIORS, |records| {
-            let is_valid = |prior: Prior<'_, T>| {
-                prior.scale > T::ZERO && Column::all_valid(prior.trend, inputs)
-            };
-            records.len() == record_len.saturating_mul(outputs)
-                && Priors::new::<{ crate::ALL_KERNELS }>(records, outputs).iter().all(is_valid)
-        })?;
-
-        let program = self.floats::<T>(PROGRAM, |_| true)?;
-        let validated = Program::<T>::validate(self.items(PROGRAM)?, inputs);
-        let shape = validated.ok_or(FileError::Section(PROGRAM))?;
-        let features = self.floats::<T>(FEATURES, |tiles| {
-            tiles.len() == padded(points).saturating_mul(shape.features)
-        })?;
-        let weights = self.floats::<T>(WEIGHTS, |weights| {
-            let mut padding = weights.chunks_exact(padded(points)).flat_map(|own| &own[points..]);
-            weights.len() == padded(points).saturating_mul(outputs)
-                && padding.all(|&w| w == T::ZERO)
-        })?;
-
-        let mut summary = self.summary(flags)?;
-        let solver = match summary.solver {
-            _ if flags & MEAN_ONLY != 0 => {
-                require(SIZES, !self.has(FACTOR) && !self.has(CG))?;
-                summary = summary.for_mean_only();
-                Range::default()
-            }
-            Solver::Cholesky => self.floats::<T>(FACTOR, |packed| {
-                packed.len() == solver_len(points, false)
-                    && Factor { packed, order: points }.reciprocal_diagonal().all(|d| d > T::ZERO)
-            })?,
-            Solver::Cg(_) => self.floats::<T>(NOISES, |noises| {
-                noises.len() == solver_len(points, true) && noises.iter().all(|&v| v >= T::ZERO)
-            })?,
-        };
-
-        let memory = try_cast_slice(self.file).map_err(|_| FileError::Misaligned)?;
-        let layout = Layout { points, outputs, shape, priors, features, weights, solver, program };
-        Ok(Model { memory, layout, summary, simd: Simd::best() })
-    }
-
-    fn summary<T: Real>(&self, flags: u64) -> Result<Summary<T>, FileError> {
-        let [noise, jitter] = self.array::<T, 2>(SCALARS)?;
-        self.floats::<T>(SCALARS, |_| noise >= T::ZERO && jitter >= T::ZERO)?;
-
-        let mut log_likelihood = None;
-        if self.has(LIKELIHOOD) {
-            let [value] = self.array::<T, 1>(LIKELIHOOD)?;
-            require(LIKELIHOOD, value.is_finite())?;
-            log_likelihood = Some(value);
-        }
-
-        let mut solver = Solver::Cholesky;
-        if self.has(CG) || self.has(NOISES) {
-            let [bits, max_iterations] = self.array::<u64, 2>(CG)?;
-            let tolerance = (bits != 0).then(|| f64::from_bits(bits));
-            let max_iterations =
-                u32::try_from(max_iterations).map_err(|_| FileError::Section(CG))?;
-            let cg = Cg { tolerance, max_iterations };
-            require(CG, cg.is_valid() && !self.has(FACTOR) && flags & COMPRESSED == 0)?;
-            solver = Solver::Cg(cg);
-        }
-        let (standardized, is_compressed) = (flags & STANDARDIZED != 0, flags & COMPRESSED != 0);
-        Ok(Summary { solver, noise, jitter, log_likelihood, standardized, is_compressed })
     }
 }

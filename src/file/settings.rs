@@ -1,8 +1,8 @@
 //! How a saved model was fitted, so that it can be fitted again.
 
-use super::{FileError, ModelFile, SETTINGS};
+use super::{FileError, SETTINGS};
 use crate::gp::{Noise, Prior};
-use crate::{Gp, Kernel, Mean, Real};
+use crate::{Gp, Mean, Model, Real};
 
 const MERGES_REPEATS: u64 = 1;
 const OWN_SCALES: u64 = 2;
@@ -55,54 +55,43 @@ impl Settings {
         };
         Ok(Self { mean, noise: (flags & HAS_NOISE != 0).then(|| f64::from_bits(noise)), flags })
     }
-}
 
-impl<T: Real> ModelFile<'_, T> {
-    /// The process that the model came from, given its parsed [kernel](super::Description::kernel_text),
-    /// so that it can be fitted again. Noise that differed from point to point is averaged.
-    ///
-    /// The settings are those that [`fitted_by`](super::Contents::fitted_by) stored. For a file
-    /// without them, they are worked out from the model and its training data.
-    pub fn gp<'k, const NODES: usize>(&self, kernel: &'k Kernel<NODES>) -> Gp<'k> {
-        let Settings { mean, noise, flags } =
-            self.settings.unwrap_or_else(|| self.inferred_settings(kernel.noise()));
+    /// The process with these settings that gives a model like this one.
+    pub fn apply<'k, T: Real>(self, gp: Gp<'k>, model: &Model<T, &[T]>) -> Gp<'k> {
         Gp {
-            mean,
-            noise: noise.map(Noise::Same),
-            solver: self.model.solver(),
-            standardize: self.model.is_standardized(),
-            merge_repeats: flags & MERGES_REPEATS != 0,
-            own_scales: flags & OWN_SCALES != 0,
-            jitter: flags & ALLOWS_JITTER != 0,
-            ..Gp::new(kernel)
+            mean: self.mean,
+            noise: self.noise.map(Noise::Same),
+            solver: model.solver(),
+            standardize: model.is_standardized(),
+            merge_repeats: self.flags & MERGES_REPEATS != 0,
+            own_scales: self.flags & OWN_SCALES != 0,
+            jitter: self.flags & ALLOWS_JITTER != 0,
+            ..gp
         }
     }
 
-    fn inferred_settings(&self, kernel_noise: Option<f64>) -> Settings {
-        let noise = self.model.summary.noise.to_f64();
-        let beyond_kernel = noise - kernel_noise.unwrap_or(0.0);
-        let has_own_scales = self.model.scales().any(|scale| scale != T::ONE);
-        Settings {
-            mean: self.inferred_mean(),
-            noise: (beyond_kernel > ROUNDING * noise).then_some(beyond_kernel),
-            flags: MERGES_REPEATS + ALLOWS_JITTER + u64::from(has_own_scales) * OWN_SCALES,
-        }
-    }
-
-    fn inferred_mean(&self) -> Mean {
-        let priors = self.model.posterior().priors().iter();
-        let readings = self.training_data().map_or(&[][..], |data| data.targets);
+    /// Works them out for a file that does not store them, from its model and its targets' `readings`.
+    pub fn inferred<T: Real>(model: &Model<T, &[T]>, readings: &[f64], white: Option<f64>) -> Self {
+        let priors = model.posterior().priors().iter();
         let is_average = |(target, prior): (usize, Prior<'_, T>)| {
-            let own = readings.iter().skip(target).step_by(self.model.targets());
+            let own = readings.iter().skip(target).step_by(model.targets());
             let average = own.clone().sum::<f64>() / own.len() as f64;
             (average - prior.constant.to_f64()).abs() <= ROUNDING * prior.largest.to_f64()
         };
-        match priors.clone().next() {
+        let mean = match priors.clone().next() {
             Some(first) if !first.trend.is_empty() => Mean::Linear,
             Some(first) if !priors.enumerate().all(is_average) => {
                 Mean::Constant(first.constant.to_f64())
             }
             _ => Mean::Average,
+        };
+        let noise = model.summary.noise.to_f64();
+        let beyond_kernel = noise - white.unwrap_or(0.0);
+        let has_own_scales = model.scales().any(|scale| scale != T::ONE);
+        Self {
+            mean,
+            noise: (beyond_kernel > ROUNDING * noise).then_some(beyond_kernel),
+            flags: MERGES_REPEATS + ALLOWS_JITTER + u64::from(has_own_scales) * OWN_SCALES,
         }
     }
 }

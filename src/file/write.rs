@@ -6,7 +6,7 @@ use super::container::Writer;
 use super::settings::Settings;
 use super::*;
 use crate::classify::Classifier;
-use crate::gp::{Gp, Model, Solver, prior_len};
+use crate::gp::{Gp, Model, VarianceMethod, prior_len};
 use crate::num::Real;
 use crate::syntax::{Expr, Kernel};
 
@@ -16,12 +16,12 @@ pub struct Contents<'a, T, S = &'a str> {
     pub(crate) model: Model<T, &'a [T]>,
     pub(crate) sharpness: Option<T>,
     pub(crate) gp: Option<Gp<'a>>,
-    kernel: Option<Expr<'a>>,
-    names: Option<(&'a [S], &'a [S])>,
-    label_column: Option<&'a str>,
-    units: Option<&'a [&'a str]>,
-    note: Option<&'a str>,
-    vectors: &'a [T],
+    pub(crate) kernel: Option<Expr<'a>>,
+    pub(crate) names: Option<(&'a [S], &'a [S])>,
+    pub(crate) label_column: Option<&'a str>,
+    pub(crate) units: Option<&'a [&'a str]>,
+    pub(crate) note: Option<&'a str>,
+    pub(crate) vectors: &'a [T],
     pub(crate) data: Option<TrainingData<'a>>,
 }
 
@@ -97,19 +97,14 @@ impl<'a, T: Real, S: AsRef<str>> Contents<'a, T, S> {
 
     /// The bytes in the file.
     pub fn file_len(&self) -> usize {
-        self.write_sections(&mut []).len
+        container::measure(|file| self.write_sections(file))
     }
 
     /// Writes the file at the start of `buffer`, and returns its length.
     /// On an error the buffer is untouched.
     pub fn write(&self, buffer: &mut [u8]) -> Result<usize, FileError> {
         self.check()?;
-        let len = self.file_len();
-        if len > buffer.len() {
-            return Err(FileError::TooShort { needed: len as u64, available: buffer.len() });
-        }
-        self.write_sections(buffer).seal::<T>();
-        Ok(len)
+        container::write(Some(T::PRECISION), buffer, |file| self.write_sections(file))
     }
 
     pub(crate) fn check(&self) -> Result<(), FileError> {
@@ -131,8 +126,8 @@ impl<'a, T: Real, S: AsRef<str>> Contents<'a, T, S> {
         Ok(())
     }
 
-    /// The same texts about another model, with no settings and no data.
-    #[cfg(feature = "alloc")]
+    /// Contents with these texts about another model, and with no settings and no data.
+    #[cfg(feature = "desktop")]
     pub(crate) fn with_model<'b, U: Real>(
         &'b self,
         model: Model<U, &'b [U]>,
@@ -146,12 +141,12 @@ impl<'a, T: Real, S: AsRef<str>> Contents<'a, T, S> {
     /// The file, in a new `Vec`.
     #[cfg(feature = "alloc")]
     pub fn to_vec(&self) -> Result<alloc::vec::Vec<u8>, FileError> {
-        let mut bytes = alloc::vec![0; self.file_len()];
-        self.write(&mut bytes).map(|_| bytes)
+        self.check()?;
+        Ok(container::to_vec(Some(T::PRECISION), |file| self.write_sections(file)))
     }
 
-    fn write_sections<'b>(&self, buffer: &'b mut [u8]) -> Writer<'b> {
-        let mut file = model_sections(&self.model, buffer);
+    fn write_sections(&self, file: &mut Writer<'_>) {
+        model_sections(&self.model, file);
         if let Some(sharpness) = self.sharpness {
             file.section(SHARPNESS, &[sharpness]);
         }
@@ -161,7 +156,7 @@ impl<'a, T: Real, S: AsRef<str>> Contents<'a, T, S> {
         if !self.vectors.is_empty() {
             file.section(VECTORS, self.vectors);
         }
-        self.write_texts(&mut file);
+        self.write_texts(file);
         if let Some(gp) = self.gp {
             file.section(SETTINGS, &Settings::of(gp).to_words());
         }
@@ -169,7 +164,6 @@ impl<'a, T: Real, S: AsRef<str>> Contents<'a, T, S> {
             file.section(RAW_INPUTS, data.inputs);
             file.section(RAW_TARGETS, data.targets);
         }
-        file
     }
 
     pub(super) fn write_texts(&self, file: &mut Writer<'_>) {
@@ -192,17 +186,16 @@ impl<'a, T: Real, S: AsRef<str>> Contents<'a, T, S> {
 }
 
 /// Starts a file with the sections that prediction needs.
-pub(super) fn model_sections<'b, T: Real>(
-    model: &Model<T, &[T]>,
-    buffer: &'b mut [u8],
-) -> Writer<'b> {
+pub(super) fn model_sections<T: Real>(model: &Model<T, &[T]>, file: &mut Writer<'_>) {
     let Model { memory, layout, summary, .. } = model;
-    let mut file = Writer::new(buffer);
     let has_trend = layout.priors.iter().len() > prior_len(0, false) * layout.outputs;
     let flags = u64::from(summary.standardized) * STANDARDIZED
         + u64::from(has_trend) * HAS_TREND
-        + u64::from(summary.is_compressed) * COMPRESSED
-        + u64::from(!model.has_variance()) * MEAN_ONLY;
+        + match summary.method {
+            VarianceMethod::MeanOnly => COMPRESSED + MEAN_ONLY,
+            VarianceMethod::Basis => COMPRESSED,
+            VarianceMethod::Factor | VarianceMethod::Iteration(_) => 0,
+        };
     let [points, inputs, targets] =
         [layout.points, layout.shape.inputs, layout.outputs].map(|count| count as u64);
     file.section(SIZES, &[points, inputs, targets, flags]);
@@ -211,16 +204,16 @@ pub(super) fn model_sections<'b, T: Real>(
     file.section(PROGRAM, &memory[layout.program]);
     file.section(FEATURES, &memory[layout.features]);
     file.section(WEIGHTS, &memory[layout.weights]);
-    match summary.solver {
-        _ if !model.has_variance() => {}
-        Solver::Cholesky => file.section(FACTOR, &memory[layout.solver]),
-        Solver::Cg(cg) => {
-            let tolerance = cg.tolerance.map_or(0, f64::to_bits);
-            file.section(CG, &[tolerance, cg.max_iterations.into()]);
+    match summary.method {
+        VarianceMethod::MeanOnly => {}
+        VarianceMethod::Factor | VarianceMethod::Basis => {
+            file.section(FACTOR, &memory[layout.solver])
+        }
+        VarianceMethod::Iteration(cg) => {
+            file.section(CG, &cg.to_words());
             file.section(NOISES, &memory[layout.solver]);
         }
     }
-    file
 }
 
 fn is_list(texts: &[impl AsRef<str>], count: usize) -> bool {

@@ -11,7 +11,7 @@ pub const MAX_FEATURES: usize = 1024;
 /// The largest size of a feature, so that the difference of two is an `i32`.
 pub const LARGEST_FEATURE: i32 = (1 << 30) - 1;
 /// The distance between features at which a table ends.
-#[cfg(feature = "alloc")]
+#[cfg(feature = "desktop")]
 pub const REACH: i32 = 1 << 24;
 
 /// An input, an origin, a multiplier, a shift and a role. Its value is

@@ -22,9 +22,11 @@
 
 pub(crate) mod arithmetic;
 pub(crate) mod factor;
+mod term;
 mod words;
 
-use words::{Term, Words};
+use term::Term;
+use words::Words;
 
 use crate::{Error, PointError};
 

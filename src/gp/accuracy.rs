@@ -193,12 +193,12 @@ impl<T: Real> Doubt<T> {
         exact: &super::Model<f64, N, K>,
         points: &impl PointList,
     ) -> Result<(), Error> {
-        let count = if model.solver() == super::Solver::Cholesky { 8 * PROBES } else { PROBES };
+        let count = if model.variance_method().has_factor() { 8 * PROBES } else { PROBES };
         let is_count = |input| model.posterior().program.is_count(input);
         let probes = probes::<f64, _, _>(points, (model.inputs(), is_count), count);
-        let ours = model.plain_predictions(probes.clone()).map_err(|_| self.error)?;
+        let ours = model.predictions(probes.clone()).map_err(|_| self.error)?;
         let priors = exact.posterior().priors().iter().cycle();
-        let agree = ours.iter().zip(exact.plain_predictions(probes)?).zip(priors).all(
+        let agree = ours.iter().zip(exact.predictions(probes)?).zip(priors).all(
             |((ours, exact), prior)| {
                 let tolerance =
                     prior.tolerance(exact.variance_obs(), prior.scale * self.signal.to_f64());

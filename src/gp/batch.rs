@@ -5,12 +5,10 @@ use alloc::vec::Vec;
 use super::data::PointList;
 use super::memory::zeros;
 use super::posterior::Posterior;
-use super::{Error, Model, Prediction, Prior, Solver, Summary};
+use super::{Error, Model, Prediction, Prior};
 use crate::kernel::{Inputs, Panel, Points, Program, padded};
 use crate::linalg::{Panels, lane_dots, lane_squares, panel_len};
-use crate::num::{
-    ALIGNMENT_SLACK, Precision, Real, for_each_chunk, threads_for, to_alignment, with_scratch,
-};
+use crate::num::{ALIGNMENT_SLACK, Real, for_each_chunk, threads_for, to_alignment, with_scratch};
 
 impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
     /// The mean of each target at each point, point by point: faster than one at a time.
@@ -42,12 +40,24 @@ impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
         Ok(means)
     }
 
-    /// [`predictions`](Self::predictions), with no preconditioner for conjugate gradients.
-    pub(crate) fn plain_predictions(
-        &self,
-        points: impl PointList,
-    ) -> Result<Vec<Prediction<T>>, Error> {
-        if self.solver() == Solver::Cholesky {
+    /// The mean and variance of each target at each point, point by point: faster than one at a time.
+    ///
+    /// ```
+    /// use picogp::{Gp, Kernel};
+    ///
+    /// let model = Gp::new(&Kernel::parse("rbf() + white(v=0.01)")?).fit::<f64>([0], [1])?;
+    /// let near_and_far = model.predictions([0, 9])?;
+    /// assert!(near_and_far[0].sd() < 0.1 && near_and_far[1].sd() > 0.99);
+    /// # Ok::<(), picogp::Error>(())
+    /// ```
+    pub fn predictions(&self, points: impl Inputs) -> Result<Vec<Prediction<T>>, Error> {
+        let points = points.into_iter();
+        // Large systems are solved in a layer above this one, which adds a preconditioner.
+        #[cfg(feature = "desktop")]
+        if let Some(found) = self.preconditioned_predictions(points.clone()) {
+            return found;
+        }
+        if self.summary.method.has_factor() {
             return self.predictions_by(points, |posterior, queries, out| {
                 posterior.for_panels(queries.points(), true, out, |out, sum, explained| {
                     (out.mean, out.variance) = (sum, explained);
@@ -89,26 +99,19 @@ impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
         Ok(predictions)
     }
 
-    /// Itself, if it is in `f64`.
+    /// The model with its type made plain, if `T` is `f64`.
+    #[cfg(feature = "desktop")]
     pub(crate) fn as_f64(&self) -> Option<Model<f64, &[f64]>> {
-        let Summary { solver, noise, jitter, log_likelihood, standardized, is_compressed } =
-            self.summary;
-        let (noise, jitter, log_likelihood) =
-            (noise.to_f64(), jitter.to_f64(), log_likelihood.map(T::to_f64));
-        (T::PRECISION == Precision::F64).then(|| Model {
+        (T::PRECISION == crate::Precision::F64).then(|| Model {
             memory: bytemuck::cast_slice(self.memory.as_ref()),
             layout: self.layout,
-            summary: Summary { solver, noise, jitter, log_likelihood, standardized, is_compressed },
+            summary: self.summary.to_precision(),
             simd: self.simd,
         })
     }
 }
 
 impl<T: Real> Posterior<'_, T> {
-    pub fn embed_each(self, points: impl PointList) -> Result<Embedded<T>, Error> {
-        Embedded::new(self.program, points)
-    }
-
     /// Replaces what `out` has for each point and target by what `finish` makes of it.
     fn finish_each<P: PointList, O: Copy>(
         self,

@@ -1,6 +1,6 @@
 //! Checking and summarising the caller's data, before anything is written.
 
-use super::{Error, Gp, Noise};
+use super::Error;
 use crate::kernel::{Coordinate, Origin, Point, Program, check_point};
 use crate::num::Real;
 use crate::syntax::Frame;
@@ -23,7 +23,7 @@ pub trait PointList: ExactSizeIterator<Item: Point> + Clone {
         })
     }
 
-    /// That, and that each suits the program.
+    /// Checks that each point is finite and suits the program.
     fn check_for<T: Real, const K: u32>(&self, program: Program<'_, T, K>) -> Result<(), Error> {
         self.check(program.shape.inputs)?;
         self.check_counts(program)
@@ -154,43 +154,5 @@ impl<X: PointList, Y: PointList> Data<X, Y> {
 
     pub fn rows(&self) -> usize {
         self.points.len()
-    }
-}
-
-/// The noise variances, from the kernel's `white` terms and the settings together.
-#[derive(Clone, Copy)]
-pub struct Noises<'a, T> {
-    /// What every point has.
-    pub shared: T,
-    /// What each has beside that.
-    pub each: Option<Noise<'a>>,
-    pub least: T,
-    pub average: T,
-}
-
-impl<'a, T: Real> Noises<'a, T> {
-    pub fn new<const K: u32>(gp: Gp<'a, K>, points: usize) -> Result<Self, Error> {
-        let white = gp.kernel.noise().unwrap_or(T::ZERO);
-        let noise = gp.noise.unwrap_or(Noise::Same(0.0));
-        let given = noise.points();
-        Error::check_length("noise variances", points, given.unwrap_or(points))?;
-        let count = given.unwrap_or(1);
-        let (mut least, mut average) = (T::MAX, T::ZERO);
-        for point in 0..count {
-            let variance: T = noise.at(point);
-            if variance < T::ZERO || !(variance + white).is_finite() {
-                return Err(Error::Noise(point));
-            }
-            least = least.at_most(variance);
-            average += variance / T::from_count(count);
-        }
-        let (least, average) = (least + white, average + white);
-        let shared = if given.is_some() { white } else { average };
-        Ok(Self { shared, each: given.map(|_| noise), least, average })
-    }
-
-    #[inline]
-    pub fn at(&self, point: usize) -> T {
-        self.each.map_or(self.shared, |each| self.shared + each.at(point))
     }
 }

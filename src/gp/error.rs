@@ -1,23 +1,26 @@
 //! Why a fit or a prediction is refused.
 
-use core::fmt;
-
 use crate::kernel::{MAX_INPUTS, PointError};
 use crate::linalg::{NotConverged, NotPositiveDefinite};
 use crate::num::Precision;
 use crate::syntax::SyntaxError;
 
 /// Why a fit or a prediction is refused. Points are counted from 0.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Error {
     /// The kernel text is wrong, or does not suit the data.
-    Kernel(SyntaxError),
+    #[error(transparent)]
+    Kernel(#[from] SyntaxError),
     /// There are no points.
+    #[error("there are no points")]
     NoPoints,
     /// Points have no inputs, or more than [`MAX_INPUTS`].
+    #[error("a point needs 1 to {MAX_INPUTS} inputs, not {0}")]
     InputCount(usize),
     /// A point cannot be used.
+    #[error("point {index}: {cause}")]
     Point {
         /// Which, in its list.
         index: usize,
@@ -25,6 +28,7 @@ pub enum Error {
         cause: PointError,
     },
     /// A list is not as long as the points require.
+    #[error("expected {expected} {of}, found {found}")]
     Length {
         /// What it lists.
         of: &'static str,
@@ -34,16 +38,22 @@ pub enum Error {
         found: usize,
     },
     /// The target of this point is NaN, infinite or too large for the precision.
+    #[error("target {0} is NaN, infinite or too large")]
     Target(usize),
     /// The noise variance of this point is negative, NaN, infinite or too large for the precision.
+    #[error("the noise at point {0} is negative, NaN, infinite or too large")]
     Noise(usize),
     /// The model has this many targets, and the call is for one; see [`Model::target`](crate::Model::target).
+    #[error("the model has {0} targets; choose one")]
     SeveralTargets(usize),
     /// The call needs a model from the Cholesky solver.
+    #[error("this needs a model fitted by the Cholesky solver")]
     NeedsFactor,
     /// Training was ended before any search had finished.
+    #[error("training has no result yet; take more steps")]
     NotStarted,
     /// There is no target or term with this index.
+    #[error("no such {of}: the model has {count}")]
     Index {
         /// What was asked for.
         of: &'static str,
@@ -51,10 +61,13 @@ pub enum Error {
         count: usize,
     },
     /// The prior mean is NaN, infinite or too large for the precision.
+    #[error("the prior mean is NaN, infinite or too large")]
     Mean,
     /// The tolerance for conjugate gradients is not between 0 and 1.
+    #[error("CG's tolerance must be above 0 and below 1")]
     CgTolerance,
     /// The memory or scratch is too short.
+    #[error("memory for {needed} numbers is needed, and there is {}", room(*available))]
     Memory {
         /// The numbers needed.
         needed: usize,
@@ -62,115 +75,59 @@ pub enum Error {
         available: usize,
     },
     /// The matrix is singular, even with jitter if that is allowed.
+    #[error("{0}; add noise")]
     NotPositiveDefinite(NotPositiveDefinite),
     /// Conjugate gradients did not converge.
+    #[error("{0}; add noise, or use the Cholesky solver")]
     NotConverged(NotConverged),
     /// The noise is too small beside the signal for this precision to predict reliably.
+    #[error("{0} cannot hold this model accurately: the noise is too small beside the signal; raise the \
+         noise, lower the kernel's variance{f64}", f64 = or_f64(*.0))]
     IllConditioned(Precision),
     /// The inputs span too many length scales for this precision to tell neighbours apart.
+    #[error("the inputs span too many length scales for {0}; lengthen `l` or `p`, narrow the inputs{f64}", f64 = or_f64(*.0))]
     InputRange(Precision),
     /// The targets are too far from zero, beside their spread, or too large or small, for this
     /// precision.
+    #[error("{0} cannot show the targets' variation; subtract an offset from them, change their units{f64}", f64 = or_f64(*.0))]
     TargetRange(Precision),
     /// A learner's [gate](crate::online::Gate) took the sample for a glitch.
+    #[error("the reading is {surprise:.1} standard deviations from its prediction")]
     Implausible {
         /// Its [surprise](crate::Prediction::surprise).
         surprise: f32,
     },
     /// A [window](crate::online::Window) is full, and every point in it is pinned.
+    #[error("the window is full of pinned points; unpin or remove one")]
     AllPinned,
     /// The [forgetting factor](crate::online::Basis::forget) is not above 0 and at most 1.
+    #[error("the forgetting factor must be above 0 and at most 1")]
     Forgetting,
     /// The call needs a whole model, not one [term](crate::Model::term).
+    #[error("this needs the whole model, not one term")]
     Term,
     /// The call needs a variance, and the model is [mean-only](crate::Model::mean_only).
+    #[error("the model is mean-only and has no variance; use the whole model")]
     MeanOnly,
     /// A self-test was asked of a file with no test vectors.
+    #[error("the file has no test vectors; export adds them")]
     NoTestVectors,
     /// The device's answer at a test vector is not the desktop's.
+    #[error("the self-test failed at vector {vector}")]
     SelfTest {
         /// Which, from 0.
         vector: usize,
     },
 }
 
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let or_f64 = |precision| if precision == Precision::F32 { ", or use f64" } else { "" };
-        match *self {
-            Self::Kernel(error) => error.fmt(f),
-            Self::NoPoints => f.write_str("there are no points"),
-            Self::InputCount(found) => {
-                write!(f, "a point needs 1 to {MAX_INPUTS} inputs, not {found}")
-            }
-            Self::Point { index, cause } => write!(f, "point {index}: {cause}"),
-            Self::Length { of, expected, found } => {
-                write!(f, "expected {expected} {of}, found {found}")
-            }
-            Self::Target(index) => write!(f, "target {index} is NaN, infinite or too large"),
-            Self::Noise(index) => {
-                write!(f, "the noise at point {index} is negative, NaN, infinite or too large")
-            }
-            Self::SeveralTargets(count) => write!(f, "the model has {count} targets; choose one"),
-            Self::NeedsFactor => f.write_str("this needs a model fitted by the Cholesky solver"),
-            Self::NotStarted => f.write_str("training has no result yet; take more steps"),
-            Self::Index { of, count } => write!(f, "no such {of}: the model has {count}"),
-            Self::Mean => f.write_str("the prior mean is NaN, infinite or too large"),
-            Self::CgTolerance => f.write_str("CG's tolerance must be above 0 and below 1"),
-            Self::Memory { needed, available: 0 } => {
-                write!(f, "there is no room for the {needed} numbers that are needed")
-            }
-            Self::Memory { needed, available } => {
-                write!(
-                    f,
-                    "memory for {needed} numbers is needed, and there is room for {available}"
-                )
-            }
-            Self::NotPositiveDefinite(error) => write!(f, "{error}; add noise"),
-            Self::NotConverged(error) => {
-                write!(f, "{error}; add noise, or use the Cholesky solver")
-            }
-            Self::Implausible { surprise } => {
-                write!(f, "the reading is {surprise:.1} standard deviations from its prediction")
-            }
-            Self::AllPinned => {
-                f.write_str("the window is full of pinned points; unpin or remove one")
-            }
-            Self::Forgetting => f.write_str("the forgetting factor must be above 0 and at most 1"),
-            Self::MeanOnly => {
-                f.write_str("the model is mean-only and has no variance; use the whole model")
-            }
-            Self::NoTestVectors => f.write_str("the file has no test vectors; export adds them"),
-            Self::SelfTest { vector } => write!(f, "the self-test failed at vector {vector}"),
-            Self::Term => f.write_str("this needs the whole model, not one term"),
-            Self::IllConditioned(precision) => write!(
-                f,
-                "{precision} cannot hold this model accurately: the noise is too small beside the \
-                 signal; raise the noise, lower the kernel's variance{}",
-                or_f64(precision)
-            ),
-            Self::InputRange(precision) => write!(
-                f,
-                "the inputs span too many length scales for {precision}; lengthen `l` or `p`, \
-                 narrow the inputs{}",
-                or_f64(precision)
-            ),
-            Self::TargetRange(precision) => write!(
-                f,
-                "{precision} cannot show the targets' variation; subtract an offset from them, \
-                 change their units{}",
-                or_f64(precision)
-            ),
-        }
-    }
+fn or_f64(precision: Precision) -> &'static str {
+    if precision == Precision::F32 { ", or use f64" } else { "" }
 }
 
-impl core::error::Error for Error {}
-
-impl From<SyntaxError> for Error {
-    fn from(error: SyntaxError) -> Self {
-        Self::Kernel(error)
-    }
+fn room(numbers: usize) -> impl core::fmt::Display {
+    core::fmt::from_fn(move |f| {
+        if numbers == 0 { f.write_str("no room") } else { write!(f, "room for {numbers}") }
+    })
 }
 
 impl From<NotConverged> for Error {
@@ -186,7 +143,7 @@ impl From<(usize, PointError)> for Error {
 }
 
 impl Error {
-    /// The same, with any point renumbered.
+    /// The error, with any point renumbered.
     pub(crate) fn at(self, renumber: impl FnOnce(usize) -> usize) -> Self {
         match self {
             Self::Point { index, cause } => Self::Point { index: renumber(index), cause },
@@ -194,7 +151,7 @@ impl Error {
         }
     }
 
-    /// The same, counting memory that was `set_aside` for something that `wanted` it.
+    /// The error, with its sizes counting memory that was `set_aside` for something that `wanted` it.
     pub(crate) fn with_memory_beside(self, set_aside: usize, wanted: usize) -> Self {
         match self {
             Self::Memory { needed, available } => Self::Memory {

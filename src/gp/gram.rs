@@ -4,13 +4,13 @@ use alloc::vec::Vec;
 
 use super::accuracy::check_blur;
 use super::batch::Embedded;
-use super::data::{Axes, Noises, PointList};
+use super::data::PointList;
 use super::memory::zeros;
 use super::{Error, Gp, Signal};
 use crate::kernel::{Inputs, Panel, Points, Program, Shape, TILE, padded};
 use crate::linalg::{Strips, panel_len};
 use crate::num::{Real, Simd, for_each_chunk, threads_for, with_scratch};
-use crate::syntax::compile;
+use crate::syntax::Compiled;
 
 /// About a third of a second-level cache.
 const CACHED_BYTES: usize = 384 << 10;
@@ -31,7 +31,7 @@ impl<const K: u32> Gp<'_, K> {
         let points = points.into_iter();
         let count = points.len();
         Error::check_length("entries", count.saturating_pow(2), out.len())?;
-        let noises = Noises::new(self, count)?;
+        let noises = self.noises(count)?;
         let (code, shape) = self.compile_for(&points)?;
         let program = Program { code: &code, shape: &shape };
         let embedded = embed_in_range(program, points)?;
@@ -60,18 +60,17 @@ impl<const K: u32> Gp<'_, K> {
         Ok(())
     }
 
-    fn compile_for<T: Real>(self, points: &impl PointList) -> Result<(Vec<T>, Shape), Error> {
+    /// The kernel's program for these points, which it checks.
+    pub(crate) fn compile_for<T: Real>(
+        self,
+        points: &impl PointList,
+    ) -> Result<(Vec<T>, Shape), Error> {
         let inputs = points.inputs()?;
-        let compiled = self.check::<T>(inputs)?;
+        let Compiled { len, mut shape, .. } = self.check::<T>(inputs)?;
         points.check(inputs)?;
-        let mut code = zeros(compiled.len)?;
-        compile::<T, K>(
-            self.kernel,
-            inputs,
-            &Axes { points, standardize: self.standardize },
-            &mut code,
-        )?;
-        Ok((code, compiled.shape))
+        let mut code = zeros(len)?;
+        self.compile_on(points, &mut code, &mut shape)?;
+        Ok((code, shape))
     }
 }
 

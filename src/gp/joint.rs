@@ -5,10 +5,11 @@ use rand_core::Rng;
 use super::data::PointList;
 use super::model::borrow_scratch;
 use super::posterior::{Posterior, finite};
-use super::{Error, Model, Solver};
+use super::{Error, Model};
 use crate::kernel::{Inputs, Panel, padded};
 use crate::linalg::{
-    Panels, Semidefinite, Strips, dot, lane_dots, packed_len, panel_len, subtract_products,
+    Panels, PivotedCholesky, Strips, dot, lane_dots, largest, packed_len, panel_len,
+    subtract_products,
 };
 use crate::num::{Real, Scalar, WIDEST, take, total};
 
@@ -105,12 +106,27 @@ impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
         points.inputs()?;
         let Joint { means, lower, priors, mut spare } =
             self.posterior().joint(belief, points, scratch)?;
-        let [order_of, remaining, normals] = [order; 3].map(|len| take(&mut spare, len));
-        let root = Semidefinite::new(simd, lower, priors, order_of, remaining);
+        let [remaining, column, rows] =
+            [order, order, order * order].map(|len| take(&mut spare, len));
+        let entry = |i: usize, j: usize| lower[packed_len(i.max(j)) + i.min(j)];
+        (0..).zip(&mut *remaining).for_each(|(i, variance)| *variance = entry(i, i));
+        // A square root that stops where only rounding is left needs no jitter.
+        let mut root = PivotedCholesky::new(simd, remaining, rows);
+        loop {
+            let shares = root.remaining().iter().zip(&*priors);
+            let (pivot, share) =
+                largest(shares.map(|(&left, prior)| left / prior.at_least(T::MIN_POSITIVE)));
+            if share <= T::EPSILON {
+                break;
+            }
+            (0..).zip(&mut *column).for_each(|(i, covariance)| *covariance = entry(i, pivot));
+            root.add(pivot, T::ZERO, column);
+        }
         for draw in out.chunks_exact_mut(order) {
-            normals[..root.rank].fill_with(|| normal(rng));
-            draw.copy_from_slice(means);
-            root.add_product(simd, normals, draw);
+            column[..root.rank()].fill_with(|| normal(rng));
+            for (i, (value, &mean)) in draw.iter_mut().zip(&*means).enumerate() {
+                *value = mean + dot(simd, root.row(i), column);
+            }
         }
         Ok(())
     }
@@ -148,7 +164,12 @@ impl<T: Real, const K: u32> Posterior<'_, T, K> {
             panel_len(order, WIDEST),
             self.scratch_len(),
         ]);
-        total(&[count, count, packed_len(count), solving.max(count.saturating_mul(3))])
+        total(&[
+            count,
+            count,
+            packed_len(count),
+            solving.max(count.saturating_mul(count.saturating_add(2))),
+        ])
     }
 
     fn joint<'s>(
@@ -220,7 +241,7 @@ impl<T: Real, const K: u32> Posterior<'_, T, K> {
     ) -> Result<[T; WIDEST], Error> {
         let (simd, order) = (self.simd, self.points.len);
         let (width, stride) = (simd.width::<T>(), padded(order));
-        let has_factor = self.summary.solver == Solver::Cholesky;
+        let has_factor = self.method().has_factor();
         if has_factor {
             Panels { stride: panel.len(), numbers: panel }.solve_lower(
                 simd,

@@ -1,9 +1,9 @@
 //! Predicting each observation from all the others, in closed form (Rasmussen and Williams, 5.4.2).
 
 use super::data::{Data, PointList};
-use super::fit::Solved;
+use super::stages::{Rows, Solved};
 use super::trend::{LeastSquares, UNDETERMINED};
-use super::{Error, Gp, Mean, Prediction, Solver, finite};
+use super::{Centred, Error, Gp, Mean, Prediction, Solver, finite};
 use crate::kernel::{Inputs, Point, padded};
 use crate::num::{Real, take, total};
 
@@ -33,7 +33,8 @@ impl<const K: u32> Gp<'_, K> {
         gp.leave_one_out_in(&mut memory, data.points, data.targets, &mut out).map(|()| out)
     }
 
-    /// The same with no heap, in [`leave_one_out_memory_len`](Self::leave_one_out_memory_len) numbers.
+    /// Predicts each row from all the others with no heap, in
+    /// [`leave_one_out_memory_len`](Self::leave_one_out_memory_len) numbers.
     pub fn leave_one_out_in<T: Real>(
         self,
         memory: &mut [T],
@@ -45,13 +46,13 @@ impl<const K: u32> Gp<'_, K> {
         Error::check_length("predictions", data.rows() * data.outputs, out.len())?;
         let wanted = self.leave_one_out_extra(data.rows(), data.inputs);
         let (extra, memory) = memory.split_at_mut(wanted.min(memory.len()));
-        let solved = self.solver(Solver::Cholesky).solve(memory, &data, |mut solved| match solved
-            .judge(&data)?
-        {
+        let prepared = self.solver(Solver::Cholesky).prepare(memory, &data);
+        let mut solved =
+            prepared.map_err(|error| error.with_memory_beside(extra.len(), wanted))?.solve()?;
+        match solved.judge(&data)? {
             (_, Some(doubt)) => Err(doubt.error),
             (_, None) => solved.leave_out(&data, self.mean == Mean::Linear, extra, out),
-        });
-        solved.map_err(|error| error.with_memory_beside(extra.len(), wanted))
+        }
     }
 
     /// The numbers of memory that [`leave_one_out_in`](Self::leave_one_out_in) needs.
@@ -82,23 +83,25 @@ impl<T: Real, const K: u32> Solved<'_, T, K> {
         mut extra: &mut [T],
         out: &mut [Prediction<T>],
     ) -> Result<(), Error> {
-        let precisions = take(&mut extra, self.selection.len);
+        let Rows { selection, centred: Centred { noise: merged_noises, values, .. }, noises } =
+            self.rows;
+        let precisions = take(&mut extra, selection.len);
         self.model.posterior().factor().inverse_diagonal(self.model.simd, precisions, self.work);
         let mut trend = None;
         if has_trend {
-            let pulls = take(&mut extra, self.selection.len);
+            let pulls = take(&mut extra, selection.len);
             let mut plane = LeastSquares::new(&data.points, data.inputs, extra)?;
             self.pulls_on_plane(data, &mut plane, pulls);
             trend = Some((plane, pulls));
         }
 
         let posterior = self.model.posterior();
-        let (stride, jitter) = (padded(self.selection.len), posterior.summary.jitter);
+        let (stride, jitter) = (padded(selection.len), posterior.summary.jitter);
         let rows = data.points.clone().zip(data.targets.clone()).zip(out.chunks_mut(data.outputs));
         for (row, ((point, targets), out)) in rows.enumerate() {
-            let Some(place) = self.selection.point_of(row) else { continue };
+            let Some(place) = selection.point_of(row) else { continue };
             // First without any reading at this place, then with the others that were merged there.
-            let (merged_noise, noise) = (self.centred.noise[place], self.noises.at(row));
+            let (merged_noise, noise) = (merged_noises[place], noises.at(row));
             let mut variance =
                 (T::ONE / precisions[place] - merged_noise - jitter).at_least(T::ZERO);
             let (mut share, mut gain) = (T::ONE, T::ZERO);
@@ -118,7 +121,7 @@ impl<T: Real, const K: u32> Solved<'_, T, K> {
             let checked = |value| finite(value).map_err(|error| error.at(|_| row));
             for (target, (out, prior)) in out.iter_mut().zip(posterior.priors().iter()).enumerate()
             {
-                let merged = self.centred.values[target * stride + place];
+                let merged = values[target * stride + place];
                 let alone = merged - posterior.weights[target * stride + place] / precisions[place];
                 let own = prior.centre(&point, targets.input(target));
                 let mean = prior.trend_at(&point)
@@ -145,7 +148,8 @@ impl<T: Real, const K: u32> Solved<'_, T, K> {
         let (factor, simd) = (self.model.posterior().factor(), self.model.simd);
         pulls.fill(T::ONE / T::from_count(data.rows()));
         factor.solve(simd, pulls);
-        let (points, column) = (self.selection.points(&data.points), &mut self.work[..pulls.len()]);
+        let (points, column) =
+            (self.rows.selection.points(&data.points), &mut self.work[..pulls.len()]);
         for input in 0..data.inputs {
             let basis = plane.basis::<X::Item>(input, data.rows());
             column

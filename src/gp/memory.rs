@@ -5,35 +5,39 @@ use core::range::Range;
 use super::prior::prior_len;
 use super::repeats::{Centred, Groups};
 use super::trend::LeastSquares;
-use super::{Error, Gp, Mean, Solver};
+use super::{Error, Gp, Mean, VarianceMethod};
 use crate::kernel::{Shape, padded};
-use crate::linalg::{Cg, packed_len, panel_len, row_start};
-use crate::num::{ALIGNMENT_SLACK, PORTABLE_WIDTH, WIDEST, threads_for, total};
+use crate::linalg::{Cg, panel_len, row_start};
+use crate::num::{ALIGNMENT_SLACK, PORTABLE_WIDTH, WIDEST, take, threads_for, total};
 use crate::syntax::Compiled;
 
 /// How many numbers [`Gp::fit_in`] needs for up to `points` points and one target, with either
 /// solver.
 ///
-/// `features` is the number of inputs for a kernel of one classic term. In general it is the sum
-/// over the terms of the inputs that each sees: twice that for `periodic`, 2 for `cosine`, and
-/// 1 + 2·depth more for `relu_nngp`; and it is never fewer than the inputs.
-/// [`Gp::footprint`] and `picogp check` give exact figures, for the other networks too.
+/// For a kernel of one classic term, `features` is the number of inputs. For any other kernel, or
+/// for several targets, `picogp_macros::capacity!` works the length out from the kernel's text.
 ///
 /// ```
 /// let memory = [0.0f32; picogp::capacity(64, 4)];
 /// assert!(size_of_val(&memory) < 16 * 1024);
 /// ```
 pub const fn capacity(points: usize, features: usize) -> usize {
+    capacity_all(points, features, 1)
+}
+
+/// How many numbers [`Gp::fit_in`] needs for several targets, with `features` as in [`capacity`].
+pub const fn capacity_all(points: usize, features: usize, targets: usize) -> usize {
     let sizes = Sizes {
         points,
         inputs: features,
-        outputs: 1,
+        outputs: targets,
         features,
         program: program_bound(features),
-        cg: false,
+        method: VarianceMethod::Factor,
         has_trend: true,
     };
-    larger(sizes.memory(WIDEST, 1), Sizes { cg: true, ..sizes }.memory(WIDEST, 1))
+    let iterating = Sizes { method: VarianceMethod::Iteration(Cg::DEFAULT), ..sizes };
+    larger(sizes.memory(WIDEST, 1), iterating.memory(WIDEST, 1))
 }
 
 /// The most numbers in a program with so many features.
@@ -43,6 +47,7 @@ pub const fn program_bound(features: usize) -> usize {
 
 /// The memory that a fit takes, counted in numbers of the model's precision.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Footprint {
     /// The numbers kept for each point; see [`capacity`].
@@ -80,16 +85,26 @@ impl<const K: u32> Gp<'_, K> {
 
     /// Zeroed memory for a fit to some data.
     #[cfg(feature = "alloc")]
-    pub(super) fn allocate<T: crate::num::Real>(
+    pub(crate) fn allocate<T: crate::num::Real>(
         self,
         data: &super::Data<impl super::PointList, impl super::PointList>,
     ) -> Result<alloc::vec::Vec<T>, Error> {
         let (mut points, mut reserved) = (data.rows(), 0);
-        if self.merges(super::Noises::<T>::new(self, points)?) {
+        if self.merges(self.noises::<T>(points)?) {
             reserved = Groups::memory_len(points);
             points = Groups::of_equal(&data.points, &mut zeros::<f32>(reserved)?).len();
         }
         zeros(self.footprint(points, data.inputs, data.outputs)?.memory.saturating_add(reserved))
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl<const NODES: usize> crate::Kernel<NODES> {
+    /// For `capacity!` alone: the least count of features that makes [`capacity`] enough for it.
+    #[doc(hidden)]
+    pub fn __features(&self, inputs: usize) -> Result<usize, Error> {
+        let Compiled { len, shape, .. } = Gp::new(self).check::<f64>(inputs)?;
+        Ok((shape.features.max(inputs)..).find(|&count| program_bound(count) >= len).unwrap_or(len))
     }
 }
 
@@ -105,16 +120,6 @@ fn panels_for(order: usize) -> usize {
     if is_large { 2 * threads_for(order.saturating_pow(2).saturating_mul(2 * WIDEST)) } else { 1 }
 }
 
-/// The numbers that a solver keeps: each point's noise for CG, or else the factor.
-pub const fn solver_len(points: usize, cg: bool) -> usize {
-    if cg { points } else { packed_len(points) }
-}
-
-/// The numbers that a variance needs beside the query's features.
-pub(super) const fn variance_scratch_len(points: usize, cg: bool) -> usize {
-    padded(points).saturating_mul(if cg { 2 + Cg::SCRATCH_VECTORS } else { 1 })
-}
-
 const fn larger(a: usize, b: usize) -> usize {
     if a > b { a } else { b }
 }
@@ -126,7 +131,7 @@ pub(super) struct Sizes {
     outputs: usize,
     features: usize,
     program: usize,
-    cg: bool,
+    method: VarianceMethod,
     has_trend: bool,
 }
 
@@ -138,8 +143,8 @@ impl Sizes {
         program: Compiled,
     ) -> Self {
         let Shape { inputs, features, .. } = program.shape;
-        let (cg, has_trend) = (matches!(gp.solver, Solver::Cg(_)), gp.mean == Mean::Linear);
-        Self { points, inputs, outputs, features, program: program.len, cg, has_trend }
+        let (method, has_trend) = (gp.solver.method(), gp.mean == Mean::Linear);
+        Self { points, inputs, outputs, features, program: program.len, method, has_trend }
     }
 
     pub const fn priors(self) -> usize {
@@ -149,12 +154,13 @@ impl Sizes {
     const fn model(self) -> usize {
         let per_point =
             padded(self.points).saturating_mul(self.features.saturating_add(self.outputs));
-        total(&[self.priors(), per_point, solver_len(self.points, self.cg), self.program])
+        total(&[self.priors(), per_point, self.method.data_len(self.points), self.program])
     }
 
     const fn unaligned(self, width: usize, panels: usize) -> usize {
-        let solver = if self.cg { 0 } else { panel_len(self.points, width).saturating_mul(panels) };
-        let work = larger(solver, variance_scratch_len(self.points, self.cg));
+        let panels = if self.method.has_factor() { panels } else { 0 };
+        let solver = panel_len(self.points, width).saturating_mul(panels);
+        let work = larger(solver, self.method.scratch_len(self.points));
         let centred = Centred::<f32>::memory_len(self.points, self.outputs);
         // The trend is found first, in memory that the rest then takes over.
         let trend = if self.has_trend { LeastSquares::scratch_len(self.inputs) } else { 0 };
@@ -179,7 +185,7 @@ impl Sizes {
             priors: (0..self.priors()).into(),
             features: next_part(end, padded(self.points) * self.features),
             weights: next_part(end, padded(self.points) * self.outputs),
-            solver: next_part(end, solver_len(self.points, self.cg)),
+            solver: next_part(end, self.method.data_len(self.points)),
             program: next_part(end, self.program),
         }
     }
@@ -214,6 +220,15 @@ impl Layout {
         self.features.end = self.features.start + padded(self.points) * self.shape.features;
         self.weights.end = self.weights.start + padded(self.points) * self.outputs;
         self.solver.end = self.solver.start + row_start(self.points);
+    }
+
+    /// Splits memory that has the parts in order, with no gap after the features.
+    pub fn divide<'m, T>(&self, memory: &'m mut [T]) -> [&'m mut [T]; 5] {
+        let (records, mut rest) = memory.split_at_mut(self.features.start);
+        let [tiles, weights, solver, code] =
+            [self.features, self.weights, self.solver, self.program]
+                .map(|part| take(&mut rest, part.iter().len()));
+        [&mut records[self.priors], tiles, weights, solver, code]
     }
 
     /// Every array.

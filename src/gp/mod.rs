@@ -13,31 +13,38 @@ mod joint;
 mod leave_one_out;
 mod memory;
 mod model;
+mod noise;
 mod posterior;
+mod prediction;
 mod prior;
 mod probes;
 mod repeats;
 mod settings;
+mod stages;
+mod summary;
 mod system;
 mod trend;
 
 pub(crate) use accuracy::SOLVE_MARGIN;
-pub(crate) use data::{Axes, Data, Noises, PointList};
+pub(crate) use data::{Data, PointList};
 pub use error::Error;
 pub use joint::Belief;
-#[cfg(feature = "alloc")]
-pub(crate) use memory::zeros;
-pub use memory::{Footprint, capacity};
-pub(crate) use memory::{Layout, next_part, program_bound, solver_len};
-pub use model::{FixedModel, Model, Prediction};
-pub(crate) use model::{Summary, borrow_scratch};
+pub use memory::{Footprint, capacity, capacity_all};
+pub(crate) use memory::{Layout, next_part, program_bound};
+pub(crate) use model::borrow_scratch;
+pub use model::{FixedModel, Model};
+pub use noise::Noise;
+use noise::Noises;
 pub(crate) use posterior::{Posterior, finite};
-#[cfg(feature = "alloc")]
-pub(crate) use prior::SCALE;
+pub use prediction::Prediction;
 pub(crate) use prior::{Prior, Priors, prior_len};
 pub(crate) use repeats::{Centred, Groups};
-pub use settings::{Gp, Mean, Noise, Solver};
+pub use settings::{Gp, Mean, Solver};
+pub(crate) use summary::Summary;
+pub use summary::VarianceMethod;
 pub(crate) use system::{Signal, Solution, System};
 pub(crate) use trend::LeastSquares;
+#[cfg(feature = "desktop")]
+pub(crate) use {batch::Embedded, prior::SCALE, system::Outcome};
 #[cfg(feature = "alloc")]
-pub(crate) use trend::UNDETERMINED;
+pub(crate) use {memory::zeros, trend::UNDETERMINED};

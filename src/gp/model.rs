@@ -1,11 +1,11 @@
 //! A fitted model, as its users see it.
 
-use crate::kernel::ALL_KERNELS;
 use core::fmt;
 
 use super::posterior::Posterior;
-use super::{Error, Layout, Solver, next_part};
-use crate::kernel::{Point, Points, Program, TARGETS};
+use super::{Error, Layout, Prediction, Solver, Summary, VarianceMethod, next_part};
+use crate::kernel::{ALL_KERNELS, Point, Points, Program, TARGETS};
+use crate::linalg::dot;
 use crate::num::{Real, SCRATCH_LIMIT, Simd, Slices, with_scratch};
 
 /// A fitted Gaussian process, in precision `T` and memory `M`: an array, a slice, a `Vec`, or a
@@ -15,7 +15,14 @@ use crate::num::{Real, SCRATCH_LIMIT, Simd, Slices, with_scratch};
 /// from the stack, in a frame that grows with the model to 1,024 numbers (4,096 with `std`). One
 /// that needs more uses the heap if there is one, and otherwise [`predict_in`](Self::predict_in).
 ///
-/// Calls that return one value are for a model of one target; [`target`](Self::target) gives one.
+/// # Names
+///
+/// | | one target | every target | with your own scratch |
+/// | --- | --- | --- | --- |
+/// | one point | [`mean`](Self::mean), [`predict`](Self::predict) | [`mean_all`](Self::mean_all), [`predict_all`](Self::predict_all) | [`predict_in`](Self::predict_in) |
+/// | many points, with `alloc` | `means`, `predictions` | the same calls | |
+///
+/// A model of several targets gives the model of one through [`target`](Self::target).
 ///
 /// # Accuracy
 ///
@@ -44,52 +51,6 @@ pub struct Model<T, M, const K: u32 = ALL_KERNELS> {
 /// # Ok::<(), Error>(())
 /// ```
 pub type FixedModel<T, const LEN: usize, const K: u32 = ALL_KERNELS> = Model<T, [T; LEN], K>;
-
-/// What a model knows apart from its arrays.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Summary<T> {
-    pub solver: Solver,
-    pub noise: T,
-    pub jitter: T,
-    pub log_likelihood: Option<T>,
-    pub standardized: bool,
-    /// Whether its points are a basis, whose factor is not that of K plus a diagonal.
-    pub is_compressed: bool,
-}
-
-/// The posterior at one point.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Prediction<T> {
-    /// The expected value.
-    pub mean: T,
-    /// The variance of the function itself. It is never negative.
-    pub variance: T,
-    /// The variance that noise adds to a new observation.
-    pub noise: T,
-}
-
-impl<T: Real> Prediction<T> {
-    /// The standard deviation of the function itself.
-    pub fn sd(self) -> T {
-        self.variance.root()
-    }
-
-    /// The variance of a new observation.
-    pub fn variance_obs(self) -> T {
-        self.variance + self.noise
-    }
-
-    /// The standard deviation of a new observation.
-    pub fn sd_obs(self) -> T {
-        self.variance_obs().root()
-    }
-
-    /// How many [`sd_obs`](Self::sd_obs) a reading is above the mean: standard normal if the model
-    /// is right, and so a score for anomalies.
-    pub fn surprise(self, reading: T) -> T {
-        (reading - self.mean) / self.sd_obs()
-    }
-}
 
 impl<T: Real, M, const K: u32> Model<T, M, K> {
     /// How many points it keeps: the rows that it was fitted to, less any merged repeats.
@@ -125,9 +86,22 @@ impl<T: Real, M, const K: u32> Model<T, M, K> {
         self.summary.log_likelihood
     }
 
-    /// The solver that fitted it, which also gives its variances.
+    /// How it finds a variance.
+    pub fn variance_method(&self) -> VarianceMethod {
+        self.summary.method
+    }
+
+    /// False for a model that is [mean-only](Self::mean_only).
+    pub fn has_variance(&self) -> bool {
+        self.summary.method != VarianceMethod::MeanOnly
+    }
+
+    /// The solver that would fit such a model again.
     pub fn solver(&self) -> Solver {
-        self.summary.solver
+        match self.summary.method {
+            VarianceMethod::Iteration(cg) => Solver::Cg(cg),
+            _ => Solver::Cholesky,
+        }
     }
 
     /// The same model, predicting with another instruction set.
@@ -141,7 +115,7 @@ impl<T: Real, M, const K: u32> Model<T, M, K> {
         Model { memory: self.memory, layout: self.layout, summary: self.summary, simd: self.simd }
     }
 
-    pub(super) fn with_memory<N>(self, memory: N) -> Model<T, N, K> {
+    pub(crate) fn with_memory<N>(self, memory: N) -> Model<T, N, K> {
         Model { memory, layout: self.layout, summary: self.summary, simd: self.simd }
     }
 }
@@ -154,6 +128,42 @@ impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
             posterior.embed(&point, query)?;
             let sum = posterior.sum(query, posterior.weights);
             posterior.finish_mean(posterior.only_prior()?, &point, sum)
+        })
+    }
+
+    /// Writes the mean of each target at one point, for little more than the cost of one.
+    /// After an error, `out` holds no answers.
+    ///
+    /// ```
+    /// use picogp::{Gp, Kernel};
+    ///
+    /// let kernel = Kernel::parse("rbf() + white(v=1e-6)")?;
+    /// let model = Gp::new(&kernel).fit::<f64>([0, 1], [[1, 10], [2, 20]])?;
+    /// let mut both = [0.0; 2];
+    /// model.mean_all(1, &mut both)?;
+    /// assert_eq!(both.map(f64::round), [2.0, 20.0]);
+    /// # Ok::<(), picogp::Error>(())
+    /// ```
+    pub fn mean_all(&self, point: impl Point, out: &mut [T]) -> Result<(), Error> {
+        /// The points that are taken at a time, so that the stack does not grow with them.
+        const BLOCK: usize = 64;
+        Error::check_length("means", self.targets(), out.len())?;
+        let posterior = self.posterior();
+        borrow_scratch(BLOCK + self.layout.shape.features, |scratch| {
+            let (room, query) = scratch.cut(BLOCK);
+            posterior.embed(&point, query)?;
+            out.fill(T::ZERO);
+            for first in (0..self.points()).step_by(BLOCK) {
+                let points = posterior.points.within(first..self.points().min(first + BLOCK));
+                let covariances = Posterior { points, ..posterior }.covariances(query, room);
+                for (sum, (_, weights)) in out.iter_mut().zip(posterior.targets()) {
+                    *sum += dot(self.simd, covariances, weights.part(first..));
+                }
+            }
+            for (mean, prior) in out.iter_mut().zip(posterior.priors().iter()) {
+                *mean = posterior.finish_mean(prior, &point, *mean)?;
+            }
+            Ok(())
         })
     }
 
@@ -244,7 +254,7 @@ impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
     }
 
     /// The posterior of one term's part of the function, with no prior mean and no noise.
-    /// It needs the Cholesky solver.
+    /// A model that iterates for its variances has no terms apart.
     ///
     /// ```
     /// use picogp::{Gp, Kernel};
@@ -268,6 +278,15 @@ impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
             ((start + code.start..start + code.end).into(), shape);
         (model.summary.noise, model.summary.log_likelihood) = (T::ZERO, None);
         Ok(model)
+    }
+
+    /// A model with the same means and without the factor, which is most of a model's size. Asking
+    /// it for a variance is [`Error::MeanOnly`].
+    pub fn mean_only(&self) -> Model<T, &[T], K> {
+        let mut model = self.borrowed();
+        (model.layout.solver, model.summary.method) =
+            (Default::default(), VarianceMethod::MeanOnly);
+        model
     }
 
     pub(crate) fn borrowed(&self) -> Model<T, &[T], K> {

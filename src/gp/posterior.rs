@@ -1,11 +1,11 @@
 //! The arithmetic of prediction, on a model borrowed from RAM or flash.
 
-use super::memory::variance_scratch_len;
 use super::prior::{Prior, Priors};
-use super::{Error, Model, Prediction, Solver, Summary};
-use crate::kernel::ALL_KERNELS;
-use crate::kernel::{CG, Line, Panel, Point, PointError, Points, Program, TARGETS, padded};
-use crate::linalg::{Cg, Factor, NotConverged, dot};
+use super::{Error, Prediction, Summary, VarianceMethod};
+use crate::kernel::{
+    ALL_KERNELS, CG, Line, Panel, Point, PointError, Points, Program, TARGETS, padded,
+};
+use crate::linalg::{Factor, dot};
 use crate::num::{Real, Simd, Slices, for_each_chunk, threads_for};
 
 /// K + noise, which is never stored.
@@ -18,50 +18,20 @@ pub struct Matrix<'a, T, const K: u32 = ALL_KERNELS> {
 }
 
 impl<T: Real, const K: u32> Matrix<'_, T, K> {
-    /// Solves for `x` by conjugate gradients, and returns the residual, which it tries to get below `aim`.
-    pub fn solve<'s>(
-        self,
-        cg: Cg,
-        b: &[T],
-        aim: T,
-        x: &mut [T],
-        scratch: &'s mut [T],
-    ) -> Result<&'s [T], NotConverged> {
-        let apply = |v: &[T], out: &mut [T]| {
-            kernel_sums(self.simd, self.program, (self.points, v), self.points, out);
-            for ((out, &noise), &v) in out.iter_mut().zip(self.noise).zip(v) {
-                *out += noise * v;
-            }
-        };
-        cg.solve(self.simd, &apply, (b, aim), x, scratch)
+    /// Writes its product with a vector.
+    pub fn apply(self, vector: &[T], out: &mut [T]) {
+        let Self { simd, program, points, noise } = self;
+        let (width, threads) =
+            (simd.width::<T>(), threads_for(program.cost(points.len, points.len)));
+        for_each_chunk(threads, out, width, |strip, out| {
+            let pairs = Panel { rows: points, lanes: points, first_lane: strip * width };
+            let sums = program.weighted_sums(simd, pairs, vector.part(..points.len));
+            out.iter_mut().zip(sums).for_each(|(out, sum)| *out = sum);
+        });
+        for ((out, &noise), &entry) in out.iter_mut().zip(noise).zip(vector) {
+            *out += noise * entry;
+        }
     }
-
-    fn explain<'s>(self, cg: Cg, k: &[T], work: &'s mut [T]) -> Result<Explained<'s, T>, Error> {
-        let (solution, work) = work.cut(self.points.len);
-        // The variance is off by up to the residual squared over the noise.
-        let aim = self.noise.iter().copied().fold(T::MAX, T::at_most) * T::from_f64(1e-3);
-        let residual = self.solve(cg, k, aim, solution, work)?;
-        // The second term leaves an error of the residual squared.
-        let variance = dot(self.simd, k, solution) + dot(self.simd, residual, solution);
-        Ok(Explained { variance, partner: solution })
-    }
-}
-
-/// `out[j] = Σᵢ weights[i]·k(sourceᵢ, targetⱼ)`.
-pub fn kernel_sums<T: Real, const K: u32>(
-    simd: Simd,
-    program: Program<'_, T, K>,
-    (sources, weights): (Points<'_, T>, &[T]),
-    targets: Points<'_, T>,
-    out: &mut [T],
-) {
-    let width = simd.width::<T>();
-    let threads = threads_for(program.cost(sources.len, targets.len));
-    for_each_chunk(threads, out, width, |strip, out| {
-        let pairs = Panel { rows: sources, lanes: targets, first_lane: strip * width };
-        let sums = program.weighted_sums(simd, pairs, weights.part(..sources.len));
-        out.iter_mut().zip(sums).for_each(|(out, sum)| *out = sum);
-    });
 }
 
 /// A model's parts.
@@ -75,30 +45,8 @@ pub struct Posterior<'a, T, const K: u32 = ALL_KERNELS> {
     /// For each target, a record and a padded vector.
     pub records: &'a [T],
     pub weights: &'a [T],
-    /// The packed factor, or for CG each point's noise. A mean-only model has nothing here.
+    /// What the [`VarianceMethod`] keeps.
     pub solver_data: &'a [T],
-}
-
-impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
-    /// The same means without the factor, which is most of a model's size. Asking it for a variance
-    /// is [`Error::MeanOnly`].
-    pub fn mean_only(&self) -> Model<T, &[T], K> {
-        let mut model = self.borrowed();
-        (model.layout.solver, model.summary) = (Default::default(), self.summary.for_mean_only());
-        model
-    }
-
-    /// False for a model that is [mean-only](Self::mean_only).
-    pub fn has_variance(&self) -> bool {
-        !self.layout.solver.is_empty()
-    }
-}
-
-impl<T> Summary<T> {
-    /// With no factor to read, every use of the solver's data goes through [`Posterior::explain`].
-    pub fn for_mean_only(self) -> Self {
-        Self { solver: Solver::Cg(Cg::default()), is_compressed: true, ..self }
-    }
 }
 
 /// What the training points say about one query, whose covariances with them are k.
@@ -111,10 +59,13 @@ pub struct Explained<'s, T> {
 }
 
 impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
-    /// In a way that lets the optimiser drop CG from a model that does not link it.
+    /// The summary's method, in a way that lets the optimiser drop CG from a model that does not link it.
     #[inline(always)]
-    pub fn solver(&self) -> Solver {
-        if K & CG == 0 { Solver::Cholesky } else { self.summary.solver }
+    pub fn method(&self) -> VarianceMethod {
+        match self.summary.method {
+            VarianceMethod::Iteration(_) if K & CG == 0 => VarianceMethod::MeanOnly,
+            method => method,
+        }
     }
 
     pub fn factor(&self) -> Factor<'a, T> {
@@ -146,9 +97,7 @@ impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
 
     /// The scratch for [`predict`](Self::predict).
     pub fn scratch_len(&self) -> usize {
-        let points = if self.solver_data.is_empty() { 0 } else { self.points.len };
-        variance_scratch_len(points, matches!(self.solver(), Solver::Cg(_)))
-            + self.program.shape.features
+        self.method().scratch_len(self.points.len) + self.program.shape.features
     }
 
     #[inline(always)]
@@ -173,7 +122,7 @@ impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
         scratch: &mut [T],
         out: &mut [Prediction<T>],
     ) -> Result<(), Error> {
-        if self.solver_data.is_empty() {
+        if matches!(self.method(), VarianceMethod::MeanOnly) {
             return Err(Error::MeanOnly);
         }
         let (k, scratch) = scratch.cut(padded(self.points.len));
@@ -205,14 +154,18 @@ impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
         k: &'s mut [T],
         work: &'s mut [T],
     ) -> Result<Explained<'s, T>, Error> {
-        match self.solver() {
-            _ if self.solver_data.is_empty() => Err(Error::MeanOnly),
-            Solver::Cholesky => {
+        match self.method() {
+            VarianceMethod::MeanOnly => Err(Error::MeanOnly),
+            VarianceMethod::Factor | VarianceMethod::Basis => {
                 Ok(Explained { variance: self.factor().whiten(self.simd, k), partner: k })
             }
-            Solver::Cg(cg) => {
+            VarianceMethod::Iteration(cg) => {
                 let Self { simd, program, points, solver_data: noise, .. } = *self;
-                Matrix { simd, program, points, noise }.explain(cg, k, work)
+                let apply =
+                    |v: &[T], out: &mut [T]| Matrix { simd, program, points, noise }.apply(v, out);
+                let least_noise = noise.iter().copied().fold(T::MAX, T::at_most);
+                let (variance, partner) = cg.explain(simd, &apply, k, least_noise, work)?;
+                Ok(Explained { variance, partner })
             }
         }
     }
@@ -220,9 +173,10 @@ impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
     /// k ← (K + noise)⁻¹k. Returns kᵀ(K + noise)⁻¹k.
     pub fn solve(&self, k: &mut [T], work: &mut [T]) -> Result<T, Error> {
         let variance = self.explain(k, work)?.variance;
-        match self.solver() {
-            Solver::Cholesky => self.factor().solve_upper(self.simd, k),
-            Solver::Cg(_) => k.copy_from_slice(&work[..k.len()]),
+        if self.method().has_factor() {
+            self.factor().solve_upper(self.simd, k);
+        } else {
+            k.copy_from_slice(&work[..k.len()]);
         }
         Ok(variance)
     }

@@ -5,7 +5,8 @@
 
 use core::f64::consts::TAU;
 
-use super::data::{Data, Noises, PointList};
+use super::Noises;
+use super::data::{Data, PointList};
 use super::prior::Priors;
 use crate::kernel::{Origin, Point, padded};
 use crate::num::{Real, take};
@@ -89,6 +90,12 @@ impl<'a> Groups<'a> {
     /// The first so many.
     pub fn first(&self, count: usize) -> Selection<'_> {
         Selection { groups: Some((self.of_row, &self.leaders[..count])), len: count }
+    }
+}
+
+impl<'a> From<Groups<'a>> for Selection<'a> {
+    fn from(groups: Groups<'a>) -> Self {
+        Self { len: groups.len(), groups: Some((groups.of_row, groups.leaders)) }
     }
 }
 

@@ -1,8 +1,7 @@
 //! What to fit, and how.
 
-use super::{Error, Noises};
-use crate::kernel::ALL_KERNELS;
-use crate::kernel::MAX_INPUTS;
+use super::{Error, Noise, Noises, VarianceMethod};
+use crate::kernel::{ALL_KERNELS, MAX_INPUTS};
 use crate::linalg::Cg;
 use crate::num::{Real, Simd};
 use crate::syntax::{Compiled, Expr, Kernel, compile};
@@ -107,17 +106,8 @@ impl<'a, const K: u32> Gp<'a, K> {
 
     /// The same settings, as the type that links [every kernel](crate::ALL_KERNELS).
     pub fn with_all_kernels(self) -> Gp<'a> {
-        let Self {
-            kernel,
-            noise,
-            mean,
-            solver,
-            jitter,
-            standardize,
-            merge_repeats,
-            own_scales,
-            simd,
-        } = self;
+        let Self { kernel, noise, mean, solver, jitter, standardize, simd, .. } = self;
+        let Self { merge_repeats, own_scales, .. } = self;
         Gp { kernel, noise, mean, solver, jitter, standardize, merge_repeats, own_scales, simd }
     }
 
@@ -133,69 +123,19 @@ impl<'a, const K: u32> Gp<'a, K> {
         Ok(compile::<T, K>(self.kernel, inputs, &(), &mut [])?)
     }
 
+    /// The noise variances of so many rows, checked.
+    pub(crate) fn noises<T: Real>(self, rows: usize) -> Result<Noises<'a, T>, Error> {
+        Noises::new(self.kernel.noise().unwrap_or(T::ZERO), self.noise, rows)
+    }
+
     pub(super) fn merges<T: Real>(self, noises: Noises<'_, T>) -> bool {
         self.merge_repeats && noises.least > T::ZERO
     }
 }
 
-/// The variance of the observations' noise.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Noise<'a> {
-    /// The same for all.
-    Same(f64),
-    /// One for each point.
-    EachF32(&'a [f32]),
-    /// One for each point.
-    EachF64(&'a [f64]),
-}
-
-impl From<f64> for Noise<'_> {
-    fn from(variance: f64) -> Self {
-        Self::Same(variance)
-    }
-}
-
-macro_rules! noise_from_lists {
-    ($($T:ty => $variant:ident),*) => {$(
-        impl<'a> From<&'a [$T]> for Noise<'a> {
-            fn from(variances: &'a [$T]) -> Self {
-                Self::$variant(variances)
-            }
-        }
-
-        impl<'a, const N: usize> From<&'a [$T; N]> for Noise<'a> {
-            fn from(variances: &'a [$T; N]) -> Self {
-                Self::$variant(variances)
-            }
-        }
-
-        #[cfg(feature = "alloc")]
-        impl<'a> From<&'a alloc::vec::Vec<$T>> for Noise<'a> {
-            fn from(variances: &'a alloc::vec::Vec<$T>) -> Self {
-                Self::$variant(variances)
-            }
-        }
-    )*};
-}
-
-noise_from_lists!(f32 => EachF32, f64 => EachF64);
-
-impl Noise<'_> {
-    /// How many points it is for, if it says.
-    pub(crate) fn points(self) -> Option<usize> {
-        match self {
-            Self::Same(_) => None,
-            Self::EachF32(each) => Some(each.len()),
-            Self::EachF64(each) => Some(each.len()),
-        }
-    }
-
-    pub(crate) fn at<T: Real>(self, point: usize) -> T {
-        match self {
-            Self::Same(variance) => T::from_f64(variance),
-            Self::EachF32(each) => T::from_f32(each[point]),
-            Self::EachF64(each) => T::from_f64(each[point]),
-        }
+impl<'a, const NODES: usize, const K: u32> From<&'a Kernel<NODES, K>> for Gp<'a> {
+    fn from(kernel: &'a Kernel<NODES, K>) -> Self {
+        Gp::new(kernel).with_all_kernels()
     }
 }
 
@@ -223,4 +163,14 @@ pub enum Solver {
     /// Matrix-free conjugate gradients: O(n) numbers, but a whole solve for each variance, and no
     /// likelihood. With a heap, `Gp::fit_large` gives such a model far sooner.
     Cg(Cg),
+}
+
+impl Solver {
+    /// How a model from this solver finds its variances.
+    pub(crate) const fn method(self) -> VarianceMethod {
+        match self {
+            Self::Cholesky => VarianceMethod::Factor,
+            Self::Cg(cg) => VarianceMethod::Iteration(cg),
+        }
+    }
 }

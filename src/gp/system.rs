@@ -1,10 +1,10 @@
-//! (K + noise)·α = y, solved by factorising, with jitter where it must be.
+//! (K + noise)·α = y, and the solvers that need no heap.
 
-use super::Error;
+use super::posterior::Matrix;
 use super::prior::Priors;
-use crate::kernel::ALL_KERNELS;
-use crate::kernel::{Panel, PointError, Points, Program, padded};
-use crate::linalg::{Factor, factorize, sum_of_sizes};
+use super::{Error, Solver};
+use crate::kernel::{ALL_KERNELS, Panel, PointError, Points, Program, padded};
+use crate::linalg::{Cg, Factor, dot, factorize, norm, sum_of_sizes};
 use crate::num::{Precision, Real, Simd};
 
 /// The kernel's variance over some points.
@@ -60,9 +60,52 @@ pub struct Solution<'a, T> {
     pub energies: &'a mut [T],
 }
 
+/// What a solver has to say, beside its solution.
+pub struct Outcome<T> {
+    pub jitter: T,
+    /// The largest residual that it left in any target.
+    pub residual: T,
+    pub log_determinant: Option<T>,
+}
+
 impl<T: Real, const K: u32> System<'_, T, K> {
-    /// Returns the least jitter that worked.
     pub fn solve(
+        &self,
+        solver: Solver,
+        may_jitter: bool,
+        to: &mut Solution<'_, T>,
+        scratch: &mut [T],
+    ) -> Result<Outcome<T>, Error> {
+        if let Solver::Cg(cg) = solver {
+            return self.iterate(cg, to, scratch);
+        }
+        let jitter = self.factorize(may_jitter, to, scratch)?;
+        let factor = Factor { packed: to.packed, order: self.points.len };
+        Ok(Outcome { jitter, residual: T::ZERO, log_determinant: Some(factor.log_determinant()) })
+    }
+
+    fn iterate(
+        &self,
+        cg: Cg,
+        to: &mut Solution<'_, T>,
+        scratch: &mut [T],
+    ) -> Result<Outcome<T>, Error> {
+        let Self { simd, program, points, noise, values, .. } = *self;
+        to.packed.copy_from_slice(noise);
+        to.weights.fill(T::ZERO);
+        let apply = |v: &[T], out: &mut [T]| Matrix { simd, program, points, noise }.apply(v, out);
+        let (len, mut residual) = (points.len, T::ZERO);
+        let targets = values.chunks(padded(len)).zip(to.weights.chunks_mut(padded(len)));
+        for ((b, x), energy) in targets.zip(&mut *to.energies) {
+            let left = cg.solve(simd, &apply, (&b[..len], T::MAX), &mut x[..len], scratch)?;
+            residual = residual.at_least(norm(simd, left));
+            *energy = dot(simd, b, x).abs();
+        }
+        Ok(Outcome { jitter: T::ZERO, residual, log_determinant: None })
+    }
+
+    /// Solves by Cholesky, and returns the least jitter that worked.
+    pub fn factorize(
         &self,
         may_jitter: bool,
         to: &mut Solution<'_, T>,

@@ -8,6 +8,7 @@ macro_rules! catalogue {
     ($d:tt $($(#[$doc:meta])* $kind:ident = $code:literal,)* ; $($case:ident = $case_code:literal,)*) => {
         /// A kernel of the language.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[cfg_attr(feature = "defmt", derive(defmt::Format))]
         #[non_exhaustive]
         pub enum Kind {
             $($(#[$doc])* $kind = $code,)*
@@ -117,7 +118,7 @@ impl Kind {
         set >> self as u32 & 1 == 1
     }
 
-    /// Itself if it is in the set `K`, in a way that lets the optimiser drop all the others.
+    /// The kernel, if it is in the set `K`, in a way that lets the optimiser drop all the others.
     #[inline(always)]
     pub(crate) fn linked<const K: u32>(self) -> Option<Self> {
         Self::from_code::<K>(self as usize)

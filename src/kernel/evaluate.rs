@@ -2,9 +2,9 @@
 
 use core::hint::black_box;
 
+use super::Arrangement;
 use super::catalogue::has_network;
 use super::networks::Network;
-use super::pairs::Arrangement;
 use super::program::Step;
 use super::{Formula, Kind, Mode, PRODUCTS, Program, with_formula};
 use crate::num::{
@@ -80,7 +80,7 @@ impl<T: Real> Sink<T> for Slot<'_, T> {
         let mut spare = rest.first().map(|&strip| [strip; N]);
         spare.iter_mut().flatten().zip(&*rest).for_each(|(to, from)| *to = *from);
         let mut index = first;
-        // Hidden, or the formula would be compiled for each of the two.
+        // Without `black_box` this loop would be unrolled, and the formula compiled twice.
         for places in black_box(&mut [blocks, spare.as_mut_slice()][..]) {
             for place in &mut **places {
                 let values = F::value(constants, pairs.block::<V, N>(zero, index));
@@ -203,7 +203,8 @@ impl<T: Real, const K: u32> Program<'_, T, K> {
         with_scratch(upper_len, |upper| self.run_steps(simd, (pairs, start), out, upper));
     }
 
-    /// The same, with `out` as slot 0.
+    /// Runs each step over a run of pairs, with `out` as slot 0. Unlike [`walk`](Self::walk), it fills
+    /// the slots in place.
     #[inline(always)]
     fn run_steps(
         &self,

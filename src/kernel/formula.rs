@@ -169,7 +169,7 @@ pub trait Formula {
         0
     }
 
-    /// How many features a point has, likewise.
+    /// How many features a point has. It may depend on the first [`LEADING`] constants.
     fn features<T: Real>(_constants: &[T], inputs: usize) -> usize {
         inputs
     }

@@ -1,6 +1,6 @@
 //! The gradient of a weighted sum of kernel values, by the query's inputs.
 
-use super::pairs::{Arrangement, Line};
+use super::{Arrangement, Line};
 use super::{Kind, Point, Program, Shape, Step, Tangent, embed_slopes, padded};
 use crate::num::{Dual, Real, Simd, WIDEST};
 

@@ -1,8 +1,8 @@
 //! The chain rule through a program's sums, products and powers.
 
+use super::Arrangement;
 use super::evaluate::combine;
-use super::pairs::Arrangement;
-use super::{MAX_SLOTS, Mode, Program, Shape, Step};
+use super::{Mode, Program, Shape, Step};
 use crate::num::{Real, Simd, powi};
 
 impl Shape {
@@ -34,18 +34,17 @@ impl<T: Real, const K: u32> Program<'_, T, K> {
         let (slots, influences) = tape.split_at_mut(self.shape.slots * len);
         slots[..len].fill(T::ZERO);
 
-        // The kernel steps whose values have gone into a slot are a run, which starts here.
-        let mut first_in = [0; MAX_SLOTS];
+        // The kernel steps whose values have gone into a slot are a run. The walk keeps its start.
         let mut seen = 0;
-        for step in self.steps() {
+        self.walk(|step, first_old, first_in_base| {
             let above = &mut slots[(step.slot() + 1) * len..];
             let mut first_new = seen;
             if step.kind().is_some() {
-                Self::evaluate_step(simd, &step, pairs, start, value);
+                Self::evaluate_step(simd, step, pairs, start, value);
                 influences[seen * len..][..len].copy_from_slice(weights);
                 seen += 1;
             } else {
-                first_new = first_in[step.slot() + 1];
+                first_new = first_in_base;
                 let power = step.power().max(1);
                 for (value, operand) in value.iter_mut().zip(above) {
                     let lower_power = step.scale() * powi(*operand, power - 1);
@@ -56,19 +55,15 @@ impl<T: Real, const K: u32> Program<'_, T, K> {
                 multiply_each(&mut influences[first_new * len..seen * len], derivative);
             }
             let slot = &mut slots[step.slot() * len..][..len];
-            match step.mode() {
-                Mode::Set => first_in[step.slot()] = first_new,
-                Mode::Add => {}
-                Mode::Multiply => {
-                    let first_old = first_in[step.slot()];
-                    multiply_each(&mut influences[first_old * len..first_new * len], value);
-                    multiply_each(&mut influences[first_new * len..seen * len], slot);
-                }
+            if step.mode() == Mode::Multiply {
+                multiply_each(&mut influences[first_old * len..first_new * len], value);
+                multiply_each(&mut influences[first_new * len..seen * len], slot);
             }
             slot.iter_mut()
                 .zip(&*value)
                 .for_each(|(old, &new)| *old = combine(step.mode(), *old, new));
-        }
+            if step.mode() == Mode::Set { first_new } else { first_old }
+        });
         kernels
             .zip(influences.chunks(len))
             .for_each(|((index, step), own)| visit(index, &step, own));

@@ -4,7 +4,7 @@
 use super::evaluate::combine;
 use super::fan::{Fan, Pair, Strided};
 use super::networks::Network;
-use super::{Arrangement, Formula, Kind, MAX_SLOTS, Mode, PRODUCTS, Program, Step, with_formula};
+use super::{Arrangement, Formula, Kind, Mode, PRODUCTS, Program, Step, with_formula};
 use crate::num::{Real, SMALL, powi};
 
 impl<T: Real, const K: u32> Program<'_, T, K> {
@@ -31,27 +31,21 @@ impl<T: Real, const K: u32> Program<'_, T, K> {
         self.interpret(|step, kind| step.value(kind, fan.pair(step.features())))
     }
 
-    /// Combines what `kernel` gives for each kernel step. Slots are set and folded in the order of
-    /// a stack.
+    /// Combines what `kernel` gives for each kernel step.
     #[inline(always)]
     fn interpret(&self, kernel: impl Fn(&Step<'_, T, K>, Kind) -> T) -> T {
-        let (mut top, mut below) = (T::ZERO, heapless::Vec::<T, MAX_SLOTS>::new());
-        for step in self.steps() {
-            let value = match step.kind() {
-                Some(kind) => kernel(&step, kind),
-                None if K & PRODUCTS == 0 => continue,
-                None => {
-                    let operand = core::mem::replace(&mut top, below.pop().unwrap_or_default());
-                    powi(operand, step.power())
-                }
-            };
-            let mode = if K & PRODUCTS == 0 { Mode::Add } else { step.mode() };
-            if mode == Mode::Set {
-                _ = below.push(top);
-            }
-            top = combine(mode, top, value * step.scale());
-        }
-        top
+        self.walk(
+            #[inline(always)]
+            |step, slot, base| {
+                let value = match step.kind() {
+                    Some(kind) => kernel(step, kind),
+                    None if K & PRODUCTS == 0 => return slot,
+                    None => powi(base, step.power()),
+                };
+                let mode = if K & PRODUCTS == 0 { Mode::Add } else { step.mode() };
+                combine(mode, slot, value * step.scale())
+            },
+        )
     }
 }
 

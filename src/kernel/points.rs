@@ -1,111 +1,19 @@
-//! The per-point stage: from inputs to features, stored in tiles.
-
-use core::fmt;
-use core::ops::Range;
+//! The per-point stage: checking a point, and turning its inputs into features.
 
 use super::catalogue::has_network;
-use super::fan::{Fan, Strided};
 use super::program::{Step, Steps};
-use super::{Column, Coordinate, Formula, Point, Program, Tiles, with_formula};
+use super::{
+    Column, Coordinate, Formula, Point, Points, Program, TILE, Tiles, padded, with_formula,
+};
 use crate::num::{Precision, Real, SMALL, Slices};
 
-/// Points are stored sixteen at a time, feature by feature, so that a SIMD load takes one feature
-/// of neighbouring points.
-pub const TILE: usize = 16;
-
-/// `points` rounded up to whole tiles.
-pub const fn padded(points: usize) -> usize {
-    points.saturating_add(TILE - 1) / TILE * TILE
-}
-
-/// The features of a list of points. The last tile is padded with zeros.
-#[derive(Clone, Copy)]
-pub struct Points<'a, T> {
-    rows: &'a [[T; TILE]],
-    /// The rows from one tile to the next.
-    stride: usize,
-    features: usize,
-    pub len: usize,
-}
-
-impl<'a, T: Real> Points<'a, T> {
-    #[inline(always)]
-    pub fn new(tiles: &'a [T], features: usize, len: usize) -> Self {
-        Self { rows: tiles.as_chunks().0, stride: features, features, len }
-    }
-
-    /// The points in a range that starts a tile.
-    #[cfg(feature = "alloc")]
-    pub fn within(self, range: Range<usize>) -> Self {
-        Self { rows: &self.rows[range.start / TILE * self.stride..], len: range.len(), ..self }
-    }
-
-    /// Only so many features, from `first` on, of each point.
-    #[inline(always)]
-    pub(super) fn narrow(self, first: usize, features: usize) -> Self {
-        Self { rows: self.rows.get(first..).unwrap_or_default(), features, ..self }
-    }
-
-    /// Itself, or with one feature of zero in place of none.
-    #[inline(always)]
-    pub(super) fn or_zero(self) -> Self {
-        let zero = Self { rows: core::slice::from_ref(T::ZEROS), stride: 0, ..self };
-        Self { features: self.features.max(1), ..if self.features == 0 { zero } else { self } }
-    }
-
-    /// A row for each feature of the points `index·16..`.
-    #[inline(always)]
-    pub fn tile(self, index: usize) -> &'a [[T; TILE]] {
-        self.rows.part(index * self.stride..index * self.stride + self.features)
-    }
-
-    /// The features of one point, each followed by those of the rest of its tile. Past the last
-    /// point they are the first's.
-    pub fn strided(&self, index: usize) -> Strided<'a, T> {
-        let index = if index < self.len { index } else { 0 };
-        let first = index / TILE * TILE * self.stride + index % TILE;
-        Strided { numbers: self.rows.as_flattened().get(first..).unwrap_or_default(), stride: TILE }
-    }
-
-    /// The strip from point `first` on, against another point.
-    pub(super) fn fan(&self, first: usize, point: Strided<'a, T>) -> Fan<'a, T> {
-        let lanes = self.len.saturating_sub(first);
-        Fan { strip: self.strided(first), point, features: self.features, lanes }
-    }
-
-    /// The largest size of these features in any point.
-    fn largest(self, features: Range<usize>) -> T {
-        let mut lanes = [T::ZERO; if cfg!(feature = "std") { TILE } else { 1 }];
-        for tile in 0..padded(self.len) / TILE {
-            for row in
-                features.clone().map_while(|feature| self.rows.get(tile * self.stride + feature))
-            {
-                for run in row.chunks_exact(lanes.len()) {
-                    lanes.iter_mut().zip(run).for_each(|(most, x)| *most = most.at_least(x.abs()));
-                }
-            }
-        }
-        lanes.into_iter().reduce(T::at_least).unwrap_or_default()
-    }
-
-    /// Writes the features of one point, in any precision.
-    pub fn copy<U: Real>(&self, index: usize, features: &mut [U]) {
-        let point = self.strided(index);
-        (0..).zip(features).for_each(|(feature, to)| *to = point.get(feature).to_precision());
-    }
-
-    /// The features of one point.
-    #[inline(always)]
-    pub fn features_of(self, index: usize) -> impl Iterator<Item = T> + Clone {
-        self.tile(index / TILE).iter().map(move |row| row[index % TILE])
-    }
-}
-
 /// Why a point cannot be used.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum PointError {
     /// It has the wrong number of inputs.
+    #[error("expected {expected} inputs, found {found}")]
     Dimension {
         /// How many the model takes.
         expected: usize,
@@ -113,11 +21,13 @@ pub enum PointError {
         found: usize,
     },
     /// An input is NaN or infinite.
+    #[error("input {input} is NaN or infinite")]
     NotFinite {
         /// Which, from 0.
         input: usize,
     },
     /// An input that counts a ragged sequence's steps is not a whole number in range.
+    #[error("input {input} counts the steps in use, so it must be a whole number from 0 to {most}")]
     Steps {
         /// Which, from 0.
         input: usize,
@@ -125,32 +35,12 @@ pub enum PointError {
         most: usize,
     },
     /// The kernel's value there is too large for this precision.
+    #[error(
+        "the kernel overflows {0}; standardize the inputs, \
+         or lower its factors, powers, `w` or `depth`"
+    )]
     Overflow(Precision),
 }
-
-impl fmt::Display for PointError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Dimension { expected, found } => {
-                write!(f, "expected {expected} inputs, found {found}")
-            }
-            Self::NotFinite { input } => write!(f, "input {input} is NaN or infinite"),
-            Self::Steps { input, most } => {
-                write!(
-                    f,
-                    "input {input} counts the steps in use, so it must be a whole number from 0 to {most}"
-                )
-            }
-            Self::Overflow(precision) => write!(
-                f,
-                "the kernel overflows {precision}; standardize the inputs, \
-                 or lower its factors, powers, `w` or `depth`"
-            ),
-        }
-    }
-}
-
-impl core::error::Error for PointError {}
 
 /// How far rounding may have moved points, in length scales.
 #[derive(Clone, Copy, Default)]
@@ -213,7 +103,7 @@ impl<T: Real, const K: u32> Step<'_, T, K> {
         self.scaled_inputs(point).fold(T::ZERO, |reach, input| reach.at_least(input.abs()))
     }
 
-    /// Its kernel's (is it stationary, are its inputs its features).
+    /// Whether its kernel is stationary, and whether its features are just its scaled inputs.
     pub(super) fn traits(&self) -> (bool, bool) {
         let traits = |kind| with_formula!(kind, F => (F::STATIONARY, F::INPUTS_ARE_FEATURES));
         self.kind().map_or((false, false), traits)
@@ -247,14 +137,14 @@ impl<'a, T: Real, const K: u32> Program<'a, T, K> {
         self.counts().any(|(column, _)| column.input == input)
     }
 
-    /// [`check_point`], and that any count of steps is one.
+    /// Checks a point's inputs, and any count of steps among them.
     #[cfg_attr(not(small), inline(always))]
     pub fn check(&self, point: &impl Point) -> Result<(), PointError> {
         check_point(self.shape.inputs, point)?;
         self.check_counts(point)
     }
 
-    /// The second half of that.
+    /// Checks that each input which counts a sequence's steps is a whole number in range.
     #[inline(always)]
     pub fn check_counts(&self, point: &impl Point) -> Result<(), PointError> {
         self.counts().try_for_each(|(column, most)| {
@@ -284,7 +174,7 @@ impl<'a, T: Real, const K: u32> Program<'a, T, K> {
         }
     }
 
-    /// Both of those.
+    /// Checks a point, and works out its features.
     #[cfg_attr(not(small), inline(always))]
     pub fn check_and_embed(
         &self,

@@ -3,10 +3,11 @@
 //! It is a list of steps, each a [`Header`], its constants and a [`Column`] for each input that it
 //! sees. A step works out a value and sets, adds to or multiplies a slot. The result is in slot 0.
 
-use crate::kernel::ALL_KERNELS;
 use core::ops::Range;
 
-use super::{Coordinate, Formula, Kind, LEADING, Network, Origin, Point, with_formula};
+use super::{
+    ALL_KERNELS, Coordinate, Formula, Kind, LEADING, Network, Origin, PRODUCTS, Point, with_formula,
+};
 use crate::num::{Real, SCRATCH_LIMIT};
 
 /// The most inputs in a point.
@@ -233,6 +234,27 @@ impl<'a, T: Real, const K: u32> Program<'a, T, K> {
     #[inline(always)]
     pub fn steps(&self) -> Steps<'a, T, K> {
         Steps { code: self.code, first_feature: self.shape.first_feature }
+    }
+
+    /// Runs the program on values of any kind, such as numbers, intervals or lists of terms.
+    ///
+    /// `apply(step, slot, base)` gives the slot's new value. `slot` is its value so far, or the
+    /// default if the step sets it, and `base` is what a fold raises to its power.
+    #[inline(always)]
+    pub fn walk<V: Default>(&self, mut apply: impl FnMut(&Step<'a, T, K>, V, V) -> V) -> V {
+        // Slots are set and folded in the order of a stack.
+        let (mut top, mut below) = (V::default(), heapless::Vec::<V, MAX_SLOTS>::new());
+        for step in self.steps() {
+            let mut base = V::default();
+            if K & PRODUCTS != 0 && step.kind().is_none() {
+                base = core::mem::replace(&mut top, below.pop().unwrap_or_default());
+            }
+            if K & PRODUCTS != 0 && step.mode() == Mode::Set {
+                _ = below.push(core::mem::take(&mut top));
+            }
+            top = apply(&step, top, base);
+        }
+        top
     }
 
     /// How many terms it is the sum of.

@@ -5,8 +5,9 @@
 
 use core::ops::Range;
 
+use super::Arrangement;
 use super::networks::Network;
-use super::pairs::{Arrangement, Pairs};
+use super::pairs::Pairs;
 use super::{Formula, Point, Step, with_formula};
 use crate::num::{Dual, Lanes, Many, Number, Plain, Real, SMALL, Simd, dispatch, repeat, unroll};
 

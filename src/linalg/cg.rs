@@ -1,8 +1,6 @@
 //! Conjugate gradients over any symmetric positive definite operator.
 
-use core::fmt;
-
-use super::{copy, dot, norm};
+use super::{add_multiple, copy, dot, norm};
 use crate::num::{Precision, Real, Simd, Slices, keep_rolled};
 
 /// When conjugate gradients stop. Residuals are relative to the right-hand side.
@@ -22,12 +20,14 @@ pub struct Cg {
 
 impl Default for Cg {
     fn default() -> Self {
-        Self { tolerance: None, max_iterations: 10_000 }
+        Self::DEFAULT
     }
 }
 
 /// Conjugate gradients stopped above their tolerance.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[error("CG did not converge: relative residual {residual:.1e} after {iterations} steps")]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct NotConverged {
     /// The iterations that were run.
     pub iterations: u32,
@@ -35,18 +35,45 @@ pub struct NotConverged {
     pub residual: f64,
 }
 
-impl fmt::Display for NotConverged {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { iterations, residual } = self;
-        write!(f, "CG did not converge: relative residual {residual:.1e} after {iterations} steps")
-    }
-}
-
-impl core::error::Error for NotConverged {}
-
 impl Cg {
     /// The vectors of scratch that [`Cg::solve`] needs.
     pub(crate) const SCRATCH_VECTORS: usize = 3;
+
+    pub(crate) const DEFAULT: Self = Self { tolerance: None, max_iterations: 10_000 };
+    /// The residual that a variance's solve aims for, over the least noise. The variance is then
+    /// off by at most the residual squared over the noise.
+    pub(crate) const VARIANCE_AIM: f64 = 1e-3;
+
+    /// Its settings, as files and macros hold them.
+    pub(crate) fn to_words(self) -> [u64; 2] {
+        [self.tolerance.map_or(0, f64::to_bits), self.max_iterations.into()]
+    }
+
+    pub(crate) const fn from_words([bits, most]: [u64; 2]) -> Self {
+        let tolerance = if bits == 0 { None } else { Some(f64::from_bits(bits)) };
+        Self { tolerance, max_iterations: most as u32 }
+    }
+
+    /// kᵀA⁻¹k, which is the variance that the training points explain, and A⁻¹k. `scratch` has one
+    /// vector more than for a [solve](Self::solve).
+    pub(crate) fn explain<'s, T: Real>(
+        self,
+        simd: Simd,
+        apply: &dyn Fn(&[T], &mut [T]),
+        k: &[T],
+        least_noise: T,
+        scratch: &'s mut [T],
+    ) -> Result<(T, &'s [T]), NotConverged> {
+        let (solution, scratch) = scratch.cut(k.len());
+        let aim = least_noise * T::from_f64(Self::VARIANCE_AIM);
+        let residual = self.solve(simd, apply, (k, aim), solution, scratch)?;
+        Ok((Self::explained(simd, k, solution, residual), solution))
+    }
+
+    /// kᵀA⁻¹k from an inexact solution. The second term leaves an error of the residual squared.
+    pub(crate) fn explained<T: Real>(simd: Simd, k: &[T], solution: &[T], residual: &[T]) -> T {
+        dot(simd, k, solution) + dot(simd, residual, solution)
+    }
 
     pub(crate) fn is_valid(self) -> bool {
         self.tolerance.is_none_or(|tolerance| 0.0 < tolerance && tolerance < 1.0)
@@ -123,13 +150,6 @@ impl Cg {
 fn scale<T: Real>(x: &mut [T], factor: T) {
     for value in x {
         *value *= factor;
-        keep_rolled();
-    }
-}
-
-fn add_multiple<T: Real>(x: &mut [T], factor: T, other: &[T]) {
-    for (value, &other) in x.iter_mut().zip(other) {
-        *value += factor * other;
         keep_rolled();
     }
 }

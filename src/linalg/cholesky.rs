@@ -3,7 +3,6 @@
 //! Left of the diagonal, a new row of L is L⁻¹ times that row of A. So A is never stored: the
 //! caller writes a few of its rows into a panel, which is solved and appended to the factor.
 
-use core::fmt;
 use core::ops::Range;
 
 use super::{Factor, Panels, Strips, panel_len, row_start};
@@ -12,22 +11,15 @@ use crate::num::{
 };
 
 /// A matrix was not positive definite, as far as the precision can tell.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[error("the kernel matrix is not positive definite (pivot {pivot:.1e} at point {row})")]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct NotPositiveDefinite {
     /// The row, from 0, that the rows before it left no variance in.
     pub row: usize,
     /// The variance that was left.
     pub pivot: f64,
 }
-
-impl fmt::Display for NotPositiveDefinite {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { row, pivot } = self;
-        write!(f, "the kernel matrix is not positive definite (pivot {pivot:.1e} at point {row})")
-    }
-}
-
-impl core::error::Error for NotPositiveDefinite {}
 
 /// Writes the factor of A into `packed`.
 ///

@@ -2,7 +2,7 @@
 
 use super::vector::dots;
 use crate::num::{
-    FEW_POINTERS, Lanes, PORTABLE_WIDTH, Real, Simd, Slices, dispatch, repeat, unroll,
+    FEW_POINTERS, Lanes, PORTABLE_WIDTH, Real, Simd, Slices, dispatch, in_range, repeat, unroll,
 };
 
 /// The numbers in a packed triangle of `order` rows. It saturates rather than wraps.
@@ -32,7 +32,7 @@ impl<'a, T: Real> Factor<'a, T> {
         self.packed.part(row_start(i)..).part(..i + 1)
     }
 
-    /// The same, as its last entry and those before.
+    /// Row `i`, as its last entry and those before.
     #[inline(always)]
     pub fn row_parts(self, i: usize) -> Option<(&'a T, &'a [T])> {
         let (row, rest) = self.packed.get(row_start(i)..)?.split_at_checked(i)?;
@@ -88,15 +88,15 @@ impl<'a, T: Real> Factor<'a, T> {
     #[inline(never)]
     pub fn whiten(self, simd: Simd, x: &mut [T]) -> T {
         if const { FEW_POINTERS } {
-            return self.whiten_by_columns(x).unwrap_or_default();
+            return in_range(self.whiten_by_columns(x));
         }
         dispatch!(simd, T, |zero, rows = R| {
             let (mut rest, mut energy, grouped) = (self.packed, T::ZERO, self.order / R * R);
             for group in 0..grouped / R {
-                forward::<T, _, R>(zero, &mut rest, R * group, x, &mut energy);
+                in_range(forward::<T, _, R>(zero, &mut rest, R * group, x, &mut energy));
             }
             for row in grouped..self.order {
-                forward::<T, _, 1>(zero, &mut rest, row, x, &mut energy);
+                in_range(forward::<T, _, 1>(zero, &mut rest, row, x, &mut energy));
             }
             energy
         })
@@ -106,16 +106,16 @@ impl<'a, T: Real> Factor<'a, T> {
     #[inline(never)]
     pub fn solve_upper(self, simd: Simd, x: &mut [T]) {
         if const { FEW_POINTERS } {
-            return self.solve_upper_by_columns(x).unwrap_or_default();
+            return in_range(self.solve_upper_by_columns(x));
         }
-        let Some(mut rest) = self.packed.get(..row_start(self.order)) else { return };
+        let mut rest = self.packed.part(..row_start(self.order));
         dispatch!(simd, T, |zero, rows = R| {
             let grouped = self.order / R * R;
             for row in (grouped..self.order).rev() {
-                backward::<T, _, 1>(zero, &mut rest, row, x);
+                in_range(backward::<T, _, 1>(zero, &mut rest, row, x));
             }
             for group in (0..grouped / R).rev() {
-                backward::<T, _, R>(zero.part(), &mut rest, R * group, x);
+                in_range(backward::<T, _, R>(zero.part(), &mut rest, R * group, x));
             }
         })
     }

@@ -25,7 +25,7 @@ impl<T: Real> Panels<'_, T> {
         self.solve_lower_from(simd, factor, 0, rows);
     }
 
-    /// The same for panels that leave out their first `top` strips, which are zero.
+    /// Solves by L for panels that leave out their first `top` strips, which are zero.
     #[inline(never)]
     pub(super) fn solve_lower_from(
         self,

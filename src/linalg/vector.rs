@@ -1,6 +1,6 @@
 //! Sums over vectors.
 
-use crate::num::{Lanes, Many, Number, Real, SMALL, Simd, dispatch, repeat, unroll};
+use crate::num::{Lanes, Many, Number, Real, SMALL, Simd, dispatch, keep_rolled, repeat, unroll};
 
 /// The dot products of `x` with each of `rows`, which are at least as long.
 #[inline(always)]
@@ -58,4 +58,18 @@ pub fn sum_of_sizes<T: Real>(x: &[T]) -> T {
     let zero = Many([T::ZERO; 4]);
     let sum = fours.iter().fold(zero, |sum, four| sum + Many(*four).abs()).sum();
     rest.iter().fold(sum, |sum, value| sum + value.abs())
+}
+
+/// x ← x + factor·other, over the shorter of the two.
+#[inline(always)]
+pub fn add_multiple<T: Real>(x: &mut [T], factor: T, other: &[T]) {
+    for (value, &other) in x.iter_mut().zip(other) {
+        *value += factor * other;
+        keep_rolled();
+    }
+}
+
+/// The place of the first of the largest values, and that value.
+pub fn largest<T: Real>(values: impl Iterator<Item = T>) -> (usize, T) {
+    values.enumerate().fold((0, -T::MAX), |best, next| if next.1 > best.1 { next } else { best })
 }

@@ -157,9 +157,9 @@ pub trait Scalar: Smooth {
     fn real(self) -> Self::Real;
     /// cos 2πt and sin 2πt.
     fn cos_sin_turns(self) -> (Self, Self);
-    /// The same numbers, unless they have slopes.
+    /// The numbers as plain floats, unless they have slopes.
     fn plain(numbers: &[Self]) -> Option<&[Self::Real]>;
-    /// The same, to be written.
+    /// The numbers as plain floats to be written, unless they have slopes.
     fn plain_mut(numbers: &mut [Self]) -> Option<&mut [Self::Real]>;
 
     /// A whole number.

@@ -2,7 +2,7 @@
 
 use core::ops::{Add, Div, Mul, Sub};
 
-use super::{FEW_POINTERS, Real, SMALL};
+use super::{CLAMPS, FEW_POINTERS, Real};
 
 /// One or more floats, operated on side by side.
 ///
@@ -51,7 +51,7 @@ pub trait Lanes: Plain {
 
     /// As many whole strips as `numbers` holds.
     fn strips(self, numbers: &[Self::Real]) -> &[Self::Array];
-    /// The same, to be written.
+    /// The whole strips in some numbers, to be written.
     fn strips_mut(self, numbers: &mut [Self::Real]) -> &mut [Self::Array];
     /// Reads a strip.
     fn load(self, from: &Self::Array) -> Self;
@@ -65,13 +65,13 @@ pub trait Lanes: Plain {
     /// Reads one of some strips; see [`Slices`](super::Slices).
     #[inline(always)]
     fn read(self, strips: &[Self::Array], index: usize) -> Self {
-        if SMALL && index >= strips.len() { self } else { self.load(&strips[index]) }
+        if CLAMPS && index >= strips.len() { self } else { self.load(&strips[index]) }
     }
 
     /// Writes one.
     #[inline(always)]
     fn write(self, strips: &mut [Self::Array], index: usize) {
-        if !SMALL || index < strips.len() {
+        if !CLAMPS || index < strips.len() {
             self.store(&mut strips[index]);
         }
     }
@@ -137,7 +137,7 @@ macro_rules! unroll {
 }
 pub(crate) use unroll;
 
-/// `[value; N]` for at most 8, without the loop that would likewise keep it out of registers.
+/// `[value; N]` for at most 8, without the loop that would keep it out of registers.
 #[inline(always)]
 pub fn repeat<V: Copy, const N: usize>(value: V) -> [V; N] {
     const { assert!(N <= 8) };

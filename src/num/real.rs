@@ -7,6 +7,7 @@ use super::{Lanes, Number, Part, Plain, sqrt};
 
 /// Which float type a model computes in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub enum Precision {
     /// `f32`.
     F32,
@@ -71,14 +72,14 @@ pub trait Real:
     fn from_f32(value: f32) -> Self;
     /// The nearest value to `count`.
     fn from_count(count: usize) -> Self;
-    /// The same value.
+    /// The value as an `f64`, which is exact.
     fn to_f64(self) -> f64;
     /// The whole part, clamped to `0..=i32::MAX`.
     fn to_count(self) -> usize;
     /// The float whose bits are `word`, which is how a run of floats holds a whole number.
     #[doc(hidden)]
     fn from_word(word: usize) -> Self;
-    /// The reverse.
+    /// The whole number that [`from_word`](Self::from_word) stored.
     #[doc(hidden)]
     fn to_word(self) -> usize;
     /// Neither infinite nor NaN.

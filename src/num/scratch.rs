@@ -26,7 +26,7 @@ struct Frame<T, const N: usize>([T; N]);
 
 #[inline(never)]
 fn in_frame<T: Pod, const N: usize>(len: usize, job: &mut dyn FnMut(&mut [T])) {
-    // Hidden, the zeros are plain stores, which beat the `memset` of bare metal.
+    // `black_box` makes the zeros plain stores, which beat the `memset` of bare metal.
     let mut frame =
         Frame([if FEW_POINTERS && N > 8 { black_box(T::zeroed()) } else { T::zeroed() }; N]);
     job(head(&mut frame.0, len));

@@ -4,7 +4,7 @@ use core::fmt;
 
 use super::Real;
 
-/// Whether this is firmware built for size. Its loops take one number at a time.
+/// Whether this is a build for size, with the `small` feature. Its loops take one number at a time.
 pub const SMALL: bool = cfg!(small);
 /// Whether this is a build for speed on a processor with many more float registers than it has
 /// for pointers.
@@ -16,9 +16,9 @@ pub const PORTABLE_BLOCK: usize = if cfg!(helium) { PORTABLE_WIDTH } else { ABRE
 /// The strips that loops take side by side, to hide latency. A panel has a whole number of these.
 pub const ABREAST: usize = if SMALL { 1 } else { 2 };
 /// The most lanes in a strip that this build can choose.
-pub const WIDEST: usize = if cfg!(feature = "std") { 16 } else { PORTABLE_WIDTH };
+pub const WIDEST: usize = if cfg!(simd) { 16 } else { PORTABLE_WIDTH };
 
-/// An instruction set that this CPU has. Without the `std` feature there is only the portable one.
+/// An instruction set that this CPU has. Without the `std` feature, or with `small`, there is only the portable one.
 ///
 /// ```
 /// for simd in picogp::Simd::available() {
@@ -31,11 +31,11 @@ pub struct Simd(pub(crate) Level);
 #[derive(Clone, Copy, Debug)]
 pub enum Level {
     Portable,
-    #[cfg(all(feature = "std", target_arch = "x86_64"))]
+    #[cfg(avx)]
     Avx2(fearless_simd::Avx2),
-    #[cfg(all(feature = "std", target_arch = "x86_64"))]
+    #[cfg(avx)]
     Avx512(fearless_simd::Avx512),
-    #[cfg(all(feature = "std", target_arch = "aarch64"))]
+    #[cfg(neon)]
     Neon(fearless_simd::Neon),
 }
 
@@ -47,11 +47,11 @@ impl Simd {
     pub fn available() -> impl Iterator<Item = Self> {
         [
             Some(Level::Portable),
-            #[cfg(all(feature = "std", target_arch = "x86_64"))]
+            #[cfg(avx)]
             fearless_simd::Level::new().as_avx2().map(Level::Avx2),
-            #[cfg(all(feature = "std", target_arch = "x86_64"))]
+            #[cfg(avx)]
             fearless_simd::Level::new().as_avx512().map(Level::Avx512),
-            #[cfg(all(feature = "std", target_arch = "aarch64"))]
+            #[cfg(neon)]
             fearless_simd::Level::new().as_neon().map(Level::Neon),
         ]
         .into_iter()
@@ -76,11 +76,11 @@ impl fmt::Display for Simd {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self.0 {
             Level::Portable => "portable",
-            #[cfg(all(feature = "std", target_arch = "x86_64"))]
+            #[cfg(avx)]
             Level::Avx2(_) => "avx2",
-            #[cfg(all(feature = "std", target_arch = "x86_64"))]
+            #[cfg(avx)]
             Level::Avx512(_) => "avx512",
-            #[cfg(all(feature = "std", target_arch = "aarch64"))]
+            #[cfg(neon)]
             Level::Neon(_) => "neon",
         })
     }
@@ -100,19 +100,19 @@ macro_rules! dispatch {
                 let $zero = $crate::num::Many($crate::num::repeat::<_, { $crate::num::PORTABLE_WIDTH }>(<$T>::ZERO));
                 $body
             }
-            #[cfg(all(feature = "std", target_arch = "x86_64"))]
+            #[cfg(avx)]
             $crate::num::Level::Avx2(cpu) => {
                 $(const $rows: usize = 4;)?
                 $(const $block: usize = 4;)?
                 dispatch!(@on cpu, $zero = <$T>::cache_line(cpu), $body)
             }
-            #[cfg(all(feature = "std", target_arch = "x86_64"))]
+            #[cfg(avx)]
             $crate::num::Level::Avx512(cpu) => {
                 $(const $rows: usize = 8;)?
                 $(const $block: usize = 4;)?
                 dispatch!(@on cpu, $zero = <$T>::sixteen(cpu), $body)
             }
-            #[cfg(all(feature = "std", target_arch = "aarch64"))]
+            #[cfg(neon)]
             $crate::num::Level::Neon(cpu) => {
                 $(const $rows: usize = 4;)?
                 $(const $block: usize = 4;)?
@@ -132,14 +132,14 @@ pub(crate) use dispatch;
 /// The SIMD types that hold a float.
 pub trait Vectors: Sized {
     /// 64 bytes of zeros.
-    #[cfg(feature = "std")]
+    #[cfg(simd)]
     fn cache_line<S: fearless_simd::Simd>(cpu: S) -> impl super::Lanes<Real = Self>;
     /// Sixteen zeros.
-    #[cfg(feature = "std")]
+    #[cfg(simd)]
     fn sixteen<S: fearless_simd::Simd>(cpu: S) -> impl super::Lanes<Real = Self>;
 }
 
-#[cfg(not(feature = "std"))]
+#[cfg(not(simd))]
 impl Vectors for f32 {}
-#[cfg(not(feature = "std"))]
+#[cfg(not(simd))]
 impl Vectors for f64 {}

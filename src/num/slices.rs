@@ -1,11 +1,22 @@
 //! Slicing that a [small](super::SMALL) build can prove never panics.
 //!
 //! The library's own sizes keep every index in range. A fast build leaves the bounds checks in,
-//! because the optimiser learns lengths from them. A small one clamps instead, and so links no panic.
+//! because the optimiser learns lengths from them. A small one clamps instead, and so links no
+//! panic, unless it has debug assertions.
 
 use core::slice::SliceIndex;
 
 use super::SMALL;
+
+/// Whether an index that is out of range is clamped, where it would otherwise panic.
+pub const CLAMPS: bool = SMALL && !cfg!(debug_assertions);
+
+/// The result of a loop that gives up where an index would be out of range.
+#[inline(always)]
+pub fn in_range<T: Default>(result: Option<T>) -> T {
+    debug_assert!(result.is_some(), "an index is out of range");
+    result.unwrap_or_default()
+}
 
 pub trait Slices<T> {
     /// `&self[range]`.
@@ -25,17 +36,17 @@ pub trait Slices<T> {
 impl<T> Slices<T> for [T] {
     #[inline(always)]
     fn part(&self, range: impl SliceIndex<[T], Output = [T]>) -> &[T] {
-        if SMALL { self.get(range).unwrap_or_default() } else { &self[range] }
+        if CLAMPS { self.get(range).unwrap_or_default() } else { &self[range] }
     }
 
     #[inline(always)]
     fn part_mut(&mut self, range: impl SliceIndex<[T], Output = [T]>) -> &mut [T] {
-        if SMALL { self.get_mut(range).unwrap_or_default() } else { &mut self[range] }
+        if CLAMPS { self.get_mut(range).unwrap_or_default() } else { &mut self[range] }
     }
 
     #[inline(always)]
     fn cut(&mut self, middle: usize) -> (&mut [T], &mut [T]) {
-        if SMALL {
+        if CLAMPS {
             self.split_at_mut_checked(middle).unwrap_or_default()
         } else {
             self.split_at_mut(middle)
@@ -47,12 +58,12 @@ impl<T> Slices<T> for [T] {
     where
         T: Copy,
     {
-        if SMALL && index >= self.len() { otherwise } else { self[index] }
+        if CLAMPS && index >= self.len() { otherwise } else { self[index] }
     }
 
     #[inline(always)]
     fn set(&mut self, index: usize, value: T) {
-        if !SMALL || index < self.len() {
+        if !CLAMPS || index < self.len() {
             self[index] = value;
         }
     }

@@ -7,7 +7,7 @@
 use core::num::NonZero;
 
 use super::accuracy::{Refusal, Strain};
-use super::learner::Algorithm;
+use super::algorithm::Algorithm;
 use super::sample::Sample;
 use super::start::{Load, Source};
 use super::state::{Plan, STRIKES, State, each_prior, each_target, widening};

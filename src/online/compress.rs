@@ -4,7 +4,7 @@
 //! triangular U, this is ‖(L·U⁻¹)⁻¹k‖², so L·U⁻¹ serves as the model's factor.
 
 use super::{Basis, Learner};
-use crate::gp::{Error, Model, Summary};
+use crate::gp::{Error, Model, Summary, VarianceMethod};
 use crate::linalg::{Factor, packed_len};
 use crate::num::{Real, Simd};
 
@@ -30,13 +30,13 @@ impl<T: Real, M: AsRef<[T]>, const K: u32> Learner<T, M, Basis, K> {
         if !packed.iter().all(|entry| entry.is_finite()) {
             return Err(Error::IllConditioned(T::PRECISION));
         }
-        let summary = Summary { is_compressed: true, ..*summary };
+        let summary = Summary { method: VarianceMethod::Basis, ..*summary };
         Ok(Model { memory, layout: *layout, summary, simd: *simd })
     }
 }
 
 #[cfg(feature = "alloc")]
-impl<S: Real, M: AsRef<[S]>> Model<S, M> {
+impl<S: Real, M: AsRef<[S]>, const K: u32> Model<S, M, K> {
     /// A model of at most so many points, in precision `T`, that has learned from all of this one's
     /// data through a [`Basis`].
     ///
@@ -49,7 +49,10 @@ impl<S: Real, M: AsRef<[S]>> Model<S, M> {
     /// assert!((f64::from(small.mean(123)?) - large.mean(123)?).abs() < 1e-3);
     /// # Ok::<(), picogp::Error>(())
     /// ```
-    pub fn compress<T: Real>(&self, points: usize) -> Result<Model<T, alloc::vec::Vec<T>>, Error> {
+    pub fn compress<T: Real>(
+        &self,
+        points: usize,
+    ) -> Result<Model<T, alloc::vec::Vec<T>, K>, Error> {
         let basis = Basis::new(points.min(self.points()));
         let memory = || crate::gp::zeros(basis.memory_len(self));
         basis.start::<T, _, S, _>(self, memory()?)?.to_model(memory()?)

@@ -7,6 +7,7 @@ use crate::num::Real;
 /// A glitch is brief, and a real change is not. So once `patience` samples in a row have been
 /// refused, either anywhere or beside one point, more like them are learned as a lasting change.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Gate {
     /// The largest [surprise](crate::Prediction::surprise) that is plausible. The default is 6.
     pub limit: f32,

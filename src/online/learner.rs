@@ -3,46 +3,14 @@
 use crate::kernel::ALL_KERNELS;
 use core::fmt;
 
-use super::accuracy::{Refusal, Strain};
+use super::accuracy::Refusal;
+use super::algorithm::Algorithm;
 use super::gate::Watch;
-use super::sample::Sample;
 use super::state::{Learned, Plan, STRIKES, State, each_prior, widening};
 use super::{Effect, Gate, Method, Update};
 use crate::gp::{Error, Model, Prediction, borrow_scratch, finite};
 use crate::kernel::{Blur, Coordinate, Point, check_point, move_origins};
-use crate::num::{Real, Simd, Slices};
-
-/// What a [`Method`] does. Samples reach it already [observed](State::observe).
-pub trait Algorithm: Copy + fmt::Debug {
-    /// Whether it is the exact posterior of its points.
-    const IS_EXACT: bool;
-
-    /// Its settings, as they are saved.
-    fn to_words(self) -> [u64; 3];
-    /// The reverse, if they are valid.
-    fn from_words(words: [u64; 3]) -> Option<Self>;
-    /// The most points that it keeps.
-    fn points(self) -> usize;
-    /// The numbers that it keeps beside those of every learner.
-    fn extra_len(self) -> usize;
-    /// The function's variance beyond what L leaves, given L⁻¹k, which it may overwrite.
-    fn extra_variance<T: Real>(simd: Simd, extra: &[T], solved: &mut [T]) -> T;
-    /// Adds that to the sample's variance.
-    fn complete<T: Real, const K: u32>(state: &mut State<'_, T, K>, sample: &mut Sample<T>);
-    /// What absorbing the sample would do to the conditioning.
-    fn strain<T: Real, const K: u32>(state: &State<'_, T, K>, sample: &Sample<T>) -> Strain<T>;
-    /// Learns from the sample as its `step`th change; or finds no room, and changes nothing.
-    fn absorb<T: Real, const K: u32>(
-        self,
-        state: &mut State<'_, T, K>,
-        sample: &Sample<T>,
-        step: u64,
-    ) -> Option<Effect>;
-    /// Forgets what it may.
-    fn restart<T: Real, const K: u32>(self, state: &mut State<'_, T, K>);
-    /// Whether a restart would forget anything, and so may cure this `refusal`.
-    fn may_restart<T: Real, const K: u32>(state: &State<'_, T, K>, refusal: Refusal) -> bool;
-}
+use crate::num::{Real, Slices};
 
 /// A model that goes on learning, in precision `T` and memory `M`, by a [`Window`](super::Window)
 /// or a [`Basis`](super::Basis).
@@ -90,6 +58,11 @@ impl<T: Real, M: AsRef<[T]>, A: Method, const K: u32> Learner<T, M, A, K> {
     /// The mean at one point, in O(n).
     pub fn mean(&self, point: impl Point) -> Result<T, Error> {
         self.model.mean(point)
+    }
+
+    /// Writes the mean of each target, as [`Model::mean_all`] does.
+    pub fn mean_all(&self, point: impl Point, out: &mut [T]) -> Result<(), Error> {
+        self.model.mean_all(point, out)
     }
 
     /// The mean and variance at one point, in O(n²).
@@ -237,7 +210,7 @@ fn weigh<T: Real, A: Algorithm, const K: u32>(
     let mut sample = state.observe(noise, blur);
     A::complete(state, &mut sample);
     finite(sample.signal + sample.explained + sample.variance_obs())?;
-    let surprise = state.surprise::<A>(&sample);
+    let surprise = state.surprise(&sample, A::IS_EXACT);
     let (doubt, spells) = (watch.doubts(surprise), watch.spells_waited(sample.strikes));
     sample.is_lasting = doubt;
     let refusal = if doubt && spells == 0 {
@@ -251,7 +224,7 @@ fn weigh<T: Real, A: Algorithm, const K: u32>(
         (record[STRIKES], sample.strikes) = (strikes, strikes);
     }
 
-    // The gate's spell of patience comes before the precision's.
+    // A restart waits for a whole run of refusals, and for a second run if the gate used up the first.
     let effect = match refusal {
         None => method.absorb(state, &sample, step).ok_or(Error::AllPinned)?,
         Some(refusal)

@@ -19,6 +19,7 @@
 //! ```
 
 mod accuracy;
+mod algorithm;
 mod basis;
 mod compress;
 mod eviction;
@@ -38,10 +39,11 @@ pub(crate) use state::Plan;
 pub use window::{Held, Window};
 
 /// How a [`Learner`] learns: [`Window`] or [`Basis`].
-pub trait Method: learner::Algorithm {}
+pub trait Method: algorithm::Algorithm {}
 
 /// What came of a sample that was not refused.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Update<T> {
     /// Its [surprise](crate::Prediction::surprise) beforehand; of several targets, the largest.
@@ -54,6 +56,7 @@ pub struct Update<T> {
 
 /// What a learner did with a sample. An index is into the points [held](Learner::held) beforehand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Effect {
     /// It is a window's newest point.

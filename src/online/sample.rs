@@ -1,6 +1,5 @@
 //! Setting a sample beside what a learner knows, before anything is changed.
 
-use super::learner::Algorithm;
 use super::state::{PINNED, SIGNAL, STRIKES, State, each_prior, each_target, widening};
 use crate::kernel::Blur;
 use crate::linalg::dot;
@@ -82,11 +81,12 @@ impl<T: Real, const K: u32> State<'_, T, K> {
     }
 
     /// The residual that is most standard deviations from zero, in those.
-    pub fn surprise<A: Algorithm>(&self, sample: &Sample<T>) -> T {
+    #[inline]
+    pub fn surprise(&self, sample: &Sample<T>, is_exact: bool) -> T {
         let targets = each_prior::<T, K>(self.priors, self.readings.len()).zip(&*self.readings);
         targets.zip(&*self.scatters).fold(T::ZERO, |most, ((prior, &[_, residual]), scatter)| {
-            let variance = sample.variance
-                + sample.noise * if A::IS_EXACT { T::ONE } else { widening(scatter) };
+            let variance =
+                sample.variance + sample.noise * if is_exact { T::ONE } else { widening(scatter) };
             let surprise = residual / (prior.scale * variance).root();
             if surprise.abs() <= most.abs() { most } else { surprise }
         })

@@ -3,13 +3,13 @@
 use bytemuck::try_cast_slice;
 
 use super::Learner;
+use super::algorithm::Algorithm;
 use super::gate::Watch;
-use super::learner::Algorithm;
 use super::state::{NOISE, Plan, SIGNAL, State};
-use crate::gp::{Error, Model, Posterior, Solver, Summary, borrow_scratch};
+use crate::gp::{Error, Model, Posterior, Summary, VarianceMethod, borrow_scratch};
 use crate::kernel::ALL_KERNELS;
-use crate::kernel::{Blur, Column, Shape, padded};
-use crate::linalg::{Factor, copy, dot};
+use crate::kernel::{Blur, Column, Shape};
+use crate::linalg::{Factor, copy, dot, largest};
 use crate::num::{Real, Simd, Slices, head};
 
 /// A pivot below so many roundings adds nothing to a basis.
@@ -40,24 +40,26 @@ impl<S: Real, const K: u32> Source<'_, S, K> {
         let Self(posterior @ Posterior { simd, program, points, summary, solver_data, .. }) = self;
         self.load(index, state);
         let signal = program.variance(points.strided(index));
-        let noise = if summary.is_compressed {
-            borrow_scratch(program.shape.features + padded(points.len), |scratch| {
+        let method = posterior.method();
+        let noise = match method {
+            VarianceMethod::MeanOnly => return Err(Error::MeanOnly),
+            VarianceMethod::Iteration(_) => solver_data.item(index, S::ZERO),
+            VarianceMethod::Basis => borrow_scratch(posterior.scratch_len(), |scratch| {
                 let (query, room) = scratch.cut(program.shape.features);
                 points.copy(index, query);
-                Ok(signal
-                    - posterior.explain(posterior.covariances(query, room), &mut [])?.variance)
-            })?
-        } else if posterior.solver() == Solver::Cholesky {
-            let (&reciprocal, row) = posterior.factor().row_parts(index).ok_or(Error::MeanOnly)?;
-            let found = dot(*simd, row, row) + S::ONE / (reciprocal * reciprocal) - signal;
-            // The difference has lost digits, which the usual noise has not.
-            let usual = summary.noise + summary.jitter;
-            let rounding = S::from_f64(16.0) * S::EPSILON * (signal + usual);
-            if (found - usual).abs() <= rounding { usual } else { found }
-        } else {
-            solver_data.item(index, S::ZERO)
+                Ok(signal - posterior.factor().whiten(*simd, posterior.covariances(query, room)))
+            })?,
+            VarianceMethod::Factor => {
+                let (&reciprocal, row) =
+                    posterior.factor().row_parts(index).ok_or(Error::MeanOnly)?;
+                let found = dot(*simd, row, row) + S::ONE / (reciprocal * reciprocal) - signal;
+                // The difference has lost digits, which the usual noise has not.
+                let usual = summary.noise + summary.jitter;
+                let rounding = S::from_f64(16.0) * S::EPSILON * (signal + usual);
+                if (found - usual).abs() <= rounding { usual } else { found }
+            }
         };
-        let own = if summary.is_compressed { S::ZERO } else { noise };
+        let own = if matches!(method, VarianceMethod::Basis) { S::ZERO } else { noise };
         borrow_scratch(program.shape.features, |query| {
             points.copy(index, query);
             for ((_, weights), [centred, _]) in posterior.targets().zip(&mut *state.readings) {
@@ -136,24 +138,25 @@ impl<T: Real, M: AsMut<[T]>, A: super::Method, const K: u32> Learner<T, M, A, K>
 impl<T: Real, const K: u32> State<'_, T, K> {
     /// Adds points by pivoted Cholesky, until it is full or only rounding is left. `left` has a
     /// number for each candidate, which ends as −MAX for those that were chosen.
+    ///
+    /// A device has no room for a row of the factor for each candidate, which
+    /// [`PivotedCholesky`](crate::linalg::PivotedCholesky) keeps, so this works each entry out afresh.
     pub fn choose(&mut self, load: &Load<'_, T, K>, left: &mut [T]) -> Result<(), Error> {
-        let mut largest = T::ZERO;
+        let mut signal = T::ZERO;
         for (index, left) in left.iter_mut().enumerate() {
             load(index, self);
             *left = crate::gp::finite(self.evaluate()).map_err(|error| error.at(|_| index))?;
-            largest = largest.at_least(*left);
+            signal = signal.at_least(*left);
         }
         while self.len < self.capacity {
-            let open = left.iter().enumerate().filter(|(_, left)| **left != -T::MAX);
-            let Some((index, _)) =
-                open.reduce(|most, next| if next.1 > most.1 { next } else { most })
-            else {
+            let (index, most) = largest(left.iter().copied());
+            if most == -T::MAX {
                 break;
-            };
+            }
             let mut record = [T::ZERO; _];
             (record[NOISE], record[SIGNAL]) = (load(index, self), self.evaluate());
             let pivot = record[SIGNAL] - self.explain() + record[NOISE];
-            if pivot <= T::from_f64(LEAST_PIVOT) * T::EPSILON * largest + T::MIN_POSITIVE {
+            if pivot <= T::from_f64(LEAST_PIVOT) * T::EPSILON * signal + T::MIN_POSITIVE {
                 break;
             }
             self.append(&record);

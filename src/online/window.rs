@@ -1,7 +1,7 @@
 //! The exact window: the posterior of the points that it holds, oldest first.
 
 use super::accuracy::{Refusal, Strain};
-use super::learner::Algorithm;
+use super::algorithm::Algorithm;
 use super::sample::Sample;
 use super::start::Source;
 use super::state::{NOISE, PINNED, Plan, Record, State, each_target};
@@ -41,6 +41,7 @@ pub struct Window {
 
 /// A point in a [`Window`].
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Held<T> {
     /// Its noise variance, which merging lowers.
@@ -297,7 +298,7 @@ impl<T: Real, M: AsMut<[T]>, const K: u32> Learner<T, M, Window, K> {
         self.change(|state, _| record_at(state, index).map(|record| record[PINNED] = T::ONE))
     }
 
-    /// The reverse.
+    /// Lets a pinned point be evicted or merged again.
     pub fn unpin(&mut self, index: usize) -> Result<(), Error> {
         self.change(|state, _| record_at(state, index).map(|record| record[PINNED] = T::ZERO))
     }

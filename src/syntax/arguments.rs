@@ -3,9 +3,9 @@
 use core::cmp::Ordering;
 
 use super::ast::{Item, Operands, Written};
-use super::nodes::Node;
+use super::nodes::rotate;
 use super::parse::Parser;
-use super::suggest::nearest;
+use super::suggest::{choose, nearest};
 use super::tokens::{Parsed, Token};
 use super::{Argument, Cause, Freedom, Kind, Numbers, Parameter, Takes};
 use crate::kernel::{DIMS, MAX_INPUTS};
@@ -167,21 +167,5 @@ impl Parser<'_> {
         }
         self.cursor.take(',');
         self.cursor.expect(')', form).map(|()| numbers)
-    }
-}
-
-/// The place of a word among some choices.
-pub fn choose(typed: &str, choices: &'static [&'static str]) -> Result<usize, Cause> {
-    choices.iter().position(|choice| choice.eq_ignore_ascii_case(typed)).ok_or_else(|| {
-        let nearest = nearest(typed, &|place| Some((*choices.get(place)?, "")));
-        nearest.map_or(Cause::UnknownWord(choices), Cause::Misspelt)
-    })
-}
-
-/// `rotate_left`, without its kilobyte of code and its buffer on the stack.
-#[inline(never)]
-pub fn rotate(nodes: &mut [Node], by: usize) {
-    for part in [0..by, by..nodes.len(), 0..nodes.len()] {
-        nodes.part_mut(part).reverse();
     }
 }

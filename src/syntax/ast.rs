@@ -1,10 +1,8 @@
 //! The tree of a kernel expression: flat storage, and borrowed views that read like a tree.
 
-use core::str::FromStr;
-
+use super::Span;
 use super::call::{Call, Given, Value};
 use super::nodes::{Node, Nodes};
-use super::{Span, SyntaxError, parse};
 use crate::kernel::{ALL_KERNELS, Argument, Arguments, DIMS, Function, Kind, NOISE};
 use crate::num::Real;
 
@@ -24,26 +22,6 @@ use crate::num::Real;
 #[derive(Clone)]
 pub struct Kernel<const NODES: usize = 64, const K: u32 = ALL_KERNELS> {
     pub(super) nodes: Nodes<[Node; NODES]>,
-}
-
-impl Kernel {
-    /// Parses kernel text, with the default capacity. For another, use [`str::parse`].
-    pub fn parse(text: &str) -> Result<Self, SyntaxError> {
-        text.parse()
-    }
-}
-
-impl<const NODES: usize> FromStr for Kernel<NODES> {
-    type Err = SyntaxError;
-
-    fn from_str(text: &str) -> Result<Self, SyntaxError> {
-        // Each move would be another copy on the stack, so it is parsed where it is returned from.
-        let mut parsed = const { Ok(Self { nodes: Nodes::new() }) };
-        if let Ok(kernel) = &mut parsed {
-            parse::parse(text, &mut kernel.nodes)?;
-        }
-        parsed
-    }
 }
 
 impl<const NODES: usize, const K: u32> Kernel<NODES, K> {

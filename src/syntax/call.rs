@@ -67,7 +67,7 @@ impl<'a> Call<'a> {
         }
     }
 
-    /// The word that an argument stands for, likewise.
+    /// The word that an argument stands for: as written, or else its default.
     pub fn word(self, name: &str) -> Option<&'static str> {
         self.written(name)
             .map_or(Written::Word(0), |(written, _)| written)

@@ -8,6 +8,7 @@ use crate::num::{Precision, SCRATCH_LIMIT};
 
 /// A run of bytes in kernel text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Span {
     /// The first byte.
     pub start: u32,
@@ -16,7 +17,7 @@ pub struct Span {
 }
 
 impl Span {
-    /// The same, for indexing the text.
+    /// The span as a range, for indexing the text.
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
@@ -33,6 +34,7 @@ impl Span {
 /// );
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct SyntaxError {
     /// Where it is.
     pub span: Span,
@@ -42,6 +44,7 @@ pub struct SyntaxError {
 
 /// The kinds of [`SyntaxError`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Cause {
     /// Something else belongs here.

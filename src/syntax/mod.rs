@@ -18,6 +18,7 @@ mod call;
 mod compile;
 mod decimal;
 mod error;
+mod limits;
 mod literal;
 mod nodes;
 mod parameters;
@@ -34,7 +35,7 @@ pub use call::{Call, Numbers, Value};
 pub(crate) use compile::{Compiled, Frame, compile};
 pub(crate) use decimal::nearest_f64;
 pub use error::{Cause, Span, SyntaxError};
+pub use limits::{MAX_NESTING, MAX_POWER, MAX_TEXT_LEN};
 pub(crate) use parameters::{Role, Spot};
-pub use parse::{MAX_NESTING, MAX_POWER, MAX_TEXT_LEN};
 
 pub use crate::kernel::{Argument, Kind, Takes};

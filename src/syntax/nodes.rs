@@ -4,6 +4,7 @@ use core::ops::{Deref, DerefMut};
 
 use super::ast::Item;
 use super::{Cause, Freedom, MAX_TEXT_LEN, Parameter, Span, SyntaxError};
+use crate::num::Slices;
 
 /// A node is stored just before its descendants.
 #[derive(Clone, Copy)]
@@ -79,5 +80,13 @@ impl<Room: AsRef<[Node]> + ?Sized> Deref for Nodes<Room> {
 impl<Room: AsRef<[Node]> + AsMut<[Node]> + ?Sized> DerefMut for Nodes<Room> {
     fn deref_mut(&mut self) -> &mut [Node] {
         self.room.as_mut().get_mut(..self.len).unwrap_or_default()
+    }
+}
+
+/// `rotate_left`, without its kilobyte of code and its buffer on the stack.
+#[inline(never)]
+pub(super) fn rotate(nodes: &mut [Node], by: usize) {
+    for part in [0..by, by..nodes.len(), 0..nodes.len()] {
+        nodes.part_mut(part).reverse();
     }
 }

@@ -1,25 +1,38 @@
 //! Expressions, with a stack of their own in place of recursion. `grammar/kernel.ebnf` has the rules.
 
-use super::arguments::{choose, rotate};
+use core::str::FromStr;
+
 use super::ast::{Item, Operands, Written};
-use super::nodes::{Node, Nodes};
-use super::suggest::nearest;
+use super::nodes::{Node, Nodes, rotate};
+use super::suggest::{choose, nearest};
 use super::tokens::{Cursor, Parsed, Token};
-use super::{Call, Cause, Expr, Given, Kind, Span, SyntaxError};
+use super::{
+    Call, Cause, Expr, Given, Kernel, Kind, MAX_NESTING, MAX_POWER, MAX_TEXT_LEN, Span, SyntaxError,
+};
 use crate::kernel::{ACTIVATION, Activation, Formula, with_formula};
 use crate::num::Slices;
 
-/// The longest kernel text, in bytes.
-pub const MAX_TEXT_LEN: usize = 1 << 20;
-/// The deepest nesting of parentheses, which bounds every recursion over a kernel.
-pub const MAX_NESTING: usize = 16;
-/// The highest power after `^`.
-pub const MAX_POWER: u32 = 1000;
+impl Kernel {
+    /// Parses kernel text, with the default capacity. For another, use [`str::parse`].
+    pub fn parse(text: &str) -> Result<Self, SyntaxError> {
+        text.parse()
+    }
+}
 
-// A sum and a product inside each pair of parentheses, or a power outside it, take a slot each.
-const _: () = assert!(3 * (MAX_NESTING + 1) < crate::kernel::MAX_SLOTS);
+impl<const NODES: usize> FromStr for Kernel<NODES> {
+    type Err = SyntaxError;
 
-pub(super) fn parse(text: &str, nodes: &mut Nodes) -> Result<(), SyntaxError> {
+    fn from_str(text: &str) -> Result<Self, SyntaxError> {
+        // Each move would be another copy on the stack, so it is parsed where it is returned from.
+        let mut parsed = const { Ok(Self { nodes: Nodes::new() }) };
+        if let Ok(kernel) = &mut parsed {
+            parse(text, &mut kernel.nodes)?;
+        }
+        parsed
+    }
+}
+
+fn parse(text: &str, nodes: &mut Nodes) -> Result<(), SyntaxError> {
     if text.len() > MAX_TEXT_LEN {
         return Err(Cause::TooLong.at(Span::default()));
     }

@@ -44,3 +44,11 @@ fn distance(a: &[u8], b: &[u8]) -> usize {
 fn letters(name: &[u8]) -> heapless::Vec<u8, LONGEST> {
     name.iter().filter(|&&c| c != b'_').map(u8::to_ascii_lowercase).take(LONGEST).collect()
 }
+
+/// The place of a word among some choices.
+pub fn choose(typed: &str, choices: &'static [&'static str]) -> Result<usize, super::Cause> {
+    choices.iter().position(|choice| choice.eq_ignore_ascii_case(typed)).ok_or_else(|| {
+        let nearest = nearest(typed, &|place| Some((*choices.get(place)?, "")));
+        nearest.map_or(super::Cause::UnknownWord(choices), super::Cause::Misspelt)
+    })
+}

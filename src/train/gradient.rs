@@ -35,7 +35,8 @@ impl Training<'_> {
         self.gradient_in(&mut memory, points, targets, gradient)
     }
 
-    /// The same with no heap, in [`gradient_memory_len`](Self::gradient_memory_len) numbers.
+    /// The objective and its gradient with no heap, in
+    /// [`gradient_memory_len`](Self::gradient_memory_len) numbers.
     pub fn gradient_in<T: Real>(
         self,
         mut memory: &mut [T],

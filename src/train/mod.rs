@@ -27,7 +27,6 @@ mod objectives;
 mod pass;
 mod plan;
 mod problem;
-mod random;
 mod scales;
 mod settings;
 mod starts;
@@ -36,9 +35,7 @@ mod weights;
 
 #[cfg(feature = "alloc")]
 pub use baseline::{Baseline, baselines};
-#[cfg(feature = "analysis")]
-pub(crate) use random::Random;
-#[cfg(feature = "alloc")]
+#[cfg(feature = "desktop")]
 pub(crate) use settings::SAFE_RHO;
 pub use settings::{Objective, Trained, Training};
 pub use trainer::Trainer;

@@ -4,16 +4,13 @@ use super::directions::{Collector, Slopes};
 use super::objectives::Fit;
 use super::pass::Pass;
 use super::plan::{Parts, Plan};
-use super::random::Random;
 use super::weights::Weights;
 use super::{Objective, Training};
-use crate::gp::{
-    Axes, Centred, Data, Error, Gp, Groups, Noises, PointList, Priors, Signal, Solution, System,
-};
+use crate::gp::{Centred, Data, Error, Gp, Groups, PointList, Priors, Signal, Solution, System};
 use crate::kernel::{Points, Program, Shape};
 use crate::linalg::Factor;
-use crate::num::{Real, take, to_alignment};
-use crate::syntax::{Expr, compile};
+use crate::num::{Random, Real, take, to_alignment};
+use crate::syntax::Expr;
 
 /// An objective's value, and how near the kernel is to the limit of a precision.
 #[derive(Clone, Copy)]
@@ -49,7 +46,7 @@ impl<'a, T: Real, X: PointList, Y: PointList> Problem<'a, T, X, Y> {
         mut memory: &'a mut [T],
     ) -> Result<Self, Error> {
         let gp = training.gp;
-        let noises = Noises::<T>::new(Gp { kernel, ..gp }, data.rows())?;
+        let noises = Gp { kernel, ..gp }.noises::<T>(data.rows())?;
         let [records, groups] =
             [plan.priors, Groups::memory_len(plan.rows)].map(|len| take(&mut memory, len));
         gp.mean.write_priors(&data, records, memory)?;
@@ -100,7 +97,7 @@ impl<'a, T: Real, X: PointList, Y: PointList> Problem<'a, T, X, Y> {
     ) -> Result<R, Error> {
         let Parts { tiles, code, spare, .. } = self.plan.divide(points, self.work);
         let shape = &mut Shape::empty(0);
-        let program = compile_on(&self.data, self.gp, kernel, (code, shape))?;
+        let program = Gp { kernel, ..self.gp }.compile_on(&self.data.points, code, shape)?;
         Ok(look(
             program,
             program.embed_all(self.groups.first(points).points(&self.data.points), tiles, spare),
@@ -120,10 +117,10 @@ impl<'a, T: Real, X: PointList, Y: PointList> Problem<'a, T, X, Y> {
         let parts = self.plan.divide(count, self.work);
         let Parts { workers, alphas, partners, packed, energies, spare, .. } = parts;
         let shape = &mut Shape::empty(0);
-        let program = compile_on(&self.data, gp, kernel, (parts.code, shape))?;
+        let program = gp.compile_on(&self.data.points, parts.code, shape)?;
         let points = program.embed_all(selection.points(&self.data.points), parts.tiles, spare);
         let signal = Signal::new(program, points)?;
-        let mut noises = Noises::new(gp, self.data.rows())?;
+        let mut noises = gp.noises(self.data.rows())?;
         if noises.least == T::ZERO {
             (noises.shared, noises.least) = (self.noise_floor, self.noise_floor);
         }
@@ -131,7 +128,11 @@ impl<'a, T: Real, X: PointList, Y: PointList> Problem<'a, T, X, Y> {
 
         let Centred { values, noise, .. } = centred;
         let system = System { simd, program, points, signal, noise, values, priors: self.priors };
-        system.solve(gp.jitter, &mut Solution { packed, weights: alphas, energies }, workers)?;
+        system.factorize(
+            gp.jitter,
+            &mut Solution { packed, weights: alphas, energies },
+            workers,
+        )?;
         let least_scatter = self.least_scatter / noises.least;
         let fit = Fit {
             least_scatter,
@@ -181,16 +182,4 @@ impl<'a, T: Real, X: PointList, Y: PointList> Problem<'a, T, X, Y> {
         let finite = gradient.iter().chain([&objective]).all(|value| value.is_finite());
         if finite { Ok(evaluation) } else { Err(Error::IllConditioned(T::PRECISION)) }
     }
-}
-
-fn compile_on<'c, T: Real>(
-    data: &Data<impl PointList, impl PointList>,
-    gp: Gp<'_>,
-    kernel: Expr<'_>,
-    (code, shape): (&'c mut [T], &'c mut Shape),
-) -> Result<Program<'c, T>, Error> {
-    let axes = Axes { points: &data.points, standardize: gp.standardize };
-    *shape = compile::<T, { crate::ALL_KERNELS }>(kernel, data.inputs, &axes, code)?.shape;
-    let program = Program { code, shape };
-    data.points.check_counts(program).map(|()| program)
 }

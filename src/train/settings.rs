@@ -83,7 +83,7 @@ impl<'a> Training<'a> {
 
     /// For an `f32` model that will be checked, and so may go up to a `rho` that is not always safe.
     /// The noise is learned even if it was given.
-    #[cfg(feature = "alloc")]
+    #[cfg(feature = "desktop")]
     pub(crate) fn for_checked_f32(self, rho: f64) -> Self {
         let gp = Gp { noise: None, ..self.gp };
         Self { gp, precision: Precision::F32, rho, replaces_noise: true, ..self }

@@ -2,11 +2,10 @@
 //! the logarithm of a parameter, and follows a change of units exactly.
 
 use super::problem::Problem;
-use super::random::Random;
 use super::scales::{spacing, strongest_period};
 use crate::gp::{Error, PointList, Signal};
 use crate::kernel::{Coordinate, Point, Program, Units};
-use crate::num::{Precision, Real};
+use crate::num::{Precision, Random, Real};
 use crate::syntax::{Freedom, Kernel, Role, Spot};
 
 /// The starts before the random ones: as written, then long, short and middling length scales.

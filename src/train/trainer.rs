@@ -5,12 +5,11 @@ use core::fmt::Write;
 use super::lbfgs::Lbfgs;
 use super::plan::Plan;
 use super::problem::{Evaluation, Problem};
-use super::random::Random;
 use super::starts::PLANNED;
 use super::{Trained, Training};
-use crate::gp::{Data, Error, Noises};
+use crate::gp::{Data, Error};
 use crate::kernel::{Inputs, Point};
-use crate::num::{Precision, Real, take, total};
+use crate::num::{Precision, Random, Real, take, total};
 use crate::syntax::{Kernel, Kind, Role};
 
 /// The points that each start is explored on.
@@ -109,7 +108,7 @@ impl<'a> Training<'a> {
         problem.noise_floor = variance * T::from_f64(floor);
         // The penalty must be met by raising the noise. Shrinking the signal below the data's own
         // would give a model that is sure of wrong answers.
-        let given_noise = Noises::<T>::new(self.gp, problem.data.rows())?.least;
+        let given_noise = self.gp.noises::<T>(problem.data.rows())?.least;
         let spread = problem
             .priors
             .iter()

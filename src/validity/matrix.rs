@@ -2,17 +2,18 @@
 
 use alloc::vec::Vec;
 
-use faer::{Mat, Side};
+use ndarray::Array2;
 
 use super::{Error, Margin, Verdict, Witness};
 use crate::Real;
+use crate::linalg::Symmetric;
 
 /// A smaller witness must keep this share of the negative variance.
 const KEPT: f64 = 0.1;
 
 pub struct Matrix {
     /// Divided by `unit`, as the eigensolver squares them.
-    entries: Mat<f64>,
+    entries: Array2<f64>,
     /// The size of the largest finite entry.
     pub unit: f64,
     /// How far each of `entries` may be off.
@@ -25,7 +26,9 @@ impl Matrix {
         let least = T::MIN_POSITIVE.to_f64();
         let unit = sizes.filter(|size| size.is_finite()).fold(least, f64::max);
         Self {
-            entries: Mat::from_fn(order, order, |i, j| entries[i * order + j].to_f64() / unit),
+            entries: Array2::from_shape_fn((order, order), |(i, j)| {
+                entries[i * order + j].to_f64() / unit
+            }),
             unit,
             error: roundings * (T::EPSILON.to_f64() + least / unit),
         }
@@ -75,14 +78,14 @@ impl Matrix {
     /// The weights on these rows that have the least variance, whatever its sign.
     fn least(&self, rows: Vec<usize>) -> Result<Witness<usize>, Error> {
         let k = |i: usize, j: usize| self.entries[(rows[i], rows[j])];
-        let part = Mat::from_fn(rows.len(), rows.len(), |i, j| 0.5 * (k(i, j) + k(j, i)));
-        let eigen = part.self_adjoint_eigen(Side::Lower).map_err(|_| Error::NotConverged)?;
-        let weights: Vec<f64> = eigen.U().col(0).iter().copied().collect();
+        let (order, part) = (rows.len(), |i, j| 0.5 * (k(i, j) + k(j, i)));
+        let vectors = Symmetric::new(order, part, true).ok_or(Error::NotConverged)?.vectors(order);
+        let weights: Vec<f64> = vectors.chunks(order).map(|row| row[order - 1]).collect();
         // Summed afresh, so that a witness owes nothing to the eigensolver's accuracy.
         let weighted = |term: &dyn Fn(usize) -> f64| -> f64 {
             weights.iter().enumerate().map(|(i, weight)| weight * term(i)).sum()
         };
-        let variance = self.unit * weighted(&|j| weighted(&|i| part[(i, j)]));
+        let variance = self.unit * weighted(&|j| weighted(&|i| part(i, j)));
         let size: f64 = weights.iter().map(|weight| weight.abs()).sum();
         Ok(Witness {
             points: rows,

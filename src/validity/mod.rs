@@ -29,7 +29,7 @@ mod verdict;
 pub use error::Error;
 pub use verdict::{Margin, Verdict, Witness};
 
-use crate::{Gp, Kernel, MAX_INPUTS, Real};
+use crate::{Gp, MAX_INPUTS, Real};
 use matrix::Matrix;
 use search::Search;
 use subject::{Builtin, Function};
@@ -85,11 +85,8 @@ impl Checker {
     /// assert!(Checker::new(2).effort(0.1).kernel::<f32, _>(&kernel)?.passed());
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    pub fn kernel<T: Real, const NODES: usize>(
-        self,
-        kernel: &Kernel<NODES>,
-    ) -> Result<Verdict, Error> {
-        let builtin = Builtin::<T>::new(Gp::new(kernel), self.validated()?.inputs)?;
+    pub fn kernel<'a, T: Real, G: Into<Gp<'a>>>(self, kernel: G) -> Result<Verdict, Error> {
+        let builtin = Builtin::<T>::new(kernel.into(), self.validated()?.inputs)?;
         Search::run(self.roundings(self.roundings * builtin.amplification), &builtin)
     }
 

@@ -8,7 +8,7 @@ use super::sets::{FAMILIES, Points, Sets};
 use super::subject::Subject;
 use super::{Checker, Error, Margin, Verdict};
 use crate::Precision;
-use crate::train::Random;
+use crate::num::Random;
 
 /// The pairs that an effort of 1 pays for, if each takes no more than `CHEAP` multiplications.
 const PAIRS: f64 = 2e6;

@@ -3,7 +3,7 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use crate::train::Random;
+use crate::num::Random;
 
 pub type Points = Vec<Vec<f64>>;
 

@@ -46,7 +46,7 @@ impl<P> Verdict<P> {
         matches!(self, Self::Passed(_))
     }
 
-    /// The same, with each point named another way.
+    /// The verdict, with each point named another way.
     pub fn map<Q>(self, rename: impl FnMut(P) -> Q) -> Verdict<Q> {
         match self {
             Self::Passed(margin) => Verdict::Passed(margin),

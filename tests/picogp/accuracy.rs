@@ -71,6 +71,17 @@ fn worst_share(case: &Case, single: &Model<f32, Vec<f32>>) -> f64 {
     case.queries.iter().map(share).fold(0.0, f64::max)
 }
 
+/// Whether n·ε·signal is under a hundredth of the noise, which is all that the readings have, with
+/// inputs and targets near zero.
+fn is_easy(case: &Case) -> bool {
+    let (kernel, rows) = (kernel(&case.text), case.x.len());
+    let mut gram = vec![0.0f64; rows * rows];
+    Gp::new(&kernel).gram(&case.x, &mut gram).unwrap();
+    let rounding = rows as f64 * f64::from(f32::EPSILON) * gram.into_iter().fold(0.0, f64::max);
+    let is_near_zero = case.x.iter().flatten().chain(&case.y).all(|value| value.abs() < 100.0);
+    is_near_zero && kernel.noise() >= Some((100.0 * rounding).max(1e-3))
+}
+
 #[test]
 fn every_f32_model_that_is_accepted_keeps_the_promise() {
     let mut random = Random(3);
@@ -92,7 +103,12 @@ fn every_f32_model_that_is_accepted_keeps_the_promise() {
                     case.x.len()
                 );
             }
-            Err(_) => refused += 1,
+            Err(Error::IllConditioned(_) | Error::InputRange(_) | Error::TargetRange(_)) => {
+                assert!(!is_easy(&case), "{} was refused, n = {}", case.text, case.x.len());
+                refused += 1;
+            }
+            Err(Error::NotPositiveDefinite(_)) if kernel.noise() < Some(1e-3) => refused += 1,
+            Err(other) => panic!("{other}: {}", case.text),
         }
     }
     println!("{by_estimate} by estimate, {by_measurement} by measurement, {refused} refused");

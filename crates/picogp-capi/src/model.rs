@@ -3,7 +3,7 @@
 use core::ffi::c_void;
 
 use picogp::classify::Classifier;
-use picogp::file::{Contents, FileError, GridFile, ModelFile};
+use picogp::file::{Contents, FloatFile};
 
 use crate::buffer::{Buffer, Out};
 use crate::error::{Cause, picogp_error, report};
@@ -72,12 +72,11 @@ pub unsafe extern "C" fn picogp_model_open(
         report(error, || {
             let (bytes, mut model) = (Buffer::new(bytes.cast::<u8>(), len)?, Place::new(model)?);
             model.region.apart_from(&[bytes.region()])?;
-            let fitted = match ModelFile::open(bytes.read()) {
-                Ok(file) => {
+            let fitted = match FloatFile::open(bytes.read())? {
+                FloatFile::Model(file) => {
                     file.classifier().map_or(Fitted::Regression(file.model()), Fitted::Classes)
                 }
-                Err(FileError::Grid) => Fitted::Grid(GridFile::open(bytes.read())?.grid()),
-                Err(error) => return Err(error.into()),
+                FloatFile::Grid(file) => Fitted::Grid(file.grid()),
             };
             model.open(fitted, bytes.region());
             Ok(())
@@ -96,9 +95,9 @@ pub unsafe extern "C" fn picogp_self_test(
     unsafe {
         report(error, || {
             let bytes = Buffer::new(bytes.cast::<u8>(), len)?.read();
-            match ModelFile::<f32>::open(bytes) {
-                Err(FileError::Grid) => Ok(GridFile::<f32>::open(bytes)?.self_test()?),
-                file => Ok(file?.self_test()?),
+            match FloatFile::<f32>::open(bytes)? {
+                FloatFile::Model(file) => Ok(file.self_test()?),
+                FloatFile::Grid(file) => Ok(file.self_test()?),
             }
         })
     }

@@ -1,11 +1,12 @@
 //! Inputs and targets, chosen from a table and held in memory.
 
 use std::collections::HashSet;
+use std::ops::Deref;
 use std::path::Path;
-use std::slice::ChunksExact;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
+use picogp::workflow::Samples;
 
 use crate::markers::{Marker, find_marker};
 use crate::output::{listed, note, quoted};
@@ -79,16 +80,17 @@ impl Columns {
 
 /// The complete rows of a table.
 pub struct Dataset {
-    pub input_names: Vec<String>,
+    pub samples: Samples,
     pub input_kinds: Vec<Kind>,
-    pub target_names: Vec<String>,
-    /// Row after row.
-    pub inputs: Vec<f64>,
-    pub outputs: Vec<f64>,
-    /// The lines that were left out, for any reason.
-    pub skipped: usize,
-    title: String,
-    lines: Vec<u64>,
+    pub title: String,
+}
+
+impl Deref for Dataset {
+    type Target = Samples;
+
+    fn deref(&self) -> &Samples {
+        &self.samples
+    }
 }
 
 impl Dataset {
@@ -102,12 +104,8 @@ impl Dataset {
         data.refuse_markers(&chosen.keep, &data.target_names).map(|()| data)
     }
 
-    /// Also returns the labels in order. The one target holds each row's place among them.
-    pub fn for_classifying(
-        path: &Path,
-        chosen: &Columns,
-        reading: &Reading,
-    ) -> Result<(Self, Vec<String>)> {
+    /// The one target holds each row's place among the classes.
+    pub fn for_classifying(path: &Path, chosen: &Columns, reading: &Reading) -> Result<Self> {
         let (mut table, inputs, targets) = chosen.open(path, reading)?;
         let [target] = targets[..] else { bail!("`--classify` takes one target") };
         table.set_kind(target, Kind::Label(Labels::default()));
@@ -116,7 +114,7 @@ impl Dataset {
         let Kind::Label(labels) = table.kind(target) else {
             unreachable!("a kind stays as it is set")
         };
-        let labels = labels.sort(&mut data.outputs);
+        let labels = labels.sort(&mut data.samples.outputs);
         ensure!(
             labels.len() > 1,
             "every row of {} is of one class, {}",
@@ -130,7 +128,8 @@ impl Dataset {
             labels.len(),
             data.rows()
         );
-        Ok((data, labels))
+        data.samples.classes = labels;
+        Ok(data)
     }
 
     pub fn read(mut table: Table, inputs: &[usize], targets: &[usize]) -> Result<Self> {
@@ -143,16 +142,17 @@ impl Dataset {
         };
         let (input_names, target_names) = (names(inputs)?, names(targets)?);
         let rows = table.read_all(&[inputs, targets].concat())?;
-        Ok(Self {
-            input_names,
-            input_kinds: inputs.iter().map(|&column| table.kind(column)).collect(),
-            target_names,
-            inputs: rows.points().flat_map(|row| &row[..inputs.len()]).copied().collect(),
-            outputs: rows.points().flat_map(|row| &row[inputs.len()..]).copied().collect(),
-            skipped: table.skipped(),
-            title: table.title.clone(),
-            lines: rows.lines,
-        })
+        let part = |range: std::ops::Range<usize>| {
+            rows.points().flat_map(|row| &row[range.clone()]).copied().collect()
+        };
+        let (points, outputs) =
+            (part(0..inputs.len()), part(inputs.len()..inputs.len() + targets.len()));
+        let mut samples = Samples::new(&input_names, points, &target_names, outputs)?;
+        let input_kinds: Vec<Kind> = inputs.iter().map(|&column| table.kind(column)).collect();
+        let unit = |kind: &Kind| kind.time_scale().map_or_default(|scale| scale.to_string());
+        samples.units = input_kinds.iter().map(unit).collect();
+        (samples.lines, samples.skipped) = (rows.lines, table.skipped());
+        Ok(Self { samples, input_kinds, title: table.title.clone() })
     }
 
     /// Looks at the inputs that are numbers, and at the targets with these names.
@@ -172,39 +172,12 @@ impl Dataset {
                      {least} to {greatest}; pass `--missing {value}` to skip its rows, or \
                      `--keep {value}` if it is a true reading",
                     self.title,
-                    self.line(values.position(|own| own == value).unwrap_or(0)),
+                    self.lines[values.position(|own| own == value).unwrap_or(0)],
                     quoted(name)
                 );
             }
         }
         Ok(())
-    }
-
-    pub fn rows(&self) -> usize {
-        self.lines.len()
-    }
-
-    pub fn points(&self) -> ChunksExact<'_, f64> {
-        self.inputs.chunks_exact(self.input_names.len())
-    }
-
-    pub fn targets(&self) -> ChunksExact<'_, f64> {
-        self.outputs.chunks_exact(self.target_names.len())
-    }
-
-    /// Each input's unit, which is empty unless it is a time.
-    pub fn units(&self) -> Vec<String> {
-        let scales = self.input_kinds.iter().map(Kind::time_scale);
-        scales.map(|scale| scale.map(|scale| scale.to_string()).unwrap_or_default()).collect()
-    }
-
-    /// The line of the file that a row is on.
-    pub fn line(&self, row: usize) -> u64 {
-        self.lines[row]
-    }
-
-    pub fn distinct_points(&self) -> usize {
-        self.points().map(bytemuck::cast_slice::<f64, u64>).collect::<HashSet<_>>().len()
     }
 
     pub fn explain(&self, error: picogp::Error) -> anyhow::Error {

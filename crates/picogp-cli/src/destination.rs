@@ -38,7 +38,7 @@ impl Destination {
         Ok(Self { title, sink })
     }
 
-    /// The same, for a command that also prints a report.
+    /// The destination of a command that also prints a report.
     pub fn beside_report(path: &Path, inputs: &[&Path]) -> Result<Self> {
         ensure!(path != "-", "the report goes to standard output, so `-o` needs a file");
         Self::new(path, inputs)

@@ -2,12 +2,10 @@
 
 use anyhow::{Result, anyhow};
 use picogp::syntax::SyntaxError;
+pub use picogp::workflow::NODES;
 use picogp::{Error, Kernel};
 
 use crate::config::Config;
-
-/// Room for several lists with a value for each of a thousand inputs.
-pub const NODES: usize = 4096;
 
 pub struct KernelText {
     text: String,
@@ -26,7 +24,7 @@ impl KernelText {
         Ok(Self { text: text.into(), config: config.cloned(), kernel: Box::new(kernel) })
     }
 
-    /// The same with another term, which errors do not show.
+    /// The kernel with another term, which errors do not show.
     pub fn plus(self, term: &str) -> Result<Self> {
         // The line break ends any comment.
         Ok(Self { kernel: Self::parse(&format!("{}\n+ {term}", self.text))?.kernel, ..self })

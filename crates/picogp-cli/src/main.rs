@@ -7,12 +7,10 @@ mod dataset;
 mod destination;
 mod kernel_text;
 mod markers;
-mod mean_file;
 mod model_file;
 mod output;
 mod progress;
 mod queries;
-mod scores;
 mod table;
 
 use std::ffi::OsString;

@@ -4,22 +4,24 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
-use picogp::file::{Description, FileError, GridFile, IntegerFile, ModelFile, precision_of};
-use picogp::{Precision, Real};
-use serde_json::{Map, Value};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use picogp::file::{AnyFile, Description, FileError, FloatFile, ModelFile, precision_of};
+use picogp::fixed::Scale;
+use picogp::{Real, workflow};
+use serde_json::{Map, Value, json};
 
-use crate::mean_file::MeanFile;
+use crate::output::{quoted, rounded};
 use crate::table::{Kind, Labels, Reading, Table};
 
-/// That of about 90,000 points, with their factor in f64.
+/// The size of a model of about 90,000 points, with their factor in f64.
 const MOST_GIB: u64 = 32;
 
-/// Something to do with a model of either precision.
+/// Something to do with a whole model, in either precision.
 pub trait WithModel {
     fn run_on<T: Real>(&self, file: &ModelFile<'_, T>) -> Result<()>;
 
-    fn run_on_means(&self, _: &MeanFile<'_>) -> Result<()> {
+    /// For a grid, or a model in fixed point.
+    fn run_on_means(&self, _: &AnyFile<'_>) -> Result<()> {
         bail!(
             "this needs a whole model, and the file gives only a mean; use the one that `fit` wrote"
         )
@@ -28,16 +30,10 @@ pub trait WithModel {
 
 pub fn run_on_model(path: &Path, job: &impl WithModel) -> Result<()> {
     match Bytes::read(path)?.open()? {
-        Opened::F32(file) => job.run_on(&file),
-        Opened::F64(file) => job.run_on(&file),
-        Opened::Means(file) => job.run_on_means(&file),
+        AnyFile::F32(FloatFile::Model(file)) => job.run_on(&file),
+        AnyFile::F64(FloatFile::Model(file)) => job.run_on(&file),
+        other => job.run_on_means(&other),
     }
-}
-
-pub enum Opened<'a> {
-    F32(ModelFile<'a, f32>),
-    F64(ModelFile<'a, f64>),
-    Means(MeanFile<'a>),
 }
 
 pub struct Bytes {
@@ -53,20 +49,9 @@ impl Bytes {
         Ok(Self { title, words, len })
     }
 
-    pub fn open(&self) -> Result<Opened<'_>> {
-        let bytes = &bytemuck::cast_slice(&self.words)[..self.len];
-        let precision = precision_of(bytes);
-        let model = precision.and_then(|precision| match precision {
-            Precision::F32 => ModelFile::open(bytes).map(Opened::F32),
-            Precision::F64 => ModelFile::open(bytes).map(Opened::F64),
-        });
-        let other = |error| match (error, precision) {
-            (FileError::FixedPoint, _) => IntegerFile::open(bytes).map(MeanFile::Fixed),
-            (FileError::Grid, Ok(Precision::F32)) => GridFile::open(bytes).map(MeanFile::Grid32),
-            (FileError::Grid, _) => GridFile::open(bytes).map(MeanFile::Grid64),
-            _ => Err(error),
-        };
-        model.or_else(|error| other(error).map(Opened::Means)).with_context(|| self.title.clone())
+    pub fn open(&self) -> Result<AnyFile<'_>> {
+        AnyFile::open(&bytemuck::cast_slice(&self.words)[..self.len])
+            .with_context(|| self.title.clone())
     }
 }
 
@@ -99,11 +84,6 @@ pub fn input_names(file: &Description<'_>) -> Vec<String> {
     or_numbered(file.input_names(), "x", file.inputs())
 }
 
-/// The class of one row of a classifier's training targets.
-pub fn class_of(scores: &[f64]) -> f64 {
-    scores.iter().position(|&score| score > 0.0).unwrap_or(0) as f64
-}
-
 /// The name of the column that a classifier predicts.
 pub fn label_column<'a>(file: &Description<'a>) -> &'a str {
     file.label_column().unwrap_or("y")
@@ -128,6 +108,33 @@ pub fn units_by_name<'a>(names: &[String], units: impl Iterator<Item = &'a str>)
     let units = names.iter().zip(units).filter(|(_, unit)| !unit.is_empty());
     let units: Map<_, _> = units.map(|(name, unit)| (name.clone(), unit.into())).collect();
     (!units.is_empty()).then(|| units.into())
+}
+
+/// The inputs' scales and then the targets', for a report.
+pub fn scales_by_name(file: &Description<'_>, scales: &[Scale]) -> Option<Value> {
+    let describe = |(name, scale): (String, &Scale)| {
+        (name, json!({ "offset": scale.offset, "fraction_bits": scale.fraction_bits }))
+    };
+    let names = input_names(file).into_iter().chain(target_names(file));
+    (!scales.is_empty()).then(|| names.zip(scales).map(describe).collect::<Map<_, _>>().into())
+}
+
+/// An error in predicting rows from these lines, with the line and the input that it is about.
+pub fn explain_range(
+    error: workflow::Error,
+    file: &Description<'_>,
+    lines: &[u64],
+) -> anyhow::Error {
+    let workflow::Error::OutOfRange { row, input, range } = error else { return error.into() };
+    let (line, name) = (lines[row], quoted(&input_names(file)[input]));
+    match range.map(|ends| ends.map(rounded)) {
+        Some([low, high]) => {
+            anyhow!("line {line}: in fixed point, {name} must be from {low} to {high}")
+        }
+        None => anyhow!(
+            "line {line}: {name} is over a tenth beyond its range in the training data, where a grid ends"
+        ),
+    }
 }
 
 /// Opens a table to be read as the model's own was. Also returns the columns that hold its inputs

@@ -4,8 +4,9 @@ use std::io::{self, BufWriter, StdoutLock, Write};
 
 use anyhow::Result;
 use clap::ValueEnum;
+use picogp::workflow::Scores;
 use picogp::{Precision, Real};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 /// Writes a line to standard error, which may have been closed.
 pub fn note(message: impl std::fmt::Display) {
@@ -29,7 +30,7 @@ pub fn listed(names: &[String]) -> String {
 
 /// A choice as the command line spells it.
 pub fn name_of(choice: &impl ValueEnum) -> String {
-    choice.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
+    choice.to_possible_value().map_or_default(|value| value.get_name().into())
 }
 
 /// Whether the reader of our output has left, as `head` does.
@@ -37,13 +38,30 @@ pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }
 
-/// Adds each target's fields as a list, and the first's directly too, which is all that most
-/// scripts want.
 pub fn add_targets(fields: &mut Value, targets: Vec<Value>) {
-    for (name, value) in targets.first().and_then(Value::as_object).into_iter().flatten() {
-        fields[name] = value.clone();
-    }
     fields["targets"] = targets.into();
+    lift_first_target(fields);
+}
+
+/// Repeats the first target's fields at the top, since that is all that most scripts want.
+pub fn lift_first_target(fields: &mut Value) {
+    merge(fields, fields.pointer("/targets/0").cloned().unwrap_or_default());
+}
+
+pub fn add_scores(fields: &mut Value, names: &[String], scores: Vec<Scores>) {
+    let target = |(name, scores)| {
+        let mut own = json!({ "target": name });
+        merge(&mut own, json!(scores));
+        own
+    };
+    add_targets(fields, names.iter().zip(scores).map(target).collect());
+}
+
+/// Adds the fields of an object, in place of any with the same names.
+pub fn merge(fields: &mut Value, more: Value) {
+    if let (Value::Object(fields), Value::Object(more)) = (fields, more) {
+        fields.extend(more);
+    }
 }
 
 /// Prints an object as JSON, or else as a line for each field, with a paragraph for each target.

@@ -1,8 +1,9 @@
 //! Kernels and model files for [`picogp`], checked at compile time.
 //!
 //! A program that uses them links no parser, no file checks, and only the kernels that it names.
-//! Each macro is an expression, or declares a `const` or `static` so that you need not write its type.
+//! `kernel!` and `include_model!` are expressions, or declare a `const` or `static` so that you need not write its type.
 
+mod capacity;
 mod kernel;
 mod model;
 mod request;
@@ -55,4 +56,27 @@ pub fn kernel(input: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn include_model(input: TokenStream) -> TokenStream {
     request::expand(input.into(), model::constant).into()
+}
+
+/// The numbers of memory that a fit or a learner needs, from a kernel's text and the sizes of the data.
+///
+/// Give `points` for a fit, or `window` or `basis` for a learner. `inputs` is a literal, the other
+/// sizes are any constants, and `targets` is 1 unless it is given.
+///
+/// ```
+/// use picogp::{Gp, online::Window};
+/// use picogp_macros::{capacity, kernel};
+///
+/// let kernel = kernel!("rbf() + periodic(p=3) + white(v=0.01)");
+/// let memory = [0.0f32; capacity!("rbf() + periodic()", points = 2, inputs = 1, targets = 2)];
+/// let model = Gp::new(&kernel).fit_in(memory, [0, 1], [[1, 2], [2, 1]])?;
+///
+/// let memory = [0.0f32; capacity!("rbf() + periodic()", window = 16, inputs = 1, targets = 2)];
+/// Window::new(16).start(&model, memory)?.learn(2, [1.5, 1.5])?;
+/// # Ok::<(), picogp::Error>(())
+/// ```
+#[proc_macro]
+pub fn capacity(input: TokenStream) -> TokenStream {
+    let expansion = syn::parse::Parser::parse(capacity::expand, input);
+    expansion.unwrap_or_else(syn::Error::into_compile_error).into()
 }

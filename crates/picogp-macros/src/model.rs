@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::{env, fs};
 
-use picogp::file::{FileError, ModelFile, precision_of};
-use picogp::{Precision, Real};
+use picogp::Real;
+use picogp::file::{AnyFile, FileError, FloatFile, ModelFile};
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
@@ -36,24 +36,25 @@ pub fn embed(bytes: &[u8]) -> Result<Constant, FileError> {
     let mut words = vec![0u64; bytes.len().div_ceil(8)];
     let aligned = &mut bytemuck::cast_slice_mut(&mut words)[..bytes.len()];
     aligned.copy_from_slice(bytes);
-    match precision_of(aligned)? {
-        Precision::F32 => Ok(embed_as(&ModelFile::<f32>::open(aligned)?, quote!(f32))),
-        Precision::F64 => Ok(embed_as(&ModelFile::<f64>::open(aligned)?, quote!(f64))),
+    match AnyFile::open(aligned)? {
+        AnyFile::F32(FloatFile::Model(file)) => Ok(embed_as(&file, quote!(f32))),
+        AnyFile::F64(FloatFile::Model(file)) => Ok(embed_as(&file, quote!(f64))),
+        AnyFile::F32(_) | AnyFile::F64(_) => Err(FileError::Grid),
+        AnyFile::Fixed(_) => Err(FileError::FixedPoint),
     }
 }
 
 fn embed_as<T: Real>(file: &ModelFile<'_, T>, float: TokenStream) -> Constant {
-    let (set, memory, (counts, lens, flags, cg)) = file.__for_macro();
+    let (set, memory, (counts, lens, flags, method)) = file.__for_macro();
     let is_classifier = file.classifier().is_some();
     let of_type = quote!(::picogp::file::Included<#float, #set, #is_classifier>);
 
     let (len, memory) = (memory.len() / size_of::<T>(), Literal::byte_string(&memory));
-    let cg = cg.map_or(quote!(None), |(tolerance, most)| quote!(Some((#tolerance, #most))));
     let (inputs, targets) = (file.input_names(), file.target_names());
     let value = quote! {
         // A static is in flash once, however often a `const` that refers to it is used.
         static MEMORY: [#float; #len] = <#of_type>::__numbers(*#memory);
-        let words = ([#(#counts),*], [#(#lens),*], [#(#flags),*], ::core::option::Option::#cg);
+        let words = ([#(#counts),*], [#(#lens),*], [#(#flags),*], [#(#method),*]);
         <#of_type>::__from_macro_unchecked(&MEMORY, words, [&[#(#inputs),*], &[#(#targets),*]])
     };
     Constant { of_type, value }

@@ -46,9 +46,8 @@ fn a_bad_file_is_named_with_its_fault() {
     damaged[200] ^= 1;
     assert!(fault(&damaged).contains("checksum"));
 
-    // A header whose floats have no size is that of a file in fixed point.
-    damaged[14] = 0;
-    assert!(fault(&damaged).contains("fixed point; use `picogp::file::IntegerFile::open`"));
+    let fixed = include_bytes!("../../../tests/released/export-fixed.pgp");
+    assert!(fault(fixed).contains("fixed point; use `picogp::file::IntegerFile::open`"));
 }
 
 #[test]

@@ -3,12 +3,13 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use faer::linalg::matmul::matmul;
-use faer::{Accum, MatMut, MatRef, Par};
+use ndarray::ArrayViewMut2;
+use ndarray::linalg::general_mat_mul;
 use rand_distr::{Distribution, StandardNormal};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::activation::Activation;
+use crate::analysis::eigen::view;
 
 /// The units of a layer: all of them for one column, which is a point or a pixel, then the next.
 pub struct Units {
@@ -90,17 +91,15 @@ impl Weights {
 
     fn add_product(&self, layer: Layer, inputs: &[f64], outputs: &mut [f64]) {
         let columns = inputs.len() / layer.inputs;
-        matmul(
-            MatMut::from_column_major_slice_mut(outputs, layer.units, columns),
-            Accum::Add,
-            MatRef::from_column_major_slice(
-                &self.numbers[layer.units..],
-                layer.units,
-                layer.inputs,
-            ),
-            MatRef::from_column_major_slice(inputs, layer.inputs, columns),
+        let weights = view(&self.numbers[layer.units..], (layer.inputs, layer.units));
+        let mut outputs = ArrayViewMut2::from_shape((columns, layer.units), outputs)
+            .expect("each column has its outputs");
+        general_mat_mul(
             layer.weight_sd,
-            Par::Seq,
+            &view(inputs, (columns, layer.inputs)),
+            &weights,
+            1.0,
+            &mut outputs,
         );
     }
 }

@@ -1,7 +1,7 @@
 //! The activations, and the features that each needs of a point.
 
 use super::custom;
-use super::layer::{Gaussians, Signal, Site};
+use super::signal::{Gaussians, Signal, Site};
 use super::smooth::{Curve, Mixture, Step};
 use crate::kernel::pairs::Pairs;
 use crate::num::{Real, Scalar, Smooth, plus_relu_excess};

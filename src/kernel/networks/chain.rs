@@ -4,8 +4,8 @@
 //! read-out, left at full length. Gains are in the order bias, inputs, the unit before.
 
 use super::activation::{Rule, root_and_reciprocal};
-use super::layer::{Feed, Layer, Signal, Site};
-use super::network::Weights;
+use super::layer::{Feed, Layer};
+use super::signal::{Signal, Site, Weights};
 use crate::kernel::pairs::Pairs;
 use crate::num::{Number, Real, Scalar, Slices, keep_rolled, take, total};
 

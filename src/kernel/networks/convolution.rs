@@ -11,8 +11,8 @@
 use core::ops::Range;
 
 use super::activation::{Rule, root_and_reciprocal};
-use super::layer::{Feed, Layer, Signal, Site};
-use super::network::Weights;
+use super::layer::{Feed, Layer};
+use super::signal::{Signal, Site, Weights};
 use crate::kernel::pairs::Pairs;
 use crate::num::{Number, Real, Scalar, Slices, Spill, take};
 

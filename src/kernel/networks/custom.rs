@@ -6,7 +6,7 @@
 //!
 //! The function is sampled once into the program, so that a model file holds all of it.
 
-use super::layer::{Gaussians, Signal, Site};
+use super::signal::{Gaussians, Signal, Site};
 use crate::kernel::pairs::Pairs;
 use crate::num::{Number, Real, Scalar, Smooth};
 

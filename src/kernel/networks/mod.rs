@@ -15,6 +15,7 @@ mod convolution;
 mod custom;
 mod layer;
 mod network;
+mod signal;
 mod smooth;
 mod sweep;
 
@@ -23,4 +24,5 @@ pub use chain::Chain;
 pub use convolution::Convolution;
 pub use custom::{Function, TABLE_LEN, tabulate};
 pub use layer::Relu;
-pub use network::{Network, Weights, Wiring};
+pub use network::{Network, Wiring};
+pub use signal::Weights;

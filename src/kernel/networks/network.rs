@@ -3,7 +3,7 @@
 //! Its last feature is the point's own variance, which takes a pass through the network to find.
 
 use super::layer::{Either, Kinked, Layer, Sharp};
-use super::{Activation, Chain, Convolution, Rule, TABLE_LEN};
+use super::{Activation, Chain, Convolution, Rule, TABLE_LEN, Weights};
 use crate::kernel::fan::Fan;
 use crate::kernel::formula::{LEADING, first};
 use crate::kernel::pairs::Pairs;
@@ -21,17 +21,6 @@ pub struct Network {
     pub activation: Activation,
     pub has_tangent: bool,
     pub wiring: Wiring,
-}
-
-/// The real ones.
-#[derive(Clone, Copy)]
-pub struct Weights<'a, S> {
-    /// √b.
-    pub bias: S,
-    /// √w, times the root mean square of a kinked activation on a unit Gaussian.
-    pub gain: S,
-    /// A custom activation's samples.
-    pub table: &'a [S],
 }
 
 /// Places among the constants.
@@ -118,7 +107,7 @@ impl Network {
     }
 
     /// How many length scales one unit of a scaled input is, at most, if it is smooth.
-    #[cfg(feature = "alloc")]
+    #[cfg(feature = "desktop")]
     pub fn steepness(constants: &[f64]) -> Option<f64> {
         let (network, [_, gain]) = (Self::decode(constants), first(constants));
         let layers = match network.wiring {

@@ -6,7 +6,7 @@
 
 use core::f64::consts::{FRAC_1_PI, LOG2_E};
 
-use super::layer::Gaussians;
+use super::signal::Gaussians;
 use crate::num::{Number, Precision, Real, Smooth, keep_rolled};
 
 /// E[φ(u)φ(v)] and E[φ′(u)φ′(v)].

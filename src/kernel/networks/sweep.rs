@@ -6,8 +6,8 @@
 use core::ops::Range;
 
 use super::Network;
+use crate::kernel::Arrangement;
 use crate::kernel::fan::{Fan, Fans, Pair};
-use crate::kernel::pairs::Arrangement;
 use crate::kernel::slopes::{Moving, Tangent};
 use crate::num::{
     Dual, Lanes, Many, PORTABLE_WIDTH, Real, Simd, Slices, Spill, WIDEST, dispatch, with_scratch,

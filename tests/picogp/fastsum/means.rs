@@ -123,9 +123,9 @@ fn methods_answer_where_the_weights_are_huge() {
     let targets = random.targets(&points, 1e-3);
     let smooth = [Method::Tree, Method::Fgt, Method::Ifgt, Method::Grid];
     let cases = [
-        (1.0, &smooth[..], Method::Ifgt),
-        (0.3, &smooth, Method::Ifgt),
-        (0.01, &[Method::Sparse, Method::Tree], Method::Sparse),
+        (1.0, &smooth[..], &[Method::Ifgt][..]),
+        (0.3, &smooth, &[Method::Ifgt, Method::Grid]),
+        (0.01, &[Method::Sparse, Method::Tree], &[Method::Sparse]),
     ];
     for (length, methods, best) in cases {
         let text = format!("rbf(l={length})");
@@ -135,7 +135,7 @@ fn methods_answer_where_the_weights_are_huge() {
             .iter()
             .for_each(|&method| assert_eq!(checked(problem, 1e-6, method, &text), Ok(method)));
         let chosen = checked(problem, 1e-6, Method::Auto, &text).unwrap();
-        assert!(chosen == best || (length < 1.0 && chosen != Method::Tree), "{text}: {chosen}");
+        assert!(best.contains(&chosen), "{text}: {chosen}");
     }
 }
 

@@ -29,6 +29,22 @@ fn operations() -> impl Strategy<Value = Vec<Operation>> {
     vec(operation, 0..100)
 }
 
+/// The variance of the difference between the function at two points.
+fn distance(kernel: &Kernel<512>, x: &[f64], z: &[f64]) -> f64 {
+    let mut k = [0.0f64; 4];
+    Gp::new(kernel).cross_gram([x, z], [x, z], &mut k).unwrap();
+    k[0] + k[3] - 2.0 * k[1]
+}
+
+/// For each point, the share of its leave-one-out variance that is its own noise.
+fn noise_shares(kernel: &Kernel<512>, Mirror { x, noise, .. }: &Mirror) -> Vec<f64> {
+    let mut matrix = nalgebra::DMatrix::<f64>::zeros(x.len(), x.len());
+    Gp::new(kernel).cross_gram(x, x, matrix.as_mut_slice()).unwrap();
+    noise.iter().enumerate().for_each(|(i, noise)| matrix[(i, i)] += noise);
+    let inverse = matrix.try_inverse().unwrap();
+    noise.iter().enumerate().map(|(i, noise)| noise * inverse[(i, i)]).collect()
+}
+
 proptest! {
     #![proptest_config(seeded(300))]
 
@@ -55,8 +71,26 @@ proptest! {
             match operation {
                 Operation::Learn(point, y, noise) => match learner.learn_with_noise(point.get(&points), y, noise) {
                     Ok(update) => {
-                        if let Effect::Merged(index) | Effect::Replaced(index) = update.effect {
-                            prop_assert!(!pinned[index]);
+                        let oldest = pinned.iter().position(|&is_pinned| !is_pinned);
+                        let is_full = pinned.len() == capacity;
+                        match update.effect {
+                            Effect::Added => prop_assert!(!is_full),
+                            Effect::Replaced(index) if eviction == Eviction::LeastInformative => {
+                                let shares = noise_shares(&kernel, &mirror);
+                                let free = shares.iter().zip(&pinned).filter(|(_, is_pinned)| !**is_pinned);
+                                let most = free.fold(0.0, |most, (share, _)| share.max(most));
+                                prop_assert!(is_full && !pinned[index] && shares[index] > most - 1e-6);
+                            }
+                            Effect::Replaced(index) => prop_assert_eq!((true, oldest), (is_full, Some(index))),
+                            Effect::Merged(index) => {
+                                let distance = |x: &Vec<f64>| distance(&kernel, x, &point.get(&points)[..]);
+                                let free = mirror.x.iter().zip(&pinned).filter(|(_, is_pinned)| !**is_pinned);
+                                let least = free.map(|(x, _)| distance(x)).fold(f64::MAX, f64::min);
+                                let may_be_near = is_full && eviction == Eviction::Balanced;
+                                let limit = if may_be_near { least } else { 0.0 } + 1e-9 * signal;
+                                prop_assert!(!pinned[index] && distance(&mirror.x[index]) <= limit);
+                            }
+                            other => prop_assert!(false, "{other:?}"),
                         }
                         mirror.follow(&kernel, update.effect, (point.get(&points).clone(), y, noise));
                     }

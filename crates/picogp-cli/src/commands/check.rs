@@ -37,7 +37,7 @@ pub struct Check {
     #[arg(long, value_name = "K.csv", conflicts_with_all = ["dim", "points", "effort"])]
     matrix: Option<PathBuf>,
     /// The precision that the matrix was computed in [default: f64]
-    #[arg(long, conflicts_with = "kernel")]
+    #[arg(long, conflicts_with = "kernel", value_parser = super::precision())]
     precision: Option<Precision>,
     /// Or how far its entries may be off, as a share of the largest
     #[arg(long, value_name = "E", conflicts_with_all = ["kernel", "precision"])]
@@ -80,7 +80,7 @@ impl Check {
 
         let checker = Checker::new(dim).effort(self.effort);
         let found =
-            [checker.kernel::<f32, _>(&text.kernel), checker.kernel::<f64, _>(&text.kernel)];
+            [checker.kernel::<f32, _>(&*text.kernel), checker.kernel::<f64, _>(&*text.kernel)];
         let fails = found.each_ref().map(|found| found.as_ref().is_ok_and(|v| !v.passed()));
         let skipped = |error: Error| json!({"verdict": "skipped", "reason": error.to_string()});
         [fields["psd_f32"], fields["psd_f64"]] = found.map(|v| v.map_or_else(skipped, describe));

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::Args;
 use picogp::analysis::{self, Error};
+use picogp::workflow::Z_95;
 
 use super::points::in_text;
 use crate::chart::{self, Axis, GREY, Marks, Panel, Plotting, Scale, colour, ends, evenly};
@@ -12,7 +13,6 @@ use crate::dataset::{Columns, Dataset};
 use crate::kernel_text::{KernelText, NODES};
 use crate::progress;
 use crate::queries::Queries;
-use crate::scores::Z_95;
 use crate::table::Reading;
 
 /// Print the mean and sd of infinitely wide networks after training by gradient flow, as CSV

@@ -25,7 +25,7 @@ pub struct Gram {
     #[arg(value_name = "Z.csv")]
     columns: Option<PathBuf>,
     /// The precision to compute in
-    #[arg(long, default_value = "f64")]
+    #[arg(long, default_value = "f64", value_parser = super::precision())]
     precision: Precision,
     #[command(flatten)]
     reading: Reading,

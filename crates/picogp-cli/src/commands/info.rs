@@ -4,16 +4,15 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use picogp::file::{Description, GridFile, ModelFile};
+use picogp::file::{AnyFile, Description, FloatFile, GridFile, ModelFile};
 use picogp::{Real, Solver};
 use serde_json::{Map, Value, json};
 
 use crate::kernel_text::KernelText;
-use crate::mean_file::{MeanFile, scales_by_name};
 use crate::model_file::{
-    WithModel, input_names, label_column, run_on_model, target_names, units_by_name,
+    WithModel, input_names, label_column, run_on_model, scales_by_name, target_names, units_by_name,
 };
-use crate::output::{add_targets, report};
+use crate::output::{add_targets, lift_first_target, merge, report};
 
 /// Describe a model file, with the report from when it was fitted
 #[derive(Args)]
@@ -44,10 +43,7 @@ impl Info {
             "dim": file.inputs(),
             "bytes": std::fs::metadata(&self.model)?.len(),
         });
-        own.as_object()
-            .into_iter()
-            .flatten()
-            .for_each(|(name, value)| fields[name] = value.clone());
+        merge(&mut fields, own);
         if file.is_classifier() {
             fields["target"] = label_column(file).into();
             fields["classes"] = target_names(file).into();
@@ -59,11 +55,10 @@ impl Info {
         }
 
         match file.note().map(serde_json::from_str::<Map<String, Value>>) {
-            Some(Ok(saved_report)) => {
-                saved_report.into_iter().for_each(|(name, value)| fields[name] = value)
-            }
+            Some(Ok(saved_report)) => merge(&mut fields, saved_report.into()),
             _ => fields["note"] = json!(file.note()),
         }
+        lift_first_target(&mut fields);
         report(&fields, self.json)
     }
 }
@@ -86,9 +81,9 @@ impl WithModel for Info {
         self.report(file, own, &model.noises().map(T::to_f64).collect::<Vec<_>>())
     }
 
-    fn run_on_means(&self, file: &MeanFile<'_>) -> Result<()> {
+    fn run_on_means(&self, file: &AnyFile<'_>) -> Result<()> {
         let own = match file {
-            MeanFile::Fixed(file) => {
+            AnyFile::Fixed(file) => {
                 let model = file.model();
                 let scales: Vec<_> = model.input_scales().chain(model.target_scales()).collect();
                 json!({
@@ -100,8 +95,9 @@ impl WithModel for Info {
                     "sharpness": file.sharpness(),
                 })
             }
-            MeanFile::Grid32(file) => grid_fields(file),
-            MeanFile::Grid64(file) => grid_fields(file),
+            AnyFile::F32(FloatFile::Grid(file)) => grid_fields(file),
+            AnyFile::F64(FloatFile::Grid(file)) => grid_fields(file),
+            _ => Value::Null,
         };
         self.report(file, own, &[])
     }

@@ -5,12 +5,12 @@ use std::io::{self, BufWriter, Write};
 use anyhow::Result;
 use clap::Args;
 use picogp::analysis::{self, Estimate, Moments};
+use picogp::workflow::Z_95;
 
 use super::points::PointsFile;
 use crate::chart::{self, Axis, Marks, Panel, Plotting, Scale, colour};
 use crate::kernel_text::KernelText;
 use crate::progress;
-use crate::scores::Z_95;
 use crate::table::Reading;
 
 /// The most pairs of points in a picture.

@@ -6,13 +6,13 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use picogp::file::{Description, ModelFile};
+use picogp::file::{AnyFile, Description, ModelFile};
+use picogp::workflow::log_softmax;
 use picogp::{Model, Real};
 use tolerance::Tolerance;
 
-use crate::mean_file::MeanFile;
 use crate::model_file::{
-    WithModel, input_names, label_column, open_table, run_on_model, target_names,
+    WithModel, explain_range, input_names, label_column, open_table, run_on_model, target_names,
 };
 use crate::queries::Queries;
 use crate::table::{Reading, Rows};
@@ -141,20 +141,21 @@ impl WithModel for Predict {
         queries.print(&names, |rows| self.outputs(&model, rows), |csv, outputs| csv.cells(outputs))
     }
 
-    fn run_on_means(&self, file: &MeanFile<'_>) -> Result<()> {
+    fn run_on_means(&self, file: &AnyFile<'_>) -> Result<()> {
         ensure!(
             !self.gradient && self.term.is_none() && !self.tolerance.is_given(),
             "a grid or a model in fixed point has no `--gradient`, `--term` or `--tolerance`"
         );
         let (queries, targets) = (self.queries(file)?.0, target_names(file));
-        let means =
-            |rows: &Rows| file.means(&rows.numbers, |row| format!("line {}", rows.lines[row]));
-        if !file.is_classifier() {
+        let means = |rows: &Rows| {
+            file.means(&rows.numbers).map_err(|error| explain_range(error, file, &rows.lines))
+        };
+        let Some(sharpness) = file.sharpness() else {
             let names: Vec<String> = targets.iter().map(|y| format!("{y}_mean")).collect();
             return queries.print(&names, means, |csv, means| csv.cells(means));
-        }
+        };
         queries.print(&class_names(file), means, |csv, scores| {
-            csv.text(&targets[file.decide(scores)])?;
+            csv.text(&targets[log_softmax(sharpness, scores)])?;
             scores.iter_mut().for_each(|log| *log = log.exp());
             csv.cells(scores)
         })

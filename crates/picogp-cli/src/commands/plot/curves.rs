@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 use clap::Args;
-use picogp::{Belief, Model, Prediction, Real, Solver};
+use picogp::workflow::Z_95;
+use picogp::{Belief, Model, Prediction, Real};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::SeedableRng;
 
@@ -11,7 +12,6 @@ use super::slices::Slice;
 use crate::chart::{Axis, GREY, Marks, Panel, Scale, colour};
 use crate::kernel_text::KernelText;
 use crate::model_file::{label_column, target_names};
-use crate::scores::Z_95;
 
 const FEW_ROWS: usize = 1000;
 
@@ -152,7 +152,7 @@ fn add_bands<T: Real>(
     with_noise: bool,
 ) -> Result<()> {
     // Under CG each point takes a whole solve.
-    let stride = if model.solver() == Solver::Cholesky { 1 } else { slice.points().len() / 50 };
+    let stride = if model.variance_method().has_factor() { 1 } else { slice.points().len() / 50 };
     let points: Vec<f64> = slice.points().step_by(stride).flatten().copied().collect();
     let predictions = model.predictions(points.chunks_exact(model.inputs()))?;
     let band = |sd: fn(Prediction<T>) -> T| {

@@ -10,12 +10,13 @@ use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 use picogp::Real;
 use picogp::file::ModelFile;
+use picogp::workflow::{Samples, class_of};
 use slices::Slicing;
 
 use crate::chart::{self, Panel};
 use crate::dataset::Dataset;
 use crate::destination::Destination;
-use crate::model_file::{WithModel, class_of, open_table, run_on_model, target_names};
+use crate::model_file::{WithModel, open_table, run_on_model, target_names};
 use crate::output::note;
 use crate::progress;
 use crate::table::{Reading, find_name};
@@ -95,7 +96,8 @@ impl Plot {
         if let Some(path) = &self.data {
             let (table, columns) = open_table(file, path, &self.reading, true)?;
             let (inputs, targets) = columns.split_at(file.model().inputs());
-            let Dataset { inputs, outputs: targets, .. } = Dataset::read(table, inputs, targets)?;
+            let Samples { inputs, outputs: targets, .. } =
+                Dataset::read(table, inputs, targets)?.samples;
             known.push(Known { is_training: false, inputs, targets });
         }
         Ok(known)

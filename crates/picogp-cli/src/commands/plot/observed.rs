@@ -1,8 +1,7 @@
 //! Panels that compare predictions with what was observed.
 
 use anyhow::{Context, Result, ensure};
-use picogp::{Gp, Mean, Real, Solver};
-use serde_json::Value;
+use picogp::Real;
 
 use super::{Known, Subject};
 use crate::chart::{Axis, GREY, Marks, Panel, Scale, colour, ends};
@@ -49,18 +48,11 @@ impl<T: Real> Subject<'_, T> {
             self.file.model(),
             "this model cannot be fitted again without each row; give DATA.csv",
         );
-        ensure!(model.solver() == Solver::Cholesky, cannot);
-        let report: Value =
-            serde_json::from_str(self.file.note().unwrap_or_default()).unwrap_or_default();
-        let means = [("zero", Mean::Zero), ("constant", Mean::Average), ("linear", Mean::Linear)];
-        let (_, mean) =
-            means.into_iter().find(|(name, _)| report["mean"] == *name).context(cannot)?;
+        ensure!(model.variance_method().has_factor(), cannot);
         let (text, data) =
             self.file.kernel_text().zip(self.file.training_data()).context(cannot)?;
         let text = KernelText::parse(text)?;
-        let gp = Gp::new(&text.kernel).merge_repeats().mean(mean);
-        let gp = if model.is_standardized() { gp.standardize() } else { gp };
-        let left_out = gp.leave_one_out::<f64>(
+        let left_out = self.file.gp(&text.kernel).leave_one_out::<f64>(
             data.inputs.chunks_exact(model.inputs()),
             data.targets.chunks_exact(model.targets()),
         )?;

@@ -3,11 +3,12 @@
 use std::cell::RefCell;
 
 use anyhow::{Result, anyhow};
-use clap::{Args, ValueEnum};
+use clap::Args;
 use picogp::fastsum::{FastError, Method};
 use picogp::{Model, Prediction, Real};
 
-use crate::output::{name_of, note};
+use crate::commands::one_of;
+use crate::output::note;
 use crate::table::Rows;
 
 #[derive(Args)]
@@ -16,23 +17,22 @@ pub struct Tolerance {
     #[arg(long, value_name = "E", allow_hyphen_values = true)]
     tolerance: Option<f64>,
     /// How to keep the tolerance; any but `auto` and `direct` refuses what it cannot do
-    #[arg(long, default_value = "auto", ignore_case = true)]
-    method: MethodChoice,
+    #[arg(long, default_value = "auto", ignore_case = true, value_parser = one_of(METHODS))]
+    method: Method,
     /// Each method that a batch of rows has used, and its largest bound.
     #[arg(skip)]
     used: RefCell<Vec<(Method, f64)>>,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum MethodChoice {
-    Auto,
-    Direct,
-    Sparse,
-    Tree,
-    Fgt,
-    Ifgt,
-    Grid,
-}
+const METHODS: &[(&str, Method, &str)] = &[
+    ("auto", Method::Auto, ""),
+    ("direct", Method::Direct, ""),
+    ("sparse", Method::Sparse, ""),
+    ("tree", Method::Tree, ""),
+    ("fgt", Method::Fgt, ""),
+    ("ifgt", Method::Ifgt, ""),
+    ("grid", Method::Grid, ""),
+];
 
 impl Tolerance {
     pub fn is_given(&self) -> bool {
@@ -41,15 +41,7 @@ impl Tolerance {
 
     pub fn means<T: Real>(&self, model: &Model<T, &[T]>, rows: &Rows) -> Result<Vec<T>> {
         let Some(tolerance) = self.tolerance else { return Ok(model.means(rows.points())?) };
-        let method = match self.method {
-            MethodChoice::Auto => Method::Auto,
-            MethodChoice::Direct => Method::Direct,
-            MethodChoice::Sparse => Method::Sparse,
-            MethodChoice::Tree => Method::Tree,
-            MethodChoice::Fgt => Method::Fgt,
-            MethodChoice::Ifgt => Method::Ifgt,
-            MethodChoice::Grid => Method::Grid,
-        };
+        let method = self.method;
         let fast =
             model.means_within(rows.points(), tolerance, method).map_err(|error| match error {
                 FastError::Model(error) => error.into(),
@@ -80,10 +72,10 @@ impl Tolerance {
 
     /// Says how the means were found.
     pub fn report(&self) {
-        if self.tolerance.is_none() && self.method != MethodChoice::Auto {
+        if self.tolerance.is_none() && self.method != Method::Auto {
             note(format_args!(
                 "note: without `--tolerance` the means are exact, whatever `--method {}`",
-                name_of(&self.method)
+                self.method
             ));
         }
         for &(method, bound) in self.used.borrow().iter() {

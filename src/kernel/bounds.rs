@@ -1,63 +1,13 @@
-//! What fast sums need to know of a program.
+//! How fast a kernel falls with distance and how fast it varies, from which fast sums bound their errors.
 
 use alloc::vec::Vec;
 use core::f64::consts::TAU;
 use core::ops::Range;
 
-use super::evaluate::Sums;
 use super::fan::Fan;
 use super::formulas::{Matern12, Matern32, Matern52, Rbf, Rq, Wendland};
 use super::pairs::Pairs;
-use super::{Formula, Kind, MAX_SLOTS, Mode, Network, Panel, Points, Program, Step, with_formula};
-use crate::num::{Real, Simd, WIDEST, for_each_chunk, threads_for};
-
-impl<T: Real> Points<'_, T> {
-    /// Long sums are taken in runs of so many terms, which bounds their rounding.
-    pub const RUN: usize = 256;
-}
-
-impl<T: Real> Program<'_, T> {
-    /// The direct sum: `out[j] = Σᵢ weights[i]·k(sourceᵢ, targetⱼ)`.
-    pub fn sums_at(
-        self,
-        simd: Simd,
-        (sources, weights): (Points<'_, T>, &[T]),
-        targets: Points<'_, T>,
-        out: &mut [T],
-    ) {
-        let width = simd.width::<T>();
-        for_each_chunk(
-            threads_for(self.cost(sources.len, targets.len)),
-            out,
-            width,
-            |strip, out| {
-                let (pairs, mut sums) = (
-                    Panel { rows: sources, lanes: targets, first_lane: strip * width },
-                    [T::ZERO; WIDEST],
-                );
-                self.add_sums(simd, pairs, 0..sources.len, weights, &mut sums);
-                out.copy_from_slice(&sums[..out.len()]);
-            },
-        );
-    }
-
-    /// Adds `weights[i]`·k(rowᵢ, lane) to each lane's sum, for a `range` of rows that starts a tile.
-    pub fn add_sums(
-        self,
-        simd: Simd,
-        pairs: Panel<'_, T>,
-        range: Range<usize>,
-        weights: &[T],
-        sums: &mut Sums<T>,
-    ) {
-        for start in range.clone().step_by(Points::<T>::RUN) {
-            let run = start..range.end.min(start + Points::<T>::RUN);
-            let pairs = Panel { rows: pairs.rows.within(run.clone()), ..pairs };
-            let more = self.weighted_sums(simd, pairs, &weights[run]);
-            sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
-        }
-    }
-}
+use super::{Formula, Kind, Mode, Network, Points, Program, Step, with_formula};
 
 /// One pair of points, this far apart.
 #[derive(Clone, Copy)]
@@ -144,24 +94,15 @@ impl Program<'_, f64> {
     /// About how many of the whole kernel's length scales one unit of an input is, at most.
     /// `None` if it is not smooth.
     pub fn sharpness(self, input: usize) -> Option<f64> {
-        let mut slots = [0.0f64; MAX_SLOTS + 1];
-        for step in self.steps() {
+        let sharpness = self.walk(|step, slot: f64, base| {
             // Frequencies add in a product, and so multiply in a power.
-            let own = match step.kind() {
-                None => slots[step.slot() + 1] * step.constants[0],
-                Some(kind) => {
-                    let steepness = step.steepness(kind)?;
-                    let columns = step.columns().filter(|column| column.input == input);
-                    columns.map(|column| column.scale.abs() * steepness).sum()
-                }
-            };
-            let slot = &mut slots[step.slot()];
-            *slot = match step.mode() {
-                Mode::Set => own,
-                Mode::Add => slot.max(own),
-                Mode::Multiply => *slot + own,
-            };
-        }
-        Some(slots[0])
+            let own = step.kind().map_or(base * step.power() as f64, |kind| {
+                let columns = step.columns().filter(|column| column.input == input);
+                let scale: f64 = columns.map(|column| column.scale.abs()).sum();
+                step.steepness(kind).map_or(f64::INFINITY, |steepness| scale * steepness)
+            });
+            if step.mode() == Mode::Multiply { slot + own } else { slot.max(own) }
+        });
+        sharpness.is_finite().then_some(sharpness)
     }
 }

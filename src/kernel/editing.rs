@@ -1,47 +1,11 @@
-//! What a learner needs of a program, to change its points one at a time.
+//! Changing a compiled program: rounding it to another precision, and moving its origins.
 
 use super::program::{Step, Steps};
-use super::{Blur, Column, Header, Origin, Point, Program, TILE, padded};
-use crate::num::{Real, SMALL, shift_in};
+use super::{Blur, Column, Header, Origin, Point, Program, Tiles};
+use crate::num::Real;
 
 /// How far a point may be from an origin, in scaled units, before the origin moves towards it.
 const LEASH: f64 = 16.0;
-
-/// The features of a list of points, to be changed. Lanes past the last point are zero.
-pub struct Tiles<'a, T> {
-    pub rows: &'a mut [[T; TILE]],
-    pub features: usize,
-}
-
-impl<T: Real> Tiles<'_, T> {
-    /// One feature of one point.
-    #[inline(always)]
-    fn at(&mut self, index: usize, feature: usize) -> Option<&mut T> {
-        Some(&mut self.rows.get_mut(index / TILE * self.features + feature)?[index % TILE])
-    }
-
-    /// Sets the features of one point.
-    pub fn write(&mut self, index: usize, features: &[T]) -> Option<()> {
-        (0..)
-            .zip(features)
-            .try_for_each(|(feature, &value)| self.at(index, feature).map(|to| *to = value))
-    }
-
-    /// Takes out one of `len` points, and moves the later ones down.
-    pub fn remove(&mut self, index: usize, len: usize) -> Option<()> {
-        let (first, end) = (index / TILE * self.features, padded(len) / TILE * self.features);
-        let rows = self.rows.get_mut(first..end)?;
-        for row in 0..rows.len() {
-            let next = rows.get(row + self.features).map_or(T::ZERO, |next| next[0]);
-            match if row < self.features { index % TILE } else { 0 } {
-                // A whole row unrolls.
-                0 if !SMALL => shift_in(&mut rows[row], next),
-                kept => shift_in(&mut rows[row][kept..], next),
-            }
-        }
-        Some(())
-    }
-}
 
 impl<T: Real, const K: u32> Step<'_, T, K> {
     /// Where its columns start in its code, and where that ends.

@@ -1,17 +1,17 @@
 //! `picogp export`.
 
-mod job;
-
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Result, anyhow};
 use clap::{Args, ValueEnum};
-use job::{Device, Job};
-use picogp::export::{Arithmetic, Cure, Exported, Form};
+use picogp::export::{Arithmetic, Cure, Device, Exported, Form, Refusal};
+use picogp::file::{AnyFile, FloatFile};
+use picogp::workflow::{self, Error};
 use serde_json::{Value, json};
 
+use super::one_of;
 use crate::destination::Destination;
-use crate::model_file::{Bytes, Opened, input_names, label_column, target_names};
+use crate::model_file::{Bytes, input_names, label_column, scales_by_name, target_names};
 use crate::output::{add_targets, name_of, note};
 use crate::progress;
 
@@ -31,8 +31,8 @@ pub struct Export {
     #[arg(long, ignore_case = true)]
     to: Option<Format>,
     /// What the device computes in
-    #[arg(long, default_value = "f32", ignore_case = true)]
-    precision: PrecisionChoice,
+    #[arg(long, default_value = "f32", ignore_case = true, value_parser = one_of(PRECISIONS))]
+    precision: Arithmetic,
     /// The most bytes that the model may take, such as 6000 or 8k; it is shrunk to fit
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     flash: Option<usize>,
@@ -60,13 +60,15 @@ enum Format {
     C,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum PrecisionChoice {
-    F32,
-    F64,
-    /// Integers, for the mean of a stationary kernel on a chip with no FPU
-    Fixed,
-}
+const PRECISIONS: &[(&str, Arithmetic, &str)] = &[
+    ("f32", Arithmetic::F32, ""),
+    ("f64", Arithmetic::F64, ""),
+    (
+        "fixed",
+        Arithmetic::Fixed,
+        "Integers, for the mean of a stationary kernel on a chip with no FPU",
+    ),
+];
 
 fn parse_size(text: &str) -> Result<usize, &'static str> {
     let text = text.to_ascii_lowercase();
@@ -86,20 +88,12 @@ impl Export {
     pub fn run(self) -> Result<()> {
         let output = Destination::beside_report(&self.output, &[&self.model])?;
         let bytes = Bytes::read(&self.model)?;
-        let opened = bytes.open()?;
-        let job = match &opened {
-            Opened::F32(file) => Job::new(file),
-            Opened::F64(file) => Job::new(file),
-            Opened::Means(_) => bail!("{} {}", self.model.display(), job::NO_DATA),
-        };
-        let job = job.with_context(|| self.model.display().to_string())?;
-
-        let device = self.device();
-        let exported = progress::during("checking", || job.export(&opened, device));
-        let exported = exported.map_err(|refusal| {
-            let advice =
-                progress::during("trying options", || job.advice(&opened, device, refusal));
-            anyhow!("{refusal}{advice}")
+        let (file, device) = (bytes.open()?, self.device());
+        let exported = progress::during("checking", || workflow::export(&file, device));
+        let exported = exported.map_err(|error| match error {
+            Error::Export(Refusal::NoTrainingData) => anyhow!("{}: {error}", self.model.display()),
+            Error::Export(refusal) => anyhow!("{refusal}{}", advice(&file, device, refusal)),
+            other => other.into(),
         })?;
         match self.format() {
             Format::Bin => output.write(exported.bytes())?,
@@ -112,26 +106,18 @@ impl Export {
             );
         }
         if let Some(cure) = &exported.cure {
-            let device = if device.arithmetic == Arithmetic::Fixed {
-                "fixed point".into()
-            } else {
-                device.arithmetic.to_string()
-            };
+            let device = device.arithmetic.in_words();
             note(format_args!(
                 "note: {device} cannot hold the model as it was fitted, so the export is {cure}; expect {:.2} times the fitted model's RMSE",
                 exported.rmse_factor()
             ));
         }
-        output.report(&self.describe(&job, &exported), self.json)
+        output.report(&self.describe(&file, &exported), self.json)
     }
 
     fn device(&self) -> Device {
         Device {
-            arithmetic: match self.precision {
-                PrecisionChoice::F32 => Arithmetic::F32,
-                PrecisionChoice::F64 => Arithmetic::F64,
-                PrecisionChoice::Fixed => Arithmetic::Fixed,
-            },
+            arithmetic: self.precision,
             flash: self.flash.unwrap_or(usize::MAX),
             ram: self.ram.unwrap_or(usize::MAX),
             mean_only: self.mean_only,
@@ -146,30 +132,33 @@ impl Export {
         })
     }
 
-    fn describe(&self, job: &Job<'_>, exported: &Exported) -> Value {
-        let file = &job.file;
+    fn describe(&self, file: &AnyFile<'_>, exported: &Exported) -> Value {
         let mut fields = json!({
-            "format": name_of(&self.format()),
-            "precision": exported.arithmetic.to_string(),
-            "form": match exported.form {
-                Form::Whole => "whole",
-                Form::Basis => "basis",
-                _ => "grid",
-            },
-            "cure": exported.cure.as_ref().map(Cure::to_string),
-            "kernel": match &exported.cure {
-                Some(Cure::StandIn { kernel, .. }) => Some(kernel),
-                _ => None,
-            },
-            "points": (exported.form != Form::Grid).then_some(exported.points),
-            "fitted_points": job.points,
-            "variance": exported.has_variance,
-            "bytes": exported.bytes().len(),
-            "ram_bytes": exported.ram(),
-            "inputs": input_names(file),
-            "scales": crate::mean_file::scales_by_name(file, &exported.scales),
-            "label": file.is_classifier().then(|| label_column(file)),
-        });
+                   "format": name_of(&self.format()),
+                   "precision": exported.arithmetic.to_string(),
+                   "form": match exported.form {
+                       Form::Whole => "whole",
+                       Form::Basis => "basis",
+                       _ => "grid",
+                   },
+                   "cure": exported.cure.as_ref().map(Cure::to_string),
+                   "kernel": match &exported.cure {
+                       Some(Cure::StandIn { kernel, .. }) => Some(kernel),
+                       _ => None,
+                   },
+                   "points": (exported.form != Form::Grid).then_some(exported.points),
+                   "fitted_points": match file {
+        AnyFile::F32(FloatFile::Model(file)) => file.model().points(),
+        AnyFile::F64(FloatFile::Model(file)) => file.model().points(),
+        _ => 0,
+        },
+                   "variance": exported.has_variance,
+                   "bytes": exported.bytes().len(),
+                   "ram_bytes": exported.ram(),
+                   "inputs": input_names(file),
+                   "scales": scales_by_name(file, &exported.scales),
+                   "label": file.is_classifier().then(|| label_column(file)),
+               });
         let targets = target_names(file).into_iter().zip(&exported.accuracy).map(|(name, own)| {
             json!({
                 "target": name,
@@ -185,5 +174,19 @@ impl Export {
         });
         add_targets(&mut fields, targets.collect());
         fields
+    }
+}
+
+/// The rest of a refusal's message, which names only options that have been tried and have worked.
+fn advice(file: &AnyFile<'_>, device: Device, refusal: Refusal) -> String {
+    let remedy = progress::during("trying options", || workflow::remedy(file, device, refusal));
+    let precision =
+        remedy.map_or_default(|works| format!("; `--precision {}` works", works.arithmetic));
+    match refusal {
+        Refusal::Flash(_) | Refusal::Ram(_) | Refusal::NoBetterThanALine { .. } => {
+            format!("; raise the budget{}", remedy.map_or("", |_| ", or use `--mean-only`"))
+        }
+        Refusal::Inaccurate { .. } => format!(", and no cure comes near it{precision}"),
+        _ => precision,
     }
 }
