@@ -9,8 +9,8 @@ pub const MAX_CLASSES: usize = 1024;
 /// A target for each class: 1 for the row's own and 0 for the rest, less their average.
 ///
 /// Labels are whole numbers from 0 to below [`MAX_CLASSES`], and the largest sets the number of
-/// classes. Any other is an [`Error::Target`]. Use these targets, with [`Mean::Zero`](crate::Mean),
-/// to [train](crate::train) a classifier's kernel.
+/// classes. Any other is an [`Error::Target`]. Use these targets to
+/// [train](crate::train) a classifier's kernel.
 ///
 /// ```
 /// use picogp::{Point, classify::one_hot};
@@ -22,13 +22,15 @@ pub const MAX_CLASSES: usize = 1024;
 pub fn one_hot(
     labels: impl Inputs,
 ) -> Result<impl ExactSizeIterator<Item = impl Point<Coordinate = f32>> + Clone, Error> {
-    targets(labels)
+    targets(labels, 0)
 }
 
+/// The targets for at least so many classes.
 pub(super) fn targets(
     labels: impl Inputs,
+    mut classes: usize,
 ) -> Result<impl ExactSizeIterator<Item = Targets> + Clone, Error> {
-    let (labels, mut classes) = (labels.into_iter(), 0);
+    let (labels, is_given) = (labels.into_iter(), classes > 1);
     let (mut least, rows) = (MAX_CLASSES, labels.len());
     for (row, label) in labels.clone().enumerate() {
         Error::check_length("labels in each row", 1, label.inputs())?;
@@ -38,7 +40,7 @@ pub(super) fn targets(
     if rows == 0 {
         return Err(Error::NoPoints);
     }
-    if least + 1 == classes {
+    if least + 1 == classes && !is_given {
         return Err(Error::Length { of: "classes or more", expected: 2, found: 1 });
     }
     let average = 1.0 / classes as f32;

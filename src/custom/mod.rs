@@ -22,7 +22,7 @@ mod model;
 
 pub use model::CustomModel;
 
-use crate::gp::{Prior, finite};
+use crate::gp::{Prior, Profile, finite};
 use crate::linalg::{Factor, factorize, packed_len, panel_len, sum_of_sizes};
 use crate::num::{WIDEST, total};
 use crate::{Cg, Error, Precision, Real, Simd, Solver};
@@ -142,6 +142,7 @@ impl<F> CustomGp<F> {
             spread: average_of(&|y| (y - average) * (y - average)).root(),
             largest: targets.iter().fold(T::ZERO, |most, y| most.at_least(y.abs())),
             trend: &[],
+            profile: Profile(&[]),
         }
     }
 

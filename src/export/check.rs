@@ -48,7 +48,9 @@ impl<'a> Standard<'a> {
             _ => ((1u64 << 35) / (exact.points() as u64).pow(2)).clamp(256, 4096),
         };
         let (inputs, bounds) = (exact.inputs(), widened_box(data.inputs, exact.inputs()));
-        let probes = probes(data.inputs, &bounds, count as usize, seed);
+        let is_whole: Vec<bool> =
+            (0..inputs).map(|input| exact.posterior().program.is_whole(input)).collect();
+        let probes = probes(data.inputs, &bounds, &is_whole, count as usize, seed);
         let predictions = exact.predictions(probes.chunks_exact(inputs))?;
 
         let posterior = exact.posterior();

@@ -8,7 +8,7 @@ use super::check::Standard;
 use super::{Arithmetic, Cure, Export, Exported, Form, Refusal};
 use crate::fastsum::Large;
 use crate::file::Contents;
-use crate::train::{SAFE_RHO, Training};
+use crate::train::{Objective, SAFE_RHO, Training};
 use crate::{Gp, Mean, Solver};
 
 /// Limits on a cure's error, as multiples of what the budget allows: below the first the search
@@ -120,7 +120,10 @@ impl<S: AsRef<str>> Export<'_, S> {
         lessons: &Standard<'_>,
     ) -> Option<Exported> {
         let (points, targets) = standard.all_rows();
-        let training = Training::new(gp).restarts(0).max_points(TRAINING_POINTS);
+        let training = Training::new(gp)
+            .objective(Objective::Marginal)
+            .restarts(0)
+            .max_points(TRAINING_POINTS);
         let mut trained =
             training.for_checked_f32(trained_rho).run::<f64, NODES>(points, targets).ok()?;
         // Training has put the noise last.
@@ -146,7 +149,7 @@ impl<S: AsRef<str>> Export<'_, S> {
 
     /// The export of other contents to the same device.
     fn of<'b>(&self, contents: Contents<'b, f64, S>) -> Export<'b, S> {
-        Export::new(contents).device(self.device)
+        Export { device: self.device, is_log: self.is_log, ..Export::new(contents) }
     }
 }
 

@@ -164,6 +164,8 @@ pub struct Columns {
     pub inputs: usize,
     pub input_names: Vec<String>,
     pub input_units: Vec<String>,
+    /// For each input that is a category, its place and its labels.
+    pub labels: Vec<(usize, Vec<String>)>,
     pub target_names: Vec<String>,
 }
 
@@ -172,7 +174,15 @@ impl From<Description<'_>> for Columns {
         Self {
             inputs: file.inputs(),
             input_names: file.input_names().map(String::from).collect(),
-            input_units: file.input_units().map(String::from).collect(),
+            input_units: file
+                .input_units()
+                .map(|unit| unit.lines().next().unwrap_or_default().into())
+                .collect(),
+            labels: (0..file.inputs())
+                .filter_map(|input| {
+                    Some((input, file.input_labels(input)?.map(String::from).collect()))
+                })
+                .collect(),
             target_names: file.target_names().map(String::from).collect(),
         }
     }

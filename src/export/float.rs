@@ -9,7 +9,7 @@ use super::exported::File;
 use super::{Export, Exported, Form, Refusal};
 use crate::file::ModelFile;
 use crate::gp::Layout;
-use crate::kernel::{Column, Coordinate};
+use crate::kernel::Coordinate;
 use crate::{Error, Model, Prediction, Real, Simd};
 
 impl<S: AsRef<str>> Export<'_, S> {
@@ -27,7 +27,7 @@ impl<S: AsRef<str>> Export<'_, S> {
             rounded.get_or_init(|| round::<T>(&kept)).borrowed()
         });
         let mut shipped = if has_variance { whole.borrowed() } else { whole.mean_only() };
-        shipped.summary.log_likelihood = None;
+        (shipped.summary.log_likelihood, shipped.summary.is_log) = (None, self.is_log);
 
         let vectors = test_vectors::<T>(model, standard)?;
         let bytes = self.contents.with_model(shipped).test_vectors(&vectors).to_vec();
@@ -35,7 +35,8 @@ impl<S: AsRef<str>> Export<'_, S> {
         let file = File::new(&bytes.or(Err(out_of_range))?);
         let opened = ModelFile::<T>::open(file.bytes()).or(Err(out_of_range))?;
 
-        let device = opened.model().with_simd(Simd::PORTABLE);
+        let whole = opened.model().with_simd(Simd::PORTABLE);
+        let device = whole.latent();
         let mut scratch = vec![T::ZERO; device.scratch_len()];
         let mut predictions = vec![Prediction::default(); device.targets()];
         let mut answer = |point: &[f64], wants_sd: bool, answers: &mut [Answer]| {
@@ -103,12 +104,7 @@ fn round<T: Real>(model: &Model<f64, &[f64]>) -> Model<T, Vec<T>> {
 
     // Those two hold words and origins as well as plain numbers.
     posterior.program.convert(&mut memory[program]);
-    let records = memory[priors].chunks_exact_mut(posterior.records.len() / model.targets());
-    for (record, prior) in records.zip(posterior.priors().iter()) {
-        for (to, from) in record.as_chunks_mut().0[1..].iter_mut().zip(prior.trend) {
-            *to = Column::decode(from).to_precision().encode();
-        }
-    }
+    posterior.priors().convert(&mut memory[priors]);
 
     let layout = Layout { priors, features, weights, solver, program, ..*from };
     Model { memory, layout, summary: model.summary.to_precision(), simd: model.simd }

@@ -16,7 +16,7 @@ const SHARES: [f64; 2] = [0.1, 0.65];
 impl<S: AsRef<str>> Export<'_, S> {
     /// A grid that is in budget, and as near to the exact model as the promise asks.
     pub(super) fn as_grid(&self, standard: &Standard<'_>) -> Option<Exported> {
-        if self.keeps_variance() || self.contents.sharpness.is_some() {
+        if self.keeps_variance() || self.contents.sharpness.is_some() || self.is_log {
             return None;
         }
         let strictest = standard.tolerances.iter().copied().fold(f64::MAX, f64::min);

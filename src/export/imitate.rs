@@ -27,7 +27,7 @@ pub fn imitate(
     let moves_constant = gp.is_some_and(|gp| matches!(gp.mean, Mean::Average | Mean::Linear));
     let mut imitation = with_exact_mean(model, moves_constant, lessons)?;
     // Its weights no longer give back the training data, which a learner would otherwise start from.
-    if model.variance_method().has_factor() {
+    if model.variance_method() == VarianceMethod::Factor {
         imitation.summary.method = VarianceMethod::Basis;
     }
 

@@ -101,6 +101,8 @@ pub struct Export<'a, S = &'a str> {
     contents: Contents<'a, f64, S>,
     fitted_in_f32: Option<Model<f32, &'a [f32]>>,
     device: Device,
+    /// Whether the model is of logarithms. The contents then hold its latent model, which is checked.
+    is_log: bool,
     /// For a stand-in, the exact model's answers that it is to reproduce.
     lessons: Option<&'a Standard<'a>>,
 }
@@ -111,8 +113,9 @@ impl<'a, S: AsRef<str>> Export<'a, S> {
     /// The contents must have their [training data](Contents::training_data), which says where to
     /// check. That is left out of the export, and their texts are kept. If they also say what the
     /// model was [fitted by](Contents::fitted_by), one that the device cannot hold gets a [`Cure`].
-    pub fn new(contents: Contents<'a, f64, S>) -> Self {
-        Self { contents, fitted_in_f32: None, device: Device::default(), lessons: None }
+    pub fn new(mut contents: Contents<'a, f64, S>) -> Self {
+        let is_log = core::mem::take(&mut contents.model.summary.is_log);
+        Self { contents, fitted_in_f32: None, device: Device::default(), is_log, lessons: None }
     }
 
     /// Sets the arithmetic, both budgets and whether to keep the variance.
@@ -143,12 +146,13 @@ impl<'a, S: AsRef<str>> Export<'a, S> {
     /// Gives the same process fitted in `f32`, to ship in place of the rounded `f64` model.
     /// It is checked all the same.
     pub fn fitted_in_f32(self, model: &'a Model<f32, impl AsRef<[f32]>>) -> Self {
-        Self { fitted_in_f32: Some(model.borrowed()), ..self }
+        Self { fitted_in_f32: Some(model.latent()), ..self }
     }
 
     /// Makes the file and checks it. The same contents and settings give the same bytes.
     pub fn run(&self) -> Result<Exported, Refusal> {
         self.contents.check()?;
+        (!self.is_log || self.device.arithmetic != Arithmetic::Fixed).ok_or(Refusal::Logarithms)?;
         let data = self.contents.data.ok_or(Refusal::NoTrainingData)?;
         let standard = Standard::new(&self.contents.model, data, 0)?;
         if let Some(fitted) = &self.fitted_in_f32

@@ -4,7 +4,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use super::Refusal;
-use crate::kernel::{Formula, Mode, Program, Step, with_formula};
+use crate::kernel::{Formula, Kind, Mode, Program, Step, with_formula};
 
 const MOST_TERMS: usize = 64;
 const MOST_FACTORS: usize = 16;
@@ -17,6 +17,11 @@ pub struct Term<'a> {
 }
 
 impl Term<'_> {
+    /// Whether it is a `linear` kernel alone, whose part of a mean is a plane.
+    pub fn is_plane(&self) -> bool {
+        matches!(self.factors[..], [step] if step.kind() == Some(Kind::Linear))
+    }
+
     pub fn features(&self) -> usize {
         self.factors.iter().map(|step| step.features().len()).sum()
     }
@@ -29,14 +34,17 @@ pub fn expand(program: Program<'_, f64>) -> Expanded<'_> {
         let [slot, base] = [slot, base].map(|terms| terms.unwrap_or(Ok(Vec::new())));
         Some(slot.and_then(|slot| apply(step, slot, &base?)))
     });
-    sum.unwrap_or(Ok(Vec::new()))
+    let terms = sum.unwrap_or(Ok(Vec::new()))?;
+    let mut factors = terms.iter().filter(|term| !term.is_plane()).flat_map(|term| &term.factors);
+    let has_linear = factors.any(|step| step.kind() == Some(Kind::Linear));
+    (!has_linear).ok_or(Refusal::NotStationary("linear")).map(|()| terms)
 }
 
 fn apply<'a>(step: &Step<'a, f64>, slot: Vec<Term<'a>>, base: &[Term<'a>]) -> Expanded<'a> {
     let mut value = vec![Term { scale: step.scale(), factors: Vec::new() }];
     match step.kind() {
         None => value = (0..step.power()).try_fold(value, |value, _| multiply(&value, base))?,
-        Some(kind) if !with_formula!(kind, F => F::STATIONARY) => {
+        Some(kind) if kind != Kind::Linear && !with_formula!(kind, F => F::STATIONARY) => {
             return Err(Refusal::NotStationary(kind.name()));
         }
         Some(_) if step.columns().len() > 0 => value[0].factors.push(*step),

@@ -36,18 +36,34 @@ impl Quantizer<'_> {
 
         let (constants, products): (Vec<_>, Vec<_>) =
             terms.iter().partition(|term| term.factors.is_empty());
-        let level: f64 = constants.iter().map(|term| term.scale).sum();
-        words.extend(self.posterior.priors().iter().take(1).map(|prior| prior.trend.len() as i32));
-        for ((prior, weights), scale) in self.posterior.targets().zip(self.targets) {
+        let (planes, products): (Vec<&Term<'_>>, Vec<_>) =
+            products.into_iter().partition(|term| term.is_plane());
+        let offsets = planes.iter().map(|term| term.scale * term.factors[0].constants[0]);
+        let level: f64 = constants.iter().map(|term| term.scale).chain(offsets).sum();
+        for (target, ((prior, weights), scale)) in
+            self.posterior.targets().zip(self.targets).enumerate()
+        {
+            let slopes = planes.iter().flat_map(|term| self.slopes(term, weights));
+            let trend: Vec<_> = prior.trend.iter().map(Column::decode).chain(slopes).collect();
+            words.extend((target == 0).then_some(trend.len() as i32));
             let constant = prior.constant + level * weights.iter().sum::<f64>();
             // One that is out of range fails the check.
             words.push(scale.encode(constant).unwrap_or(i32::MAX));
             let unit = libm::exp2(scale.fraction_bits.into());
-            let trend = prior.trend.iter().map(Column::decode);
-            words.extend(trend.flat_map(|column| self.column(column, unit, STRAIGHT)));
+            words.extend(trend.into_iter().flat_map(|column| self.column(column, unit, STRAIGHT)));
         }
         products.into_iter().for_each(|term| self.write_term(term, &mut words));
         words
+    }
+
+    /// The columns whose sum is a `linear` term's part of the mean, apart from its constant.
+    fn slopes(&self, term: &Term<'_>, weights: &[f64]) -> impl Iterator<Item = Column<f64>> {
+        let (step, points) = (term.factors[0], self.posterior.points);
+        step.columns().zip(step.features()).map(move |(column, feature)| {
+            let own = (0..points.len).filter_map(|point| points.features_of(point).nth(feature));
+            let slope: f64 = own.zip(weights).map(|(feature, weight)| feature * weight).sum();
+            Column { scale: column.scale * term.scale * slope, ..column }
+        })
     }
 
     fn write_term(&self, term: &Term<'_>, words: &mut Vec<i32>) {

@@ -37,6 +37,9 @@ pub enum Refusal {
     /// Fixed point cannot do this kernel, which does not depend on differences alone.
     #[error("fixed point is for stationary kernels, and `{0}` is not one")]
     NotStationary(&'static str),
+    /// Fixed point cannot do a model [of logarithms](crate::Model::is_log).
+    #[error("fixed point cannot undo the logarithm of a target")]
+    Logarithms,
     /// Fixed point can do only so many of something.
     #[error("fixed point allows at most {limit} {of}")]
     TooMany {

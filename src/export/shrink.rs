@@ -113,7 +113,7 @@ impl<S: AsRef<str>> Export<'_, S> {
         let vectors = TEST_VECTORS * (exact.inputs() + targets);
         let (kept, scratch) = if self.device.arithmetic == Arithmetic::Fixed {
             let terms = expand(exact.posterior().program)?;
-            let terms = terms.iter().filter(|term| !term.factors.is_empty());
+            let terms = terms.iter().filter(|term| !term.factors.is_empty() && !term.is_plane());
             (points * terms.map(|term| term.features() + targets).sum::<usize>(), 0)
         } else {
             let method = match form {
@@ -121,7 +121,7 @@ impl<S: AsRef<str>> Export<'_, S> {
                 Form::Whole => exact.variance_method(),
                 _ => VarianceMethod::Basis,
             };
-            let arrays = padded(points) * (features + targets) + method.data_len(points);
+            let arrays = padded(points) * (features + targets) + method.data_len(points, targets);
             (arrays, features + method.scratch_len(points))
         };
         let size = self.device.arithmetic.number_size();

@@ -77,7 +77,7 @@ impl Exported {
         }
         define("HAS_VARIANCE", VARIANCE, u8::from(self.has_variance).to_string());
         for (name, about, texts) in self.texts() {
-            define(name, about, format!("{{ {} }}", listed(texts, |text| c_string(text))));
+            define(&name, about, format!("{{ {} }}", listed(texts, |text| c_string(text))));
         }
         for (side, scales) in self.scales() {
             let offsets = listed(scales, |scale| format!("{}LL", scale.offset));
@@ -110,13 +110,21 @@ impl Exported {
         ]
     }
 
-    fn texts(&self) -> impl Iterator<Item = (&'static str, &'static str, &[String])> {
+    fn texts(&self) -> impl Iterator<Item = (String, &'static str, &[String])> {
         let lists = [
             ("INPUT_NAMES", "The inputs, in order.", &self.columns.input_names[..]),
             ("INPUT_UNITS", "Their units, where known.", &self.columns.input_units),
             ("TARGET_NAMES", "The targets, or a classifier's labels.", &self.columns.target_names),
         ];
-        lists.into_iter().filter(|(.., texts)| !texts.is_empty())
+        let lists = lists.into_iter().map(|(name, about, texts)| (name.into(), about, texts));
+        let labels = self.columns.labels.iter().map(|(input, labels)| {
+            (
+                format!("INPUT_{input}_LABELS"),
+                "The labels that 0, 1, 2 and so on stand for in that input.",
+                &labels[..],
+            )
+        });
+        lists.chain(labels).filter(|(.., texts)| !texts.is_empty())
     }
 
     fn scales(&self) -> impl Iterator<Item = (&'static str, &[Scale])> {

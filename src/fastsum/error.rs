@@ -28,6 +28,9 @@ pub enum Declined {
     /// `f64` would round.
     #[error("it needs a model fitted in f64, and inputs that f64 holds")]
     Precision,
+    /// The model is [of logarithms](crate::Model::is_log), whose errors the bounds do not cover.
+    #[error("it needs a model of the targets themselves, not of their logarithms")]
+    Logarithm,
     /// The kernel is not one `rbf`.
     #[error("it needs a kernel that is one `rbf`")]
     NotGaussian,

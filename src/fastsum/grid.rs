@@ -34,6 +34,7 @@ impl<M: AsRef<[f64]>, const K: u32> Model<f64, M, K> {
         if ranges.len() != self.inputs() || !ranges.iter().all(is_range) {
             return Err(FastError::Ranges);
         }
+        (!self.is_log()).ok_or(Declined::Logarithm)?;
         build(&self.borrowed().with_all_kernels(), ranges, tolerance, PATIENCE)
     }
 }

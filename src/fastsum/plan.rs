@@ -71,7 +71,10 @@ impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
         check_tolerance(tolerance)?;
         let points = points.into_iter();
         let mut fast = Err(Declined::Precision.into());
-        if let Some(model) = self.as_f64().filter(|_| method != Method::Direct && points.len() > 0)
+        if self.is_log() {
+            fast = Err(Declined::Logarithm.into());
+        } else if let Some(model) =
+            self.as_f64().filter(|_| method != Method::Direct && points.len() > 0)
         {
             points.check(self.inputs())?;
             let (mut flat, mut is_exact) = (vec![0.0; points.len() * self.inputs()], true);

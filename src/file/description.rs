@@ -74,8 +74,21 @@ impl<'a> Description<'a> {
         self.units.unwrap_or_default().split_terminator('\0')
     }
 
+    /// The labels of an input that is a category, in the order of the numbers from 0 that stand for them.
+    pub fn input_labels(&self, input: usize) -> Option<impl Iterator<Item = &'a str> + use<'a>> {
+        labels_in(self.input_units().nth(input)?)
+    }
+
     /// The text that was saved with the model.
     pub fn note(&self) -> Option<&'a str> {
         self.note
     }
+}
+
+/// The unit of an input that is a category starts with this, and has a line for each label.
+pub const CATEGORY: &str = "category\n";
+
+/// The labels in an input's unit, if it is a category's.
+pub fn labels_in(unit: &str) -> Option<impl Iterator<Item = &str>> {
+    Some(unit.strip_prefix(CATEGORY)?.split('\n'))
 }

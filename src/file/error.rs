@@ -58,7 +58,7 @@ pub enum FileError {
     /// It does not hold a learner of the method that was asked for.
     #[error("the file holds no learner of this method")]
     NotALearner,
-    /// It needs a kernel, a linear mean or several targets, outside the [set](crate::ALL_KERNELS) that was asked for.
+    /// It needs a kernel, a linear mean, varying noise or several targets, outside the [set](crate::ALL_KERNELS) that was asked for.
     #[error("this program does not link the file's kernel, linear mean or several targets")]
     NotLinked,
     /// The memory to restore a learner into is too short.

@@ -69,7 +69,12 @@ impl<T: Real + Coordinate, const K: u32, const IS_CLASSIFIER: bool> Included<T, 
 /// The least set that runs a model.
 pub(super) fn kernels_of<T: Real>(model: &Model<T, &[T]>) -> u32 {
     let needs_cg = matches!(model.variance_method(), VarianceMethod::Iteration(_));
-    let has_trend = model.posterior().priors().iter().any(|prior| !prior.trend.is_empty());
+    let has_trend = model
+        .posterior()
+        .priors()
+        .iter()
+        .any(|prior| !prior.trend.is_empty() || !prior.profile.0.is_empty())
+        || model.is_log();
     let needs = [(needs_cg, CG), (model.targets() > 1, TARGETS), (has_trend, TRENDS)];
     let set = needs.iter().fold(0, |set, &(needed, bit)| if needed { set | bit } else { set });
     model.posterior().program.steps().fold(set, |set, step| {
@@ -82,7 +87,7 @@ pub(super) fn kernels_of<T: Real>(model: &Model<T, &[T]>) -> u32 {
 // The rest is for the macro alone. It trusts its input, and changes with any release.
 
 /// A model's counts, the lengths of its arrays, its flags, and its method's number and settings.
-type Words = ([usize; 8], [usize; 5], [bool; 3], [u64; 3]);
+type Words = ([usize; 8], [usize; 5], [bool; 4], [u64; 3]);
 
 /// The noise, the jitter, the likelihood and the sharpness come before the arrays, and the test
 /// vectors after them.
@@ -95,7 +100,7 @@ impl<T: Real, const K: u32, const IS_CLASSIFIER: bool> Included<T, K, IS_CLASSIF
         words: Words,
         names: [&'static [&'static str]; 2],
     ) -> Self {
-        let (counts, lens, [is_sum, standardized, has_likelihood], method) = words;
+        let (counts, lens, [is_sum, standardized, is_log, has_likelihood], method) = words;
         let [points, outputs, inputs, features, constants, steps, slots, scratch] = counts;
         assert!(scratch <= SCRATCH_LIMIT, "this network's image needs picogp's `alloc` feature");
         let shape = Shape { features, constants, steps, slots, is_sum, ..Shape::empty(inputs) };
@@ -115,11 +120,12 @@ impl<T: Real, const K: u32, const IS_CLASSIFIER: bool> Included<T, K, IS_CLASSIF
             [0, ..] => VarianceMethod::MeanOnly,
             [1, ..] => VarianceMethod::Factor,
             [2, ..] => VarianceMethod::Basis,
+            [3, ..] => VarianceMethod::FactorEach,
             [_, cg @ ..] => VarianceMethod::Iteration(Cg::from_words(cg)),
         };
         let (noise, jitter, sharpness) = (memory[0], memory[1], memory[3]);
         let log_likelihood = if has_likelihood { Some(memory[2]) } else { None };
-        let summary = Summary { method, noise, jitter, log_likelihood, standardized };
+        let summary = Summary { method, noise, jitter, log_likelihood, standardized, is_log };
         // A constant cannot ask the processor what it has.
         let model = Model { memory, layout, summary, simd: Simd::PORTABLE };
         Self { inner: Classifier { model, sharpness }, vectors: memory.split_at(*end).1, names }
@@ -140,7 +146,7 @@ impl<T: Real> super::ModelFile<'_, T> {
         let model = self.model();
         let Layout { points, outputs, shape, .. } = model.layout;
         let Shape { inputs, features, constants, steps, slots, is_sum, .. } = shape;
-        let Summary { method, noise, jitter, log_likelihood, standardized } = model.summary;
+        let Summary { method, noise, jitter, log_likelihood, standardized, is_log } = model.summary;
 
         let sharpness = self.classifier().map_or(T::ZERO, |classifier| classifier.sharpness);
         let scalars: [T; SCALARS] = [noise, jitter, log_likelihood.unwrap_or(T::ZERO), sharpness];
@@ -150,12 +156,13 @@ impl<T: Real> super::ModelFile<'_, T> {
 
         let scratch = model.posterior().program.scratch_len();
         let counts = [points, outputs, inputs, features, constants, steps, slots, scratch];
-        let flags = [is_sum, standardized, log_likelihood.is_some()];
+        let flags = [is_sum, standardized, is_log, log_likelihood.is_some()];
         let method = match method {
             VarianceMethod::MeanOnly => [0; 3],
             VarianceMethod::Factor => [1; 3],
             VarianceMethod::Basis => [2; 3],
-            VarianceMethod::Iteration(cg) => [3, cg.to_words()[0], cg.to_words()[1]],
+            VarianceMethod::FactorEach => [3; 3],
+            VarianceMethod::Iteration(cg) => [4, cg.to_words()[0], cg.to_words()[1]],
         };
         let words = (counts, parts.map(|part| part.iter().len()), flags, method);
         (kernels_of(&model), bytemuck::cast_slice(&memory).to_vec(), words)

@@ -35,7 +35,7 @@ mod write;
 
 pub use any::{AnyFile, FloatFile};
 pub use container::precision_of;
-pub use description::Description;
+pub use description::{CATEGORY, Description, labels_in};
 pub use error::FileError;
 pub use grid::GridFile;
 pub use included::Included;
@@ -69,6 +69,9 @@ const STANDARDIZED: u64 = 1;
 const HAS_TREND: u64 = 2;
 const COMPRESSED: u64 = 4;
 const MEAN_ONLY: u64 = 8;
+const HAS_PROFILE: u64 = 16;
+const FACTOR_EACH: u64 = 32;
+const LOGARITHMS: u64 = 64;
 
 /// The name of a section. A reader skips an unknown one that starts in lower case, and refuses one
 /// that starts in upper case.
@@ -88,5 +91,6 @@ tags! {
     BASIS = b"BASE", WINDOW = b"wind", PROGRESS = b"gate", LEARNED = b"lern",
     LIKELIHOOD = b"like", VECTORS = b"test", KERNEL = b"kern", SETTINGS = b"sett",
     NAMES = b"name", LABEL_COLUMN = b"lcol", UNITS = b"unit", NOTE = b"note",
-    RAW_INPUTS = b"xraw", RAW_TARGETS = b"yraw"
+    RAW_INPUTS = b"xraw", RAW_TARGETS = b"yraw", RAW_NOISES = b"vraw", MULTIPLES = b"mult",
+    SCALES = b"size", PROFILES = b"prof", BAD_INPUTS = b"xbad", BAD_TARGETS = b"ybad"
 }

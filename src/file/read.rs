@@ -16,7 +16,8 @@ pub struct ModelFile<'a, T: Real> {
     pub(super) description: Description<'a>,
     pub(super) vectors: &'a [T],
     pub(super) data: Option<TrainingData<'a>>,
-    pub(super) settings: Option<Settings>,
+    pub(super) settings: Option<Settings<'a>>,
+    bad_rows: TrainingData<'a>,
 }
 
 impl<'a, T: Real> Deref for ModelFile<'a, T> {
@@ -59,10 +60,16 @@ impl<'a, T: Real> ModelFile<'a, T> {
         let vectors = sections.optional(VECTORS)?;
         require(VECTORS, self_test::are_vectors(vectors, model.inputs(), model.targets()))?;
 
+        let rows = data.map_or(0, |data| data.inputs.len() / model.inputs());
+        let sizes = [rows, model.inputs(), model.targets()];
         let settings =
-            sections.has(SETTINGS).then(|| Settings::from_words(sections.array(SETTINGS)?));
+            sections.has(SETTINGS).then(|| Settings::read(sections, sizes)).transpose()?;
+        let bad_rows = TrainingData {
+            inputs: sections.optional(BAD_INPUTS)?,
+            targets: sections.optional(BAD_TARGETS)?,
+        };
         let description = Description::read(sections, model.inputs(), model.targets())?;
-        Ok(Self { model, sharpness, description, vectors, data, settings: settings.transpose()? })
+        Ok(Self { model, sharpness, description, vectors, data, settings, bad_rows })
     }
 
     /// The model, whose arrays stay in the file.
@@ -77,17 +84,33 @@ impl<'a, T: Real> ModelFile<'a, T> {
     }
 
     /// The process that the model came from, given its parsed [kernel](Description::kernel_text),
-    /// so that it can be fitted again. Noise that differed from point to point is averaged.
+    /// so that it can be fitted again.
     ///
     /// The settings are those that [`fitted_by`](Contents::fitted_by) stored. For a file
     /// without them, they are worked out from the model and its training data.
-    pub fn gp<'k, const NODES: usize>(&self, kernel: &'k Kernel<NODES>) -> Gp<'k> {
+    pub fn gp<'k, const NODES: usize>(&self, kernel: &'k Kernel<NODES>) -> Gp<'k>
+    where
+        'a: 'k,
+    {
         let readings = self.data.map_or_default(|data| data.targets);
         let inferred = || Settings::inferred(&self.model, readings, kernel.noise());
         self.settings.unwrap_or_else(inferred).apply(Gp::new(kernel), &self.model)
     }
 
-    /// The data that the model was fitted to.
+    /// The rows that were taken for bad readings, and so left out of the training data.
+    pub fn bad_rows(&self) -> TrainingData<'a> {
+        self.bad_rows
+    }
+
+    /// Whether one of the training data's targets, counted row after row, only fills a gap. Such a
+    /// number is the model's own prediction, and has no weight.
+    pub fn is_missing(&self, cell: usize) -> bool {
+        let tuning =
+            self.settings.map(|settings| settings.tuning).filter(|tuning| tuning.stride > 1);
+        tuning.is_some_and(|tuning| tuning.multiples.get(cell) == Some(&f64::INFINITY))
+    }
+
+    /// The data that the model was fitted to. A model [of logarithms](Model::is_log) has those as targets.
     pub fn training_data(&self) -> Option<TrainingData<'a>> {
         self.data
     }

@@ -7,7 +7,7 @@ use bytemuck::{Pod, try_cast_slice};
 use super::*;
 use crate::gp::{Layout, Model, Prior, Priors, Summary, VarianceMethod, prior_len};
 use crate::kernel::{Column, MAX_INPUTS, Program, padded};
-use crate::linalg::{Cg, Factor};
+use crate::linalg::{Cg, Factor, packed_len};
 use crate::num::{Real, Simd};
 
 pub(super) fn require(tag: Tag, holds: bool) -> Result<(), FileError> {
@@ -93,12 +93,19 @@ impl<'a> Sections<'a> {
 
     pub(super) fn model<T: Real>(&self) -> Result<Model<T, &'a [T]>, FileError> {
         let ([points, inputs, outputs], flags) = self.sizes()?;
-        require(SIZES, flags & !(STANDARDIZED | HAS_TREND | COMPRESSED | MEAN_ONLY) == 0)?;
+        require(SIZES, flags < 2 * LOGARITHMS)?;
 
-        let record_len = prior_len(inputs, flags & HAS_TREND != 0);
+        let (has_trend, has_profile) = (flags & HAS_TREND != 0, flags & HAS_PROFILE != 0);
+        let record_len = prior_len(inputs, has_trend, has_profile);
         let priors = self.floats::<T>(PRIORS, |records| {
             let is_valid = |prior: Prior<'_, T>| {
-                prior.scale > T::ZERO && Column::all_valid(prior.trend, inputs)
+                prior.scale > T::ZERO
+                    && Column::all_valid(prior.trend, inputs)
+                    && if has_profile {
+                        prior.profile.is_valid(inputs)
+                    } else {
+                        prior.profile.0.is_empty()
+                    }
             };
             records.len() == record_len.saturating_mul(outputs)
                 && Priors::new::<{ crate::ALL_KERNELS }>(records, outputs).iter().all(is_valid)
@@ -117,17 +124,16 @@ impl<'a> Sections<'a> {
         })?;
 
         let summary = self.summary(flags)?;
-        let len = summary.method.data_len(points);
+        let len = summary.method.data_len(points, outputs);
         let solver = match summary.method {
             VarianceMethod::MeanOnly => Range::default(),
-            VarianceMethod::Factor | VarianceMethod::Basis => {
-                self.floats::<T>(FACTOR, |packed| {
+            VarianceMethod::Factor | VarianceMethod::FactorEach | VarianceMethod::Basis => self
+                .floats::<T>(FACTOR, |packed| {
                     packed.len() == len
                         && Factor { packed, order: points }
                             .reciprocal_diagonal()
                             .all(|d| d > T::ZERO)
-                })?
-            }
+                })?,
             VarianceMethod::Iteration(_) => self.floats::<T>(NOISES, |noises| {
                 noises.len() == len && noises.iter().all(|&v| v >= T::ZERO)
             })?,
@@ -158,6 +164,8 @@ impl<'a> Sections<'a> {
             require(CG, cg.is_valid() && cg.to_words() == words)?;
             require(CG, !self.has(FACTOR) && flags & COMPRESSED == 0)?;
             VarianceMethod::Iteration(cg)
+        } else if flags & FACTOR_EACH != 0 {
+            VarianceMethod::FactorEach
         } else if flags & COMPRESSED != 0 {
             VarianceMethod::Basis
         } else {
@@ -169,6 +177,7 @@ impl<'a> Sections<'a> {
             jitter,
             log_likelihood,
             standardized: flags & STANDARDIZED != 0,
+            is_log: flags & LOGARITHMS != 0,
         })
     }
 }

@@ -72,6 +72,7 @@ pub fn check_vectors<T: Real + Coordinate, const K: u32>(
     scratch: &mut [T],
 ) -> Result<(), Error> {
     Error::check_room(model.scratch_len(), scratch.len())?;
+    let model = model.latent();
     run(vectors, (model.inputs(), model.targets()), |point, expected| {
         expected.iter().enumerate().all(|(target, &[mean, sd, tolerance])| {
             let is_near = |found: T, expected: T| (found - expected).abs() <= tolerance;

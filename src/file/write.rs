@@ -3,10 +3,9 @@
 use core::fmt::Write;
 
 use super::container::Writer;
-use super::settings::Settings;
 use super::*;
 use crate::classify::Classifier;
-use crate::gp::{Gp, Model, VarianceMethod, prior_len};
+use crate::gp::{Gp, Model, VarianceMethod};
 use crate::num::Real;
 use crate::syntax::{Expr, Kernel};
 
@@ -23,6 +22,7 @@ pub struct Contents<'a, T, S = &'a str> {
     pub(crate) note: Option<&'a str>,
     pub(crate) vectors: &'a [T],
     pub(crate) data: Option<TrainingData<'a>>,
+    pub(crate) bad_rows: Option<TrainingData<'a>>,
 }
 
 impl<'a, T: Real> Contents<'a, T> {
@@ -39,6 +39,7 @@ impl<'a, T: Real> Contents<'a, T> {
             note: None,
             vectors: &[],
             data: None,
+            bad_rows: None,
         }
     }
 
@@ -63,10 +64,22 @@ impl<'a, T: Real, S: AsRef<str>> Contents<'a, T, S> {
 
     /// Adds the names of the columns.
     pub fn names<N: AsRef<str>>(self, inputs: &'a [N], targets: &'a [N]) -> Contents<'a, T, N> {
-        let Self { model, sharpness, gp, kernel, label_column, units, note, vectors, data, .. } =
-            self;
-        let names = Some((inputs, targets));
-        Contents { model, sharpness, gp, kernel, names, label_column, units, note, vectors, data }
+        let Self { model, sharpness, gp, kernel, label_column, units, note, .. } = self;
+        let (names, vectors, data, bad_rows) =
+            (Some((inputs, targets)), self.vectors, self.data, self.bad_rows);
+        Contents {
+            model,
+            sharpness,
+            gp,
+            kernel,
+            names,
+            label_column,
+            units,
+            note,
+            vectors,
+            data,
+            bad_rows,
+        }
     }
 
     /// Adds the name of the column that a classifier's labels came from.
@@ -134,8 +147,20 @@ impl<'a, T: Real, S: AsRef<str>> Contents<'a, T, S> {
     ) -> Contents<'b, U, S> {
         let Self { kernel, names, label_column, units, note, .. } = *self;
         let sharpness = self.sharpness.map(Real::to_precision);
-        let (gp, vectors, data) = (None, &[][..], None);
-        Contents { model, sharpness, gp, kernel, names, label_column, units, note, vectors, data }
+        let (gp, vectors, data, bad_rows) = (None, &[][..], None, None);
+        Contents {
+            model,
+            sharpness,
+            gp,
+            kernel,
+            names,
+            label_column,
+            units,
+            note,
+            vectors,
+            data,
+            bad_rows,
+        }
     }
 
     /// The file, in a new `Vec`.
@@ -158,11 +183,15 @@ impl<'a, T: Real, S: AsRef<str>> Contents<'a, T, S> {
         }
         self.write_texts(file);
         if let Some(gp) = self.gp {
-            file.section(SETTINGS, &Settings::of(gp).to_words());
+            settings::write(gp, file);
         }
         if let Some(data) = self.data {
             file.section(RAW_INPUTS, data.inputs);
             file.section(RAW_TARGETS, data.targets);
+        }
+        if let Some(rows) = self.bad_rows {
+            file.section(BAD_INPUTS, rows.inputs);
+            file.section(BAD_TARGETS, rows.targets);
         }
     }
 
@@ -188,12 +217,15 @@ impl<'a, T: Real, S: AsRef<str>> Contents<'a, T, S> {
 /// Starts a file with the sections that prediction needs.
 pub(super) fn model_sections<T: Real>(model: &Model<T, &[T]>, file: &mut Writer<'_>) {
     let Model { memory, layout, summary, .. } = model;
-    let has_trend = layout.priors.iter().len() > prior_len(0, false) * layout.outputs;
+    let first = model.posterior().priors().iter().next();
     let flags = u64::from(summary.standardized) * STANDARDIZED
-        + u64::from(has_trend) * HAS_TREND
+        + u64::from(summary.is_log) * LOGARITHMS
+        + u64::from(first.is_some_and(|prior| !prior.trend.is_empty())) * HAS_TREND
+        + u64::from(first.is_some_and(|prior| !prior.profile.0.is_empty())) * HAS_PROFILE
         + match summary.method {
             VarianceMethod::MeanOnly => COMPRESSED + MEAN_ONLY,
             VarianceMethod::Basis => COMPRESSED,
+            VarianceMethod::FactorEach => FACTOR_EACH,
             VarianceMethod::Factor | VarianceMethod::Iteration(_) => 0,
         };
     let [points, inputs, targets] =
@@ -206,7 +238,7 @@ pub(super) fn model_sections<T: Real>(model: &Model<T, &[T]>, file: &mut Writer<
     file.section(WEIGHTS, &memory[layout.weights]);
     match summary.method {
         VarianceMethod::MeanOnly => {}
-        VarianceMethod::Factor | VarianceMethod::Basis => {
+        VarianceMethod::Factor | VarianceMethod::FactorEach | VarianceMethod::Basis => {
             file.section(FACTOR, &memory[layout.solver])
         }
         VarianceMethod::Iteration(cg) => {

@@ -85,9 +85,9 @@ impl<T: Real> Risk<'_, T> {
             if self.is_plainly_safe(posterior.points.len, target) {
                 continue;
             }
-            let is_count = |input| posterior.program.is_count(input);
+            let is_whole = |input| posterior.program.is_whole(input);
             for probe in
-                probes::<T, _, _>(points, (posterior.program.shape.inputs, is_count), PROBES)
+                probes::<T, _, _>(points, (posterior.program.shape.inputs, is_whole), PROBES)
             {
                 posterior.program.embed(&probe, query);
                 let at = sizes_at(posterior, target.weights, query, work)?;
@@ -152,8 +152,8 @@ impl<T: Real> Risk<'_, T> {
         let shifted = sd_error(self.blur.cusped * signal)
             + self.blur.any * (scale * signal).root() * (T::ONE + at.leverage);
 
-        let least_variance_obs =
-            (at.variance - rounded).at_least(T::ZERO) + posterior.summary.noise;
+        let least_variance_obs = (at.variance - rounded).at_least(T::ZERO)
+            + posterior.summary.noise * target.prior.profile.least();
         let tolerance = target.prior.tolerance(scale * least_variance_obs, scale * self.signal);
         if arithmetic + inputs + output <= tolerance && sd_error(rounded) + shifted <= tolerance {
             return Ok(());
@@ -194,8 +194,8 @@ impl<T: Real> Doubt<T> {
         points: &impl PointList,
     ) -> Result<(), Error> {
         let count = if model.variance_method().has_factor() { 8 * PROBES } else { PROBES };
-        let is_count = |input| model.posterior().program.is_count(input);
-        let probes = probes::<f64, _, _>(points, (model.inputs(), is_count), count);
+        let is_whole = |input| model.posterior().program.is_whole(input);
+        let probes = probes::<f64, _, _>(points, (model.inputs(), is_whole), count);
         let ours = model.predictions(probes.clone()).map_err(|_| self.error)?;
         let priors = exact.posterior().priors().iter().cycle();
         let agree = ours.iter().zip(exact.predictions(probes)?).zip(priors).all(

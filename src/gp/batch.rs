@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::data::PointList;
 use super::memory::zeros;
 use super::posterior::Posterior;
-use super::{Error, Model, Prediction, Prior};
+use super::{Error, Model, Prediction, Prior, VarianceMethod};
 use crate::kernel::{Inputs, Panel, Points, Program, padded};
 use crate::linalg::{Panels, lane_dots, lane_squares, panel_len};
 use crate::num::{ALIGNMENT_SLACK, Real, for_each_chunk, threads_for, to_alignment, with_scratch};
@@ -57,12 +57,17 @@ impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
         if let Some(found) = self.preconditioned_predictions(points.clone()) {
             return found;
         }
+        if self.summary.method == VarianceMethod::FactorEach {
+            let own = |target| {
+                self.target(target)?.predictions_by(points.clone(), |posterior, queries, out| {
+                    posterior.by_factor(queries, out)
+                })
+            };
+            return Ok(interleave(&(0..self.targets()).map(own).collect::<Result<Vec<_>, _>>()?));
+        }
         if self.summary.method.has_factor() {
             return self.predictions_by(points, |posterior, queries, out| {
-                posterior.for_panels(queries.points(), true, out, |out, sum, explained| {
-                    (out.mean, out.variance) = (sum, explained);
-                });
-                Ok(())
+                posterior.by_factor(queries, out)
             });
         }
         let mut predictions = alloc::vec![Prediction::default(); points.len() * self.targets()];
@@ -112,6 +117,13 @@ impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
 }
 
 impl<T: Real> Posterior<'_, T> {
+    fn by_factor(self, queries: &Embedded<T>, out: &mut [Prediction<T>]) -> Result<(), Error> {
+        self.for_panels(queries.points(), true, out, |out, sum, explained| {
+            (out.mean, out.variance) = (sum, explained);
+        });
+        Ok(())
+    }
+
     /// Replaces what `out` has for each point and target by what `finish` makes of it.
     fn finish_each<P: PointList, O: Copy>(
         self,
@@ -190,6 +202,12 @@ impl<T: Real> Posterior<'_, T> {
             });
         });
     }
+}
+
+/// Lists of equal length as one: all their first items, then all their second, and so on.
+pub fn interleave<I: Copy>(lists: &[Vec<I>]) -> Vec<I> {
+    let len = lists.first().map_or(0, Vec::len);
+    (0..len).flat_map(|index| lists.iter().map(move |list| list[index])).collect()
 }
 
 /// Checked points, with their features on the heap.

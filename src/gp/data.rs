@@ -109,8 +109,8 @@ pub struct Axes<'a, I> {
 }
 
 impl<T: Real, I: PointList> Frame<T> for Axes<'_, I> {
-    fn axis(&self, input: usize, stationary: bool) -> (Origin<T>, T) {
-        let moments = self.standardize.then(|| self.points.moments::<T>(input));
+    fn axis(&self, input: usize, stationary: bool, standardize: bool) -> (Origin<T>, T) {
+        let moments = (self.standardize || standardize).then(|| self.points.moments::<T>(input));
         let origin = match moments {
             _ if stationary => self.points.origin(input),
             Some(moments) => moments.mean,

@@ -55,11 +55,16 @@ impl<const K: u32> Gp<'_, K> {
         points: impl Inputs,
         targets: impl Inputs,
     ) -> Result<Model<T, alloc::vec::Vec<T>, K>, Error> {
-        self.fit_data(&Data::new::<T>(points, targets)?)
+        let data = Data::new::<T>(points, targets)?;
+        #[cfg(feature = "desktop")]
+        if self.separates(data.outputs) {
+            return self.fit_separately(&data);
+        }
+        self.fit_data(&data)
     }
 
     #[cfg(feature = "alloc")]
-    fn fit_data<T: Real>(
+    pub(super) fn fit_data<T: Real>(
         self,
         data: &Data<impl PointList, impl PointList>,
     ) -> Result<Model<T, alloc::vec::Vec<T>, K>, Error> {

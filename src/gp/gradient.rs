@@ -135,6 +135,13 @@ impl<T: Real, const K: u32> Posterior<'_, T, K> {
         }
 
         let prediction = self.finish(prior, point, self.sum(query, self.weights), variance)?;
+        if self.is_log() {
+            let Prediction { mean, variance, .. } = prediction;
+            for (of_mean, of_variance) in mean_gradient.iter_mut().zip(&mut *variance_gradient) {
+                *of_variance = mean * mean * *of_variance + (variance + variance) * *of_mean;
+                *of_mean *= mean;
+            }
+        }
         mean_gradient
             .iter()
             .chain(&*variance_gradient)

@@ -52,10 +52,15 @@ impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
         let points = points.into_iter();
         let count = points.len();
         Error::check_length("entries", count.saturating_pow(2), out.len())?;
-        let joint = self.posterior().joint(Belief::Posterior, points, scratch)?;
+        let joint = self.latent().posterior().joint(Belief::Posterior, points, scratch)?;
         let mut entries = joint.lower.iter();
         for i in 0..count {
             for (j, &entry) in (0..=i).zip(&mut entries) {
+                let entry = if self.is_log() {
+                    entry * (joint.means[i] + joint.means[j]).exp()
+                } else {
+                    entry
+                };
                 (out[i * count + j], out[j * count + i]) = (entry, entry);
             }
         }
@@ -105,7 +110,7 @@ impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
         )?;
         points.inputs()?;
         let Joint { means, lower, priors, mut spare } =
-            self.posterior().joint(belief, points, scratch)?;
+            self.latent().posterior().joint(belief, points, scratch)?;
         let [remaining, column, rows] =
             [order, order, order * order].map(|len| take(&mut spare, len));
         let entry = |i: usize, j: usize| lower[packed_len(i.max(j)) + i.min(j)];
@@ -125,7 +130,8 @@ impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
         for draw in out.chunks_exact_mut(order) {
             column[..root.rank()].fill_with(|| normal(rng));
             for (i, (value, &mean)) in draw.iter_mut().zip(&*means).enumerate() {
-                *value = mean + dot(simd, root.row(i), column);
+                let drawn = mean + dot(simd, root.row(i), column);
+                *value = if self.is_log() { drawn.exp() } else { drawn };
             }
         }
         Ok(())

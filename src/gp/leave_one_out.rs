@@ -6,6 +6,7 @@ use super::trend::{LeastSquares, UNDETERMINED};
 use super::{Centred, Error, Gp, Mean, Prediction, Solver, finite};
 use crate::kernel::{Inputs, Point, padded};
 use crate::num::{Real, take, total};
+use crate::syntax::Expr;
 
 impl<const K: u32> Gp<'_, K> {
     /// What a fit to all the other rows would predict for each row and target, row by row, at the
@@ -27,10 +28,22 @@ impl<const K: u32> Gp<'_, K> {
         targets: impl Inputs,
     ) -> Result<alloc::vec::Vec<Prediction<T>>, Error> {
         let (gp, data) = (self.solver(Solver::Cholesky), Data::new::<T>(points, targets)?);
-        let mut memory = gp.allocate(&data)?;
-        memory.resize(memory.len() + gp.leave_one_out_extra(data.rows(), data.inputs), T::ZERO);
+        #[cfg(feature = "desktop")]
+        if gp.separates(data.outputs) {
+            return gp.leave_one_out_separately(&data);
+        }
+        gp.leave_out(data)
+    }
+
+    #[cfg(feature = "alloc")]
+    pub(super) fn leave_out<T: Real>(
+        self,
+        data: Data<impl PointList, impl PointList>,
+    ) -> Result<alloc::vec::Vec<Prediction<T>>, Error> {
+        let mut memory = self.allocate(&data)?;
+        memory.resize(memory.len() + self.leave_one_out_extra(data.rows(), data.inputs), T::ZERO);
         let mut out = alloc::vec![Prediction::default(); data.rows() * data.outputs];
-        gp.leave_one_out_in(&mut memory, data.points, data.targets, &mut out).map(|()| out)
+        self.leave_one_out_in(&mut memory, data.points, data.targets, &mut out).map(|()| out)
     }
 
     /// Predicts each row from all the others with no heap, in
@@ -51,7 +64,12 @@ impl<const K: u32> Gp<'_, K> {
             prepared.map_err(|error| error.with_memory_beside(extra.len(), wanted))?.solve()?;
         match solved.judge(&data)? {
             (_, Some(doubt)) => Err(doubt.error),
-            (_, None) => solved.leave_out(&data, self.mean == Mean::Linear, extra, out),
+            (_, None) => solved.leave_out(
+                &data,
+                (self.mean == Mean::Linear).then_some(self.kernel),
+                extra,
+                out,
+            ),
         }
     }
 
@@ -76,10 +94,11 @@ impl<const K: u32> Gp<'_, K> {
 }
 
 impl<T: Real, const K: u32> Solved<'_, T, K> {
+    /// `trend_beside` is the kernel, if the prior mean is a plane.
     fn leave_out(
         mut self,
         data: &Data<impl PointList, impl PointList>,
-        has_trend: bool,
+        trend_beside: Option<Expr<'_>>,
         mut extra: &mut [T],
         out: &mut [Prediction<T>],
     ) -> Result<(), Error> {
@@ -88,9 +107,9 @@ impl<T: Real, const K: u32> Solved<'_, T, K> {
         let precisions = take(&mut extra, selection.len);
         self.model.posterior().factor().inverse_diagonal(self.model.simd, precisions, self.work);
         let mut trend = None;
-        if has_trend {
+        if trend_beside.is_some() {
             let pulls = take(&mut extra, selection.len);
-            let mut plane = LeastSquares::new(&data.points, data.inputs, extra)?;
+            let mut plane = LeastSquares::new(&data.points, trend_beside, extra)?;
             self.pulls_on_plane(data, &mut plane, pulls);
             trend = Some((plane, pulls));
         }

@@ -35,6 +35,7 @@ pub const fn capacity_all(points: usize, features: usize, targets: usize) -> usi
         program: program_bound(features),
         method: VarianceMethod::Factor,
         has_trend: true,
+        has_profile: false,
     };
     let iterating = Sizes { method: VarianceMethod::Iteration(Cg::DEFAULT), ..sizes };
     larger(sizes.memory(WIDEST, 1), iterating.memory(WIDEST, 1))
@@ -133,6 +134,7 @@ pub(super) struct Sizes {
     program: usize,
     method: VarianceMethod,
     has_trend: bool,
+    has_profile: bool,
 }
 
 impl Sizes {
@@ -144,17 +146,31 @@ impl Sizes {
     ) -> Self {
         let Shape { inputs, features, .. } = program.shape;
         let (method, has_trend) = (gp.solver.method(), gp.mean == Mean::Linear);
-        Self { points, inputs, outputs, features, program: program.len, method, has_trend }
+        Self {
+            points,
+            inputs,
+            outputs,
+            features,
+            program: program.len,
+            method,
+            has_trend,
+            has_profile: !gp.tuning.profiles.is_empty(),
+        }
     }
 
     pub const fn priors(self) -> usize {
-        prior_len(self.inputs, self.has_trend).saturating_mul(self.outputs)
+        prior_len(self.inputs, self.has_trend, self.has_profile).saturating_mul(self.outputs)
     }
 
     const fn model(self) -> usize {
         let per_point =
             padded(self.points).saturating_mul(self.features.saturating_add(self.outputs));
-        total(&[self.priors(), per_point, self.method.data_len(self.points), self.program])
+        total(&[
+            self.priors(),
+            per_point,
+            self.method.data_len(self.points, self.outputs),
+            self.program,
+        ])
     }
 
     const fn unaligned(self, width: usize, panels: usize) -> usize {
@@ -185,7 +201,7 @@ impl Sizes {
             priors: (0..self.priors()).into(),
             features: next_part(end, padded(self.points) * self.features),
             weights: next_part(end, padded(self.points) * self.outputs),
-            solver: next_part(end, self.method.data_len(self.points)),
+            solver: next_part(end, self.method.data_len(self.points, self.outputs)),
             program: next_part(end, self.program),
         }
     }

@@ -18,7 +18,10 @@ mod posterior;
 mod prediction;
 mod prior;
 mod probes;
+mod profile;
 mod repeats;
+#[cfg(feature = "desktop")]
+mod separate;
 mod settings;
 mod stages;
 mod summary;
@@ -35,9 +38,13 @@ pub(crate) use model::borrow_scratch;
 pub use model::{FixedModel, Model};
 pub use noise::Noise;
 use noise::Noises;
+pub(crate) use noise::Tuning;
 pub(crate) use posterior::{Posterior, finite};
 pub use prediction::Prediction;
 pub(crate) use prior::{Prior, Priors, prior_len};
+#[cfg(feature = "workflow")]
+pub(crate) use profile::FAINTEST;
+pub(crate) use profile::Profile;
 pub(crate) use repeats::{Centred, Groups};
 pub use settings::{Gp, Mean, Solver};
 pub(crate) use summary::Summary;

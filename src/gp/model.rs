@@ -3,7 +3,7 @@
 use core::fmt;
 
 use super::posterior::Posterior;
-use super::{Error, Layout, Prediction, Solver, Summary, VarianceMethod, next_part};
+use super::{Error, Layout, Prediction, Prior, Solver, Summary, VarianceMethod, next_part};
 use crate::kernel::{ALL_KERNELS, Point, Points, Program, TARGETS};
 use crate::linalg::dot;
 use crate::num::{Real, SCRATCH_LIMIT, Simd, Slices, with_scratch};
@@ -71,6 +71,13 @@ impl<T: Real, M, const K: u32> Model<T, M, K> {
     /// Whether its kernel sees [standardized](crate::Gp::standardize) inputs.
     pub fn is_standardized(&self) -> bool {
         self.summary.standardized
+    }
+
+    /// Whether it was fitted to the logarithms of positive targets. It still predicts in the
+    /// targets' own units: the mean is then a median, and an sd is that times the logarithm's.
+    /// [`Prediction::log_interval`] gives an interval, which is never below zero.
+    pub fn is_log(&self) -> bool {
+        self.summary.is_log
     }
 
     /// The variance that was added to the diagonal to make it positive definite; usually zero.
@@ -222,9 +229,11 @@ impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
         self.posterior().scratch_len()
     }
 
-    /// Each target's noise variance, for a new observation.
+    /// Each target's noise variance, for a new observation. Where the noise varies, this is its
+    /// usual size, and a [`Prediction`] has its size at a point.
     pub fn noises(&self) -> impl Iterator<Item = T> {
-        self.scales().map(|scale| scale * self.summary.noise)
+        let usual = |prior: Prior<'_, T>| prior.scale * self.summary.noise * prior.profile.usual();
+        self.posterior().priors().iter().map(usual)
     }
 
     /// What the kernel is multiplied by for each target: 1, unless they have
@@ -239,11 +248,16 @@ impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
         if index >= count {
             return Err(Error::Index { of: "target", count });
         }
-        for part in [&mut model.layout.priors, &mut model.layout.weights] {
+        let has_own_factor = model.summary.method == VarianceMethod::FactorEach;
+        let Layout { priors, weights, solver, .. } = &mut model.layout;
+        for part in [priors, weights].into_iter().chain(has_own_factor.then_some(solver)) {
             let len = part.iter().len() / count;
             *part = next_part(&mut (part.start + index * len), len);
         }
         model.layout.outputs = 1;
+        if has_own_factor {
+            model.summary.method = VarianceMethod::Factor;
+        }
         model.summary.log_likelihood = self.log_likelihood().filter(|_| count == 1);
         Ok(model)
     }
@@ -273,7 +287,7 @@ impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
         let found = self.posterior().program.term(index);
         let (code, shape) =
             found.ok_or_else(|| Error::Index { of: "term", count: self.terms() })?;
-        let (mut model, start) = (self.borrowed(), self.layout.program.start);
+        let (mut model, start) = (self.latent(), self.layout.program.start);
         (model.layout.program, model.layout.shape) =
             ((start + code.start..start + code.end).into(), shape);
         (model.summary.noise, model.summary.log_likelihood) = (T::ZERO, None);
@@ -286,6 +300,14 @@ impl<T: Real, M: AsRef<[T]>, const K: u32> Model<T, M, K> {
         let mut model = self.borrowed();
         (model.layout.solver, model.summary.method) =
             (Default::default(), VarianceMethod::MeanOnly);
+        model
+    }
+
+    /// The model of the function that was fitted, which for one [of logarithms](Self::is_log)
+    /// predicts those.
+    pub fn latent(&self) -> Model<T, &[T], K> {
+        let mut model = self.borrowed();
+        model.summary.is_log = false;
         model
     }
 

@@ -64,6 +64,20 @@ impl Noise<'_> {
     }
 }
 
+/// What the workflow has learned about the noise and the targets, beyond what a kernel can say.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tuning<'a> {
+    /// What the shared noise is multiplied by in each row, if it varies. Infinity marks a reading
+    /// that is missing.
+    pub multiples: &'a [f64],
+    /// The numbers in each row of `multiples`: 1, or else one for each target.
+    pub stride: usize,
+    /// Each target's scale, if they are given.
+    pub scales: &'a [f64],
+    /// Each target's [profile](super::Profile::encode), if the noise of a new reading varies.
+    pub profiles: &'a [f64],
+}
+
 /// The noise variances, from the kernel's `white` terms and the settings together.
 #[derive(Clone, Copy)]
 pub struct Noises<'a, T> {
@@ -71,13 +85,20 @@ pub struct Noises<'a, T> {
     pub shared: T,
     /// What each has beside that.
     pub each: Option<Noise<'a>>,
+    /// What the shared noise is multiplied by in each row, and the stride between rows.
+    multiples: (&'a [f64], usize),
     pub least: T,
     pub average: T,
 }
 
 impl<'a, T: Real> Noises<'a, T> {
     /// From what the kernel's `white` terms add up to, and any noise that was `given` beside them.
-    pub fn new(white: T, given: Option<Noise<'a>>, points: usize) -> Result<Self, Error> {
+    pub fn new(
+        white: T,
+        given: Option<Noise<'a>>,
+        tuning: Tuning<'a>,
+        points: usize,
+    ) -> Result<Self, Error> {
         let noise = given.unwrap_or(Noise::Same(0.0));
         let given = noise.points();
         Error::check_length("noise variances", points, given.unwrap_or(points))?;
@@ -92,12 +113,26 @@ impl<'a, T: Real> Noises<'a, T> {
             average += variance / T::from_count(count);
         }
         let (least, average) = (least + white, average + white);
-        let shared = if given.is_some() { white } else { average };
-        Ok(Self { shared, each: given.map(|_| noise), least, average })
+        let (shared, each) = (if given.is_some() { white } else { average }, given.map(|_| noise));
+        let mut noises =
+            Self { shared, each, multiples: (tuning.multiples, tuning.stride), least, average };
+        if !tuning.multiples.is_empty() {
+            noises.least = (0..points).map(|point| noises.at(point)).fold(T::MAX, T::at_most);
+        }
+        Ok(noises)
     }
 
     #[inline]
     pub fn at(&self, point: usize) -> T {
-        self.each.map_or(self.shared, |each| self.shared + each.at(point))
+        let own = self.each.map_or(T::ZERO, |each| each.at(point));
+        // This much noise gives a reading no weight, and leaves room for sums.
+        let most = T::MAX * T::from_f64(1e-6);
+        own + match self.multiples.0.get(point * self.multiples.1) {
+            None => self.shared,
+            Some(&f64::INFINITY) => most,
+            Some(&multiple) => {
+                (self.shared * T::from_f64(multiple)).at_least(T::ZERO).at_most(most)
+            }
+        }
     }
 }

@@ -3,9 +3,9 @@
 use super::prior::{Prior, Priors};
 use super::{Error, Prediction, Summary, VarianceMethod};
 use crate::kernel::{
-    ALL_KERNELS, CG, Line, Panel, Point, PointError, Points, Program, TARGETS, padded,
+    ALL_KERNELS, CG, Line, Panel, Point, PointError, Points, Program, TARGETS, TRENDS, padded,
 };
-use crate::linalg::{Factor, dot};
+use crate::linalg::{Factor, dot, row_start};
 use crate::num::{Real, Simd, Slices, for_each_chunk, threads_for};
 
 /// K + noise, which is never stored.
@@ -72,6 +72,21 @@ impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
         Factor { packed: self.solver_data, order: self.points.len }
     }
 
+    /// The factor that gives one target's variance.
+    pub fn factor_of(&self, target: usize) -> Factor<'a, T> {
+        let before = if matches!(self.method(), VarianceMethod::FactorEach) { target } else { 0 };
+        Factor {
+            packed: self.solver_data.part(before * row_start(self.points.len)..),
+            ..self.factor()
+        }
+    }
+
+    /// Whether its function is the logarithm of the targets.
+    #[inline(always)]
+    pub fn is_log(&self) -> bool {
+        K & TRENDS != 0 && self.summary.is_log
+    }
+
     #[inline(always)]
     pub fn priors(&self) -> Priors<'a, T> {
         Priors::new::<K>(self.records, self.outputs)
@@ -125,17 +140,20 @@ impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
         if matches!(self.method(), VarianceMethod::MeanOnly) {
             return Err(Error::MeanOnly);
         }
-        let (k, scratch) = scratch.cut(padded(self.points.len));
+        let (room, scratch) = scratch.cut(padded(self.points.len));
         let (query, work) = scratch.cut(self.program.shape.features);
         self.embed(point, query)?;
-        let k = self.covariances(query, k);
+        let k = self.covariances(query, room);
         for ((_, weights), out) in self.targets().zip(&mut *out) {
             out.mean = dot(self.simd, k, weights);
         }
         let prior_variance = finite(self.program.variance(query[..].into()))?;
-        let variance = prior_variance - self.explain(k, work)?.variance;
-        for (prior, out) in self.priors().iter().zip(out) {
-            *out = self.finish(prior, point, out.mean, variance)?;
+        let mut explained = self.explain(k, work)?.variance;
+        for (target, (prior, out)) in self.priors().iter().zip(out).enumerate() {
+            if target > 0 && matches!(self.method(), VarianceMethod::FactorEach) {
+                explained = self.factor_of(target).whiten(self.simd, self.covariances(query, room));
+            }
+            *out = self.finish(prior, point, out.mean, prior_variance - explained)?;
         }
         Ok(())
     }
@@ -156,7 +174,7 @@ impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
     ) -> Result<Explained<'s, T>, Error> {
         match self.method() {
             VarianceMethod::MeanOnly => Err(Error::MeanOnly),
-            VarianceMethod::Factor | VarianceMethod::Basis => {
+            VarianceMethod::Factor | VarianceMethod::FactorEach | VarianceMethod::Basis => {
                 Ok(Explained { variance: self.factor().whiten(self.simd, k), partner: k })
             }
             VarianceMethod::Iteration(cg) => {
@@ -181,14 +199,21 @@ impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
         Ok(variance)
     }
 
-    /// The mean, from Σ αᵢkᵢ. The prior mean belongs to no one term.
+    /// The mean of the function that was fitted, from Σ αᵢkᵢ. The prior mean belongs to no one term.
     #[inline(always)]
-    pub fn finish_mean(&self, prior: Prior<'_, T>, point: &impl Point, sum: T) -> Result<T, Error> {
-        finite(if self.program.shape.is_term {
+    fn latent_mean(&self, prior: Prior<'_, T>, point: &impl Point, sum: T) -> T {
+        if self.program.shape.is_term {
             sum
         } else {
             prior.constant + (prior.trend_at(point) + sum)
-        })
+        }
+    }
+
+    /// The mean, from Σ αᵢkᵢ.
+    #[inline(always)]
+    pub fn finish_mean(&self, prior: Prior<'_, T>, point: &impl Point, sum: T) -> Result<T, Error> {
+        let mean = self.latent_mean(prior, point, sum);
+        finite(if self.is_log() { mean.exp() } else { mean })
     }
 
     /// The prediction, from Σ αᵢkᵢ and the variance before the target's scale.
@@ -200,10 +225,16 @@ impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
         sum: T,
         variance: T,
     ) -> Result<Prediction<T>, Error> {
+        let mut mean = self.latent_mean(prior, point, sum);
+        let (mut scale, noise) = (prior.scale, self.summary.noise * prior.profile.at(point, mean));
+        if self.is_log() {
+            mean = mean.exp();
+            scale *= mean * mean;
+        }
         Ok(Prediction {
-            mean: self.finish_mean(prior, point, sum)?,
-            variance: finite(prior.scale * variance)?.at_least(T::ZERO),
-            noise: finite(prior.scale * self.summary.noise)?,
+            mean: finite(mean)?,
+            variance: finite(scale * variance)?.at_least(T::ZERO),
+            noise: finite(scale * noise)?,
         })
     }
 }

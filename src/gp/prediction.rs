@@ -30,6 +30,13 @@ impl<T: Real> Prediction<T> {
         self.variance_obs().root()
     }
 
+    /// The range within so many standard deviations of a new observation, for a model
+    /// [of logarithms](crate::Model::is_log).
+    pub fn log_interval(self, sds: T) -> [T; 2] {
+        let ratio = (sds * self.sd_obs() / self.mean).exp();
+        [self.mean / ratio, self.mean * ratio]
+    }
+
     /// How many [`sd_obs`](Self::sd_obs) a reading is above the mean: standard normal if the model
     /// is right, and so a score for anomalies.
     pub fn surprise(self, reading: T) -> T {

@@ -1,14 +1,18 @@
-//! What a model keeps for each target: its prior mean, and its scale.
+//! What a model keeps for each target: its prior mean, its scale, and how its noise varies.
 
 use super::data::{Data, PointList};
+use super::profile::Profile;
 use super::trend::LeastSquares;
 use super::{Error, Mean};
 use crate::kernel::{Column, Coordinate, Origin, Point, TARGETS, TRENDS};
-use crate::num::Real;
+use crate::num::{Real, total};
+use crate::syntax::Expr;
 
 /// The numbers in one target's record.
-pub const fn prior_len(inputs: usize, has_trend: bool) -> usize {
-    if has_trend { inputs.saturating_add(1).saturating_mul(4) } else { 4 }
+pub const fn prior_len(inputs: usize, has_trend: bool, has_profile: bool) -> usize {
+    let trend = if has_trend { inputs } else { 0 };
+    let profile = if has_profile { Profile::<f32>::len(inputs) } else { 0 };
+    total(&[1, trend, profile]).saturating_mul(4)
 }
 
 /// Where a record keeps [`Prior::scale`].
@@ -26,6 +30,7 @@ pub struct Prior<'a, T> {
     pub largest: T,
     /// Encoded [`Column`]s, whose sum adds to the constant.
     pub trend: &'a [[T; 4]],
+    pub profile: Profile<'a, T>,
 }
 
 impl<T: Real> Prior<'_, T> {
@@ -71,10 +76,22 @@ impl<'a, T: Real> Priors<'a, T> {
     pub fn iter(self) -> impl Iterator<Item = Prior<'a, T>> + Clone {
         (0..self.count).map_while(move |target| {
             let record = self.records.get(target * self.record_len..)?.get(..self.record_len)?;
-            let (&[constant, scale, spread, largest], trend) =
-                record.as_chunks().0.split_first()?;
-            Some(Prior { constant, scale, spread, largest, trend })
+            let (&[constant, scale, spread, largest], rest) = record.as_chunks().0.split_first()?;
+            let (trend, profile) = Profile::split(rest);
+            Some(Prior { constant, scale, spread, largest, trend, profile })
         })
+    }
+
+    /// Writes the records in another precision.
+    pub fn convert<U: Real>(self, out: &mut [U]) {
+        let records = self.iter().flat_map(|prior| {
+            let first =
+                [prior.constant, prior.scale, prior.spread, prior.largest].map(T::to_precision);
+            let trend =
+                prior.trend.iter().map(|column| Column::decode(column).to_precision().encode());
+            [first].into_iter().chain(trend).chain(prior.profile.to_precision())
+        });
+        out.as_chunks_mut().0.iter_mut().zip(records).for_each(|(to, four)| *to = four);
     }
 
     /// The target whose units the kernel is in: the first that varies.
@@ -102,18 +119,21 @@ impl Mean {
         }
     }
 
-    /// Writes each target's record, with a scale of 1. A linear mean needs `scratch`.
+    /// Writes each target's record, with a scale of 1. A linear mean needs `scratch`, and has no
+    /// slope along the `kernel`'s categories.
     pub(crate) fn write_priors<T: Real>(
         self,
+        kernel: Expr<'_>,
         data: &Data<impl PointList, impl PointList>,
         records: &mut [T],
         scratch: &mut [T],
     ) -> Result<(), Error> {
+        records.fill(T::ZERO);
         let mut line = None;
         if self == Self::Linear {
-            line = Some(LeastSquares::new(&data.points, data.inputs, scratch)?);
+            line = Some(LeastSquares::new(&data.points, Some(kernel), scratch)?);
         }
-        let record_len = prior_len(data.inputs, line.is_some());
+        let record_len = records.len() / data.outputs;
         for (target, record) in records.chunks_exact_mut(record_len).enumerate() {
             let moments = data.targets.moments::<T>(target);
             let constant = match self {

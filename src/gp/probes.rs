@@ -13,18 +13,18 @@ use crate::num::Real;
 pub struct Probe<'a, U, I, C> {
     points: &'a I,
     inputs: usize,
-    is_count: C,
+    is_whole: C,
     index: u32,
     precision: PhantomData<U>,
 }
 
-/// The first `count` probes for points with this many inputs. One that `is_count` stays whole.
+/// The first `count` probes for points with this many inputs. One that `is_whole` keeps a value that it has at a training point.
 pub fn probes<U: Real, I: PointList, C: Fn(usize) -> bool + Copy>(
     points: &I,
-    (inputs, is_count): (usize, C),
+    (inputs, is_whole): (usize, C),
     count: u32,
 ) -> impl ExactSizeIterator<Item = Probe<'_, U, I, C>> + Clone {
-    (0..count).map(move |index| Probe { points, inputs, is_count, index, precision: PhantomData })
+    (0..count).map(move |index| Probe { points, inputs, is_whole, index, precision: PhantomData })
 }
 
 impl<U: Real, I: PointList, C: Fn(usize) -> bool> Point for Probe<'_, U, I, C> {
@@ -49,7 +49,7 @@ impl<U: Real, I: PointList, C: Fn(usize) -> bool> Point for Probe<'_, U, I, C> {
         let (range, own) = (high - low, unit(input as u32 + 3) - of(0.5));
         let octave = (self.index / 8 * 3 + self.index % 8) % 24;
         let step = match self.index % 8 {
-            _ if (self.is_count)(input) => U::ZERO,
+            _ if (self.is_whole)(input) => U::ZERO,
             0 => U::ZERO,
             1 | 2 => some_value(1).offset_from(start) * (of(1.5) * unit(2) - U::ONE),
             3..=5 => range * own / U::from_count(1 << octave),

@@ -83,6 +83,22 @@ impl<'a> Groups<'a> {
         self.of_row.iter_mut().for_each(|group| *group = self.spare[*group as usize]);
     }
 
+    /// Keeps only the first row of each group whose targets are all equal. Such rows are copies, or
+    /// too coarse to show their noise, and would be evidence that there is none.
+    pub fn drop_copies(&mut self, targets: &impl PointList) {
+        self.spare[..self.leaders.len()].fill(0);
+        for (own, &group) in targets.clone().zip(&*self.of_row) {
+            let first = targets.clone().nth(self.leaders[group as usize] as usize);
+            self.spare[group as usize] |=
+                u32::from(first.is_none_or(|first| bits(&first).ne(bits(&own))));
+        }
+        for (row, group) in (0..).zip(&mut *self.of_row) {
+            if self.spare[*group as usize] == 0 && self.leaders[*group as usize] != row {
+                *group = u32::MAX;
+            }
+        }
+    }
+
     pub fn len(&self) -> usize {
         self.leaders.len()
     }

@@ -1,6 +1,6 @@
 //! What to fit, and how.
 
-use super::{Error, Noise, Noises, VarianceMethod};
+use super::{Error, Noise, Noises, Tuning, VarianceMethod};
 use crate::kernel::{ALL_KERNELS, MAX_INPUTS};
 use crate::linalg::Cg;
 use crate::num::{Real, Simd};
@@ -28,6 +28,7 @@ pub struct Gp<'a, const K: u32 = ALL_KERNELS> {
     pub(crate) standardize: bool,
     pub(crate) merge_repeats: bool,
     pub(crate) own_scales: bool,
+    pub(crate) tuning: Tuning<'a>,
     pub(crate) simd: Simd,
 }
 
@@ -44,6 +45,7 @@ impl<'a, const K: u32> Gp<'a, K> {
             standardize: false,
             merge_repeats: false,
             own_scales: false,
+            tuning: Tuning::default(),
             simd: Simd::best(),
         }
     }
@@ -107,8 +109,19 @@ impl<'a, const K: u32> Gp<'a, K> {
     /// The same settings, as the type that links [every kernel](crate::ALL_KERNELS).
     pub fn with_all_kernels(self) -> Gp<'a> {
         let Self { kernel, noise, mean, solver, jitter, standardize, simd, .. } = self;
-        let Self { merge_repeats, own_scales, .. } = self;
-        Gp { kernel, noise, mean, solver, jitter, standardize, merge_repeats, own_scales, simd }
+        let Self { merge_repeats, own_scales, tuning, .. } = self;
+        Gp {
+            kernel,
+            noise,
+            mean,
+            solver,
+            jitter,
+            standardize,
+            merge_repeats,
+            own_scales,
+            tuning,
+            simd,
+        }
     }
 
     /// Checks the settings for this many inputs, and compiles the kernel only to learn its size.
@@ -125,7 +138,7 @@ impl<'a, const K: u32> Gp<'a, K> {
 
     /// The noise variances of so many rows, checked.
     pub(crate) fn noises<T: Real>(self, rows: usize) -> Result<Noises<'a, T>, Error> {
-        Noises::new(self.kernel.noise().unwrap_or(T::ZERO), self.noise, rows)
+        Noises::new(self.kernel.noise().unwrap_or(T::ZERO), self.noise, self.tuning, rows)
     }
 
     pub(super) fn merges<T: Real>(self, noises: Noises<'_, T>) -> bool {

@@ -9,7 +9,7 @@ use super::memory::Sizes;
 use super::prior::{Priors, SCALE};
 use super::repeats::{Centred, Groups, Selection};
 use super::system::{Outcome, Signal, Solution, System};
-use super::{Error, Gp, Layout, Model, Noises, Summary};
+use super::{Error, Gp, Layout, Model, Noises, Profile, Summary};
 use crate::kernel::{ALL_KERNELS, Blur, Points, Program, Shape};
 use crate::num::{Precision, Real, take, to_alignment};
 use crate::syntax::compile;
@@ -60,7 +60,12 @@ impl<'a, const K: u32> Gp<'a, K> {
         Error::check_room(needed, available)?;
 
         let (records, rest) = memory.split_at_mut(sizes.priors());
-        self.mean.write_priors(data, records, rest)?;
+        self.mean.write_priors(self.kernel, data, records, rest)?;
+        let profiles = self.tuning.profiles.chunks_exact(2 * data.inputs + 6);
+        for (record, plain) in records.chunks_mut(sizes.priors() / data.outputs).zip(profiles) {
+            let start = record.len() - 4 * Profile::<T>::len(data.inputs);
+            Profile::encode(plain, record[start..].as_chunks_mut().0);
+        }
         let layout = sizes.layout(to_alignment(rest), compiled.shape);
         let (kept, mut scratch) = memory.split_at_mut(layout.program.end);
         let centred = take(&mut scratch, Centred::<T>::memory_len(selection.len, data.outputs));
@@ -133,7 +138,9 @@ impl<'a, T: Real, const K: u32> Prepared<'a, T, K> {
         let (record_len, mut total) = (records.len() / layout.outputs, T::ZERO);
         for (target, (&energy, &scatter)) in energies.iter().zip(centred.scatter).enumerate() {
             let (misfit, mut scale) = (energy + scatter, Some(T::ONE));
-            if gp.own_scales {
+            if let Some(&given) = gp.tuning.scales.get(target) {
+                scale = Some(T::from_f64(given)).filter(|&scale| scale > T::ZERO);
+            } else if gp.own_scales {
                 scale = Priors::new::<K>(records, layout.outputs)
                     .own_scale(target, misfit / T::from_count(centred.rows));
             }
@@ -154,6 +161,7 @@ impl<'a, T: Real, const K: u32> Prepared<'a, T, K> {
             jitter,
             log_likelihood: log_determinant.map(|_| total),
             standardized: gp.standardize,
+            is_log: false,
         };
         let least_noise = centred.noise.iter().copied().fold(T::MAX, T::at_most);
         let risk = Risk { blur, signal: signal.largest, least_noise, energies, residual };

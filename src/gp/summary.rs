@@ -21,6 +21,8 @@ pub enum VarianceMethod {
     /// By a triangular solve with the Cholesky factor of K + noise at its training points.
     #[default]
     Factor,
+    /// By a factor for each target, since their noises differ or some lack readings.
+    FactorEach,
     /// By a triangular solve too, but its points are a basis that stands for other data. The factor
     /// is not that of K plus a diagonal, so the training rows cannot be read back from it.
     Basis,
@@ -31,14 +33,15 @@ pub enum VarianceMethod {
 impl VarianceMethod {
     /// Whether a variance is one triangular solve.
     pub const fn has_factor(self) -> bool {
-        matches!(self, Self::Factor | Self::Basis)
+        matches!(self, Self::Factor | Self::FactorEach | Self::Basis)
     }
 
-    /// The numbers that a model of so many points keeps for it.
-    pub(crate) const fn data_len(self, points: usize) -> usize {
+    /// The numbers that a model of so many points and targets keeps for it.
+    pub(crate) const fn data_len(self, points: usize, targets: usize) -> usize {
         match self {
             Self::MeanOnly => 0,
             Self::Factor | Self::Basis => packed_len(points),
+            Self::FactorEach => packed_len(points).saturating_mul(targets),
             Self::Iteration(_) => points,
         }
     }
@@ -47,7 +50,7 @@ impl VarianceMethod {
     pub(crate) const fn scratch_len(self, points: usize) -> usize {
         padded(points).saturating_mul(match self {
             Self::MeanOnly => 0,
-            Self::Factor | Self::Basis => 1,
+            Self::Factor | Self::FactorEach | Self::Basis => 1,
             Self::Iteration(_) => 2 + Cg::SCRATCH_VECTORS,
         })
     }
@@ -61,14 +64,16 @@ pub struct Summary<T> {
     pub jitter: T,
     pub log_likelihood: Option<T>,
     pub standardized: bool,
+    /// Whether the function that was fitted is the logarithm of the targets.
+    pub is_log: bool,
 }
 
 #[cfg(feature = "desktop")]
 impl<T: crate::Real> Summary<T> {
     pub fn to_precision<U: crate::Real>(self) -> Summary<U> {
-        let Self { method, noise, jitter, log_likelihood, standardized } = self;
+        let Self { method, noise, jitter, log_likelihood, standardized, is_log } = self;
         let [noise, jitter] = [noise, jitter].map(T::to_precision);
         let log_likelihood = log_likelihood.map(T::to_precision);
-        Summary { method, noise, jitter, log_likelihood, standardized }
+        Summary { method, noise, jitter, log_likelihood, standardized, is_log }
     }
 }

@@ -6,6 +6,7 @@ use super::data::{Data, PointList};
 use crate::kernel::{Column, Coordinate, Origin, Point};
 use crate::linalg::{Factor, factorize_packed, packed_len, panel_len};
 use crate::num::{PORTABLE_WIDTH, Real, Simd, total};
+use crate::syntax::Expr;
 
 /// On the diagonal of the inputs' correlations, so that constant or dependent inputs do no harm.
 const RIDGE: f64 = 1e-11;
@@ -28,11 +29,13 @@ impl<'s> LeastSquares<'s> {
         total(&[triangle, triangle, panel, inputs.saturating_mul(3), 1]).saturating_mul(2)
     }
 
+    /// The plane has no slope along an input that is a category of the `kernel`.
     pub fn new<T: Real>(
         points: &impl PointList,
-        inputs: usize,
+        kernel: Option<Expr<'_>>,
         scratch: &'s mut [T],
     ) -> Result<Self, Error> {
+        let inputs = points.inputs()?;
         let scratch = bytemuck::pod_align_to_mut::<T, f64>(scratch).1;
         let (axes, scratch) = scratch.split_at_mut(2 * inputs);
         let (vector, scratch) = scratch.split_at_mut(inputs);
@@ -42,7 +45,8 @@ impl<'s> LeastSquares<'s> {
         let axes = axes.as_chunks_mut().0;
         for (input, axis) in axes.iter_mut().enumerate() {
             let moments = points.moments::<f64>(input);
-            *axis = [moments.mean.high, 1.0 / moments.unit()];
+            let is_category = kernel.is_some_and(|kernel| kernel.is_category(input, inputs));
+            *axis = [moments.mean.high, if is_category { 0.0 } else { 1.0 / moments.unit() }];
         }
         lower.fill(0.0);
         let share = 1.0 / points.len() as f64;

@@ -84,6 +84,8 @@ catalogue! { $
     ConvNtk = 16,
     /// `rnn_nngp(act, features, w, b, w_in, ragged)`: a recurrent one.
     RnnNngp = 17,
+    /// `category()`: 1 if whole-number inputs are equal, and otherwise 0.
+    Category = 18,
     ;
     ReluNngp = 11,
 }
@@ -98,7 +100,7 @@ pub const ALL_KERNELS: u32 = u32::MAX;
 
 /// A program that is more than a sum of kernels.
 pub const PRODUCTS: u32 = 1;
-/// A linear prior mean.
+/// A linear prior mean, noise that varies, or targets that are logarithms.
 pub const TRENDS: u32 = 1 << 29;
 /// More than one target.
 pub const TARGETS: u32 = 1 << 30;

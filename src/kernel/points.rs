@@ -1,9 +1,10 @@
 //! The per-point stage: checking a point, and turning its inputs into features.
 
 use super::catalogue::has_network;
+use super::formulas::Category;
 use super::program::{Step, Steps};
 use super::{
-    Column, Coordinate, Formula, Point, Points, Program, TILE, Tiles, padded, with_formula,
+    Column, Coordinate, Formula, Kind, Point, Points, Program, TILE, Tiles, padded, with_formula,
 };
 use crate::num::{Precision, Real, SMALL, Slices};
 
@@ -133,8 +134,14 @@ impl<'a, T: Real, const K: u32> Program<'a, T, K> {
         core::iter::from_fn(move || if may_count { steps.next_count() } else { None })
     }
 
-    pub fn is_count(&self, input: usize) -> bool {
-        self.counts().any(|(column, _)| column.input == input)
+    /// Whether an input is only ever a whole number: a count of steps, or a category.
+    pub fn is_whole(&self, input: usize) -> bool {
+        let mut columns = self
+            .steps()
+            .filter(|step| step.kind() == Some(Kind::Rbf))
+            .flat_map(|step| step.columns());
+        columns.any(|column| column.input == input && column.scale == T::from_f64(Category::SCALE))
+            || self.counts().any(|(column, _)| column.input == input)
     }
 
     /// Checks a point's inputs, and any count of steps among them.

@@ -9,7 +9,7 @@ use super::gate::Watch;
 use super::state::{Learned, Plan, STRIKES, State, each_prior, widening};
 use super::{Effect, Gate, Method, Update};
 use crate::gp::{Error, Model, Prediction, borrow_scratch, finite};
-use crate::kernel::{Blur, Coordinate, Point, check_point, move_origins};
+use crate::kernel::{Blur, Coordinate, Origin, Point, TRENDS, check_point, move_origins};
 use crate::num::{Real, Slices};
 
 /// A model that goes on learning, in precision `T` and memory `M`, by a [`Window`](super::Window)
@@ -94,6 +94,8 @@ impl<T: Real, M: AsRef<[T]>, A: Method, const K: u32> Learner<T, M, A, K> {
         let variance = A::extra_variance(self.model.simd, extra, solved);
         for ((out, scale), scatter) in out.iter_mut().zip(self.model.scales()).zip(scatters) {
             out.noise = finite(out.noise * widening(scatter))?;
+            let scale =
+                if self.model.posterior().is_log() { scale * out.mean * out.mean } else { scale };
             out.variance = finite(out.variance + scale * variance)?;
         }
         Ok(())
@@ -111,19 +113,20 @@ impl<T: Real, M: AsRef<[T]>, A: Method, const K: u32> Learner<T, M, A, K> {
 }
 
 impl<T: Real, M: AsMut<[T]>, A: Method, const K: u32> Learner<T, M, A, K> {
-    /// Learns from one sample, with the model's noise. `targets` is a number, or an array of them.
+    /// Learns from one sample, with the model's noise there. `targets` is a number, or an array of them.
     ///
     /// # Errors
     ///
     /// A refused sample changes no prediction. The error says why it was refused:
     ///
-    /// - [`Error::Point`], [`Error::Target`]: it is not finite. Not one bit has changed.
+    /// - [`Error::Point`], [`Error::Target`]: it is not finite, or is not positive for a model of
+    ///   logarithms. Not one bit has changed.
     /// - [`Error::Implausible`]: the [`Gate`] took it for a glitch.
     /// - [`Error::IllConditioned`], [`Error::InputRange`], [`Error::TargetRange`]: it would break
     ///   the [accuracy promise](Model#accuracy).
     /// - [`Error::AllPinned`]: a window has no point to give up.
     pub fn learn(&mut self, point: impl Point, targets: impl Point) -> Result<Update<T>, Error> {
-        self.take_in(point, targets, self.model.summary.noise)
+        self.take_in(point, targets, None)
     }
 
     /// [`learn`](Self::learn), with this noise variance in place of the model's. Targets with
@@ -137,17 +140,21 @@ impl<T: Real, M: AsMut<[T]>, A: Method, const K: u32> Learner<T, M, A, K> {
         if !(noise >= T::ZERO && noise.is_finite()) {
             return Err(Error::Noise(0));
         }
-        self.take_in(point, targets, noise)
+        self.take_in(point, targets, Some(noise))
     }
 
     fn take_in(
         &mut self,
         point: impl Point,
         targets: impl Point,
-        noise: T,
+        noise: Option<T>,
     ) -> Result<Update<T>, Error> {
         Error::check_length("targets", self.targets(), targets.inputs())?;
-        if !(0..targets.inputs()).all(|target| targets.input(target).is_finite()) {
+        let is_log = K & TRENDS != 0 && self.model.summary.is_log;
+        let value = |target| targets.input(target).offset_from(Origin::<T>::default());
+        let is_sound =
+            |target| targets.input(target).is_finite() && (!is_log || value(target) > T::ZERO);
+        if !(0..targets.inputs()).all(is_sound) {
             return Err(Error::Target(0));
         }
 
@@ -158,10 +165,19 @@ impl<T: Real, M: AsMut<[T]>, A: Method, const K: u32> Learner<T, M, A, K> {
             let (blur, is_far) = program.blur_at(&point);
             let priors =
                 each_prior::<T, K>(state.priors, targets.inputs()).zip(&mut *state.readings);
+            let (mut least, mut most) = (T::MAX, T::ZERO);
             for (target, (prior, [centred, _])) in priors.enumerate() {
-                *centred = prior.centre(&point, targets.input(target));
+                let reading = if is_log { value(target).ln() } else { value(target) };
+                *centred = if is_log {
+                    prior.centre(&point, Origin { high: reading, low: T::ZERO })
+                } else {
+                    prior.centre(&point, targets.input(target))
+                };
+                least = least.at_most(prior.profile.least());
+                most = most.at_least(prior.profile.at(&point, reading));
             }
-            let update = weigh(method, state, watch, ([noise, usual_noise], blur), step)?;
+            let noises = [noise.unwrap_or(usual_noise * most), usual_noise * least];
+            let update = weigh(method, state, watch, (noises, blur), step)?;
             if is_far {
                 move_origins::<T, K>(state.code, &point, (&mut state.tiles, state.len));
             }

@@ -8,7 +8,7 @@ use super::gate::Watch;
 use super::state::{NOISE, Plan, SIGNAL, State};
 use crate::gp::{Error, Model, Posterior, Summary, VarianceMethod, borrow_scratch};
 use crate::kernel::ALL_KERNELS;
-use crate::kernel::{Blur, Column, Shape};
+use crate::kernel::{Blur, Shape};
 use crate::linalg::{Factor, copy, dot, largest};
 use crate::num::{Real, Simd, Slices, head};
 
@@ -41,34 +41,41 @@ impl<S: Real, const K: u32> Source<'_, S, K> {
         self.load(index, state);
         let signal = program.variance(points.strided(index));
         let method = posterior.method();
-        let noise = match method {
-            VarianceMethod::MeanOnly => return Err(Error::MeanOnly),
-            VarianceMethod::Iteration(_) => solver_data.item(index, S::ZERO),
+        let noise_of = |target: usize| match method {
+            VarianceMethod::MeanOnly => Err(Error::MeanOnly),
+            VarianceMethod::Iteration(_) => Ok(solver_data.item(index, S::ZERO)),
             VarianceMethod::Basis => borrow_scratch(posterior.scratch_len(), |scratch| {
                 let (query, room) = scratch.cut(program.shape.features);
                 points.copy(index, query);
                 Ok(signal - posterior.factor().whiten(*simd, posterior.covariances(query, room)))
-            })?,
-            VarianceMethod::Factor => {
+            }),
+            VarianceMethod::Factor | VarianceMethod::FactorEach => {
                 let (&reciprocal, row) =
-                    posterior.factor().row_parts(index).ok_or(Error::MeanOnly)?;
+                    posterior.factor_of(target).row_parts(index).ok_or(Error::MeanOnly)?;
                 let found = dot(*simd, row, row) + S::ONE / (reciprocal * reciprocal) - signal;
                 // The difference has lost digits, which the usual noise has not.
                 let usual = summary.noise + summary.jitter;
                 let rounding = S::from_f64(16.0) * S::EPSILON * (signal + usual);
-                if (found - usual).abs() <= rounding { usual } else { found }
+                Ok(if (found - usual).abs() <= rounding { usual } else { found })
             }
         };
-        let own = if matches!(method, VarianceMethod::Basis) { S::ZERO } else { noise };
         borrow_scratch(program.shape.features, |query| {
             points.copy(index, query);
-            for ((_, weights), [centred, _]) in posterior.targets().zip(&mut *state.readings) {
+            let (mut noise, mut most) = (S::ZERO, S::ZERO);
+            for (target, ((_, weights), [centred, _])) in
+                posterior.targets().zip(&mut *state.readings).enumerate()
+            {
+                if target == 0 || matches!(method, VarianceMethod::FactorEach) {
+                    noise = noise_of(target)?;
+                }
+                let own = if matches!(method, VarianceMethod::Basis) { S::ZERO } else { noise };
                 *centred = (posterior.sum(query, weights) + own * weights.item(index, S::ZERO))
                     .to_precision();
+                most = most.at_least(noise);
             }
-            Ok(())
-        })?;
-        Ok(noise.at_least(S::ZERO).to_precision())
+            // A learner has one factor, so the noisiest target speaks for all.
+            Ok(most.to_precision::<T>().at_most(T::MAX * T::from_f64(1e-6)))
+        })
     }
 
     /// Writes the priors and the program.
@@ -82,14 +89,7 @@ impl<S: Real, const K: u32> Source<'_, S, K> {
             return copy(priors, state.priors);
         }
         self.0.program.convert(state.code);
-        let mut records = state.priors.as_chunks_mut::<4>().0.iter_mut();
-        for prior in self.0.priors().iter() {
-            let first =
-                [prior.constant, prior.scale, prior.spread, prior.largest].map(S::to_precision);
-            let trend =
-                prior.trend.iter().map(|column| Column::decode(column).to_precision().encode());
-            [first].into_iter().chain(trend).zip(&mut records).for_each(|(four, to)| *to = four);
-        }
+        self.0.priors().convert(state.priors);
     }
 }
 
@@ -119,9 +119,9 @@ impl<T: Real, M: AsMut<[T]>, A: super::Method, const K: u32> Learner<T, M, A, K>
         if model.layout.shape.is_term {
             return Err(Error::Term);
         }
-        let (noise, standardized) =
-            (model.summary.noise.to_precision(), model.summary.standardized);
-        let summary = Summary { noise, standardized, ..Summary::default() };
+        let Summary { noise, standardized, is_log, .. } = model.summary;
+        let noise = noise.to_precision();
+        let summary = Summary { noise, standardized, is_log, ..Summary::default() };
         let (shape, plan) =
             (&model.layout.shape, Plan::like(&model.layout, method.points(), method.extra_len()));
         let start = plan.clear(memory.as_mut())?;

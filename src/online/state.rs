@@ -71,7 +71,7 @@ impl Plan {
 
     /// For any model with so many features.
     pub const fn at_most(capacity: usize, features: usize, outputs: usize, extra: usize) -> Self {
-        let priors = prior_len(features, true).saturating_mul(outputs);
+        let priors = prior_len(features, true, true).saturating_mul(outputs);
         Self::new(capacity, [outputs, features, priors, crate::gp::program_bound(features)], extra)
     }
 

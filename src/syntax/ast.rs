@@ -211,6 +211,12 @@ impl<'a> Expr<'a> {
         })
     }
 
+    /// Whether a `category` sees this one of so many inputs.
+    pub(crate) fn is_category(self, input: usize, inputs: usize) -> bool {
+        let mut categories = self.calls().filter(|call| call.kind() == Kind::Category);
+        categories.any(|call| call.inputs(inputs).any(|seen| seen == input))
+    }
+
     pub(crate) fn noise<T: Real>(self) -> Option<T> {
         let mut total = None;
         for expr in self.summands().filter(|term| term.is_noise()) {

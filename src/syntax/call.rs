@@ -109,7 +109,16 @@ impl<'a> Call<'a> {
     pub(crate) fn formula(self) -> Kind {
         let relu = Written::Word(Activation::Relu as usize);
         let is_relu = || self.written(ACTIVATION.name).is_none_or(|(written, _)| written == relu);
-        if self.kind == Kind::Nngp && is_relu() { Kind::ReluNngp } else { self.kind }
+        match self.kind {
+            Kind::Nngp if is_relu() => Kind::ReluNngp,
+            Kind::Category => Kind::Rbf,
+            kind => kind,
+        }
+    }
+
+    /// Whether it sees standardized inputs, whatever the rest of the kernel sees.
+    pub(crate) fn standardizes(self) -> bool {
+        self.written("standardize").is_some_and(|(written, _)| written == Written::Word(1))
     }
 
     pub(super) fn input_counts<const K: u32>(self) -> InputCounts {

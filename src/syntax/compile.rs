@@ -1,6 +1,7 @@
 //! From a tree to a program, for a given number of inputs.
 
 use super::{Call, Cause, Expr, Form, Given, Kind, Operands, Span, SyntaxError, Value};
+use crate::kernel::formulas::Category;
 use crate::kernel::{
     ALL_KERNELS, Activation, Column, DIMS, Formula, Header, InputCounts, LEADING, Mode, Network,
     Origin, Shape, with_formula,
@@ -19,13 +20,14 @@ pub struct Compiled {
 
 /// How inputs are measured before a kernel sees them.
 pub trait Frame<T> {
-    /// An input's origin, and what it is then multiplied by. A stationary term allows any origin.
-    fn axis(&self, input: usize, stationary: bool) -> (Origin<T>, T);
+    /// An input's origin, and what it is then multiplied by. A stationary term allows any origin,
+    /// and any term may ask to `standardize`.
+    fn axis(&self, input: usize, stationary: bool, standardize: bool) -> (Origin<T>, T);
 }
 
 /// Inputs as they are.
 impl<T: Real> Frame<T> for () {
-    fn axis(&self, _: usize, _: bool) -> (Origin<T>, T) {
+    fn axis(&self, _: usize, _: bool, _: bool) -> (Origin<T>, T) {
         (Origin::default(), T::ONE)
     }
 }
@@ -182,9 +184,15 @@ impl<T: Real, const K: u32> Compiler<'_, T, K> {
 
         for (seen, input) in call.inputs(inputs).enumerate() {
             let is_count = seen == 0 && with_formula!(kind, F => F::starts_with_count(&given));
-            let frame = if is_count { &() } else { self.frame };
-            let (origin, unit) = frame.axis(input, with_formula!(kind, F => F::STATIONARY));
-            let scale = unit * with_formula!(kind, F => F::input_scale::<T>(&given, seen));
+            let is_category = call.kind() == Kind::Category;
+            let frame = if is_count || is_category { &() } else { self.frame };
+            let is_stationary = with_formula!(kind, F => F::STATIONARY);
+            let (origin, unit) = frame.axis(input, is_stationary, call.standardizes());
+            let scale = if is_category {
+                Category::input_scale(&given, seen)
+            } else {
+                unit * with_formula!(kind, F => F::input_scale::<T>(&given, seen))
+            };
             self.emit(&Column { input, origin, scale }.encode());
         }
     }

@@ -34,6 +34,14 @@ pub struct Spot<'a> {
     pub is_written: bool,
 }
 
+impl Spot<'_> {
+    /// Whether it is a term's size or the noise. Scaling all of those scales every variance alike.
+    pub fn is_variance(&self) -> bool {
+        matches!(self.role, Role::Size(_))
+            || matches!(self.role, Role::Argument(call, ..) if call.kind() == Kind::White)
+    }
+}
+
 /// The indices of the trainable numbers among some nodes.
 fn trainable(nodes: &[Node]) -> impl Iterator<Item = usize> + Clone {
     let mut whole_until = 0;

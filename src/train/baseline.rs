@@ -26,7 +26,7 @@ pub fn baselines(points: impl Inputs, targets: impl Inputs) -> Result<Vec<Baseli
     let data = Data::new::<f64>(points, targets)?;
     let rows = data.rows() as f64;
     let mut scratch = zeros::<f64>(LeastSquares::scratch_len(data.inputs))?;
-    let mut plane = LeastSquares::new(&data.points, data.inputs, &mut scratch)?;
+    let mut plane = LeastSquares::new(&data.points, None, &mut scratch)?;
     // Leaving a row out divides its residual by one less its leverage.
     let remains: Vec<f64> =
         data.points.clone().map(|point| 1.0 - plane.leverage(&point, data.rows())).collect();

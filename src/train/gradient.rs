@@ -1,15 +1,16 @@
 //! One evaluation of an objective and its gradient, for those with an optimiser of their own.
 
-use super::Training;
 use super::plan::Plan;
 use super::problem::Problem;
+use super::{Objective, Training};
 use crate::gp::{Data, Error};
 use crate::kernel::Inputs;
 use crate::num::{Real, take};
 
 impl Training<'_> {
     /// The objective for the kernel just as it is written, on all the points. Its derivative by the logarithm of each
-    /// of [`Kernel::parameters`](crate::Kernel::parameters) goes into `gradient`.
+    /// of [`Kernel::parameters`](crate::Kernel::parameters) goes into `gradient`. It has no priors, so
+    /// [`Objective::Posterior`] gives the marginal likelihood.
     ///
     /// ```
     /// use picogp::train::Training;
@@ -53,7 +54,9 @@ impl Training<'_> {
         )?;
         Error::check_room(plan.memory_len().saturating_add(gradient.len()), memory.len())?;
         let found = take(&mut memory, gradient.len());
-        let mut problem = Problem::new(&self, (kernel, plan), data, memory)?;
+        let is_plain = self.objective == Objective::LeaveOneOut;
+        let training = if is_plain { self } else { self.objective(Objective::Marginal) };
+        let mut problem = Problem::new(&training, (kernel, plan), data, memory)?;
         let evaluation = problem.evaluate(kernel, problem.points(), Some(found))?;
         gradient.copy_from_slice(found);
         Ok(evaluation.objective)

@@ -20,12 +20,14 @@
 
 #[cfg(feature = "alloc")]
 mod baseline;
+mod cycles;
 mod directions;
 mod gradient;
 mod lbfgs;
 mod objectives;
 mod pass;
 mod plan;
+mod priors;
 mod problem;
 mod scales;
 mod settings;
@@ -39,3 +41,5 @@ pub use baseline::{Baseline, baselines};
 pub(crate) use settings::SAFE_RHO;
 pub use settings::{Objective, Trained, Training};
 pub use trainer::Trainer;
+#[cfg(feature = "workflow")]
+pub(crate) use {cycles::Cycles, priors::student_widening, scales::spacing, trainer::shortened};

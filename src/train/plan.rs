@@ -38,7 +38,7 @@ impl Plan {
             room,
             rows,
             outputs,
-            priors: prior_len(inputs, has_trend).saturating_mul(outputs),
+            priors: prior_len(inputs, has_trend, false).saturating_mul(outputs),
             trend,
             points,
         })

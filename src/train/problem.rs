@@ -1,13 +1,15 @@
 //! An objective and its gradient, on data that is prepared once.
 
+use super::cycles::Cycles;
 use super::directions::{Collector, Slopes};
 use super::objectives::Fit;
 use super::pass::Pass;
 use super::plan::{Parts, Plan};
+use super::scales::spacing;
 use super::weights::Weights;
 use super::{Objective, Training};
 use crate::gp::{Centred, Data, Error, Gp, Groups, PointList, Priors, Signal, Solution, System};
-use crate::kernel::{Points, Program, Shape};
+use crate::kernel::{Coordinate, Point, Points, Program, Shape};
 use crate::linalg::Factor;
 use crate::num::{Random, Real, take, to_alignment};
 use crate::syntax::Expr;
@@ -17,6 +19,8 @@ use crate::syntax::Expr;
 pub struct Evaluation<T> {
     pub objective: T,
     pub penalty: T,
+    /// How far the prior is below its peak, in its logarithm.
+    pub improbability: T,
     /// The rows that it was evaluated on.
     pub rows: usize,
 }
@@ -24,7 +28,7 @@ pub struct Evaluation<T> {
 pub struct Problem<'a, T, X, Y> {
     pub gp: Gp<'a>,
     pub data: Data<X, Y>,
-    objective: Objective,
+    pub objective: Objective,
     plan: Plan,
     pub priors: Priors<'a, T>,
     groups: Groups<'a>,
@@ -45,22 +49,29 @@ impl<'a, T: Real, X: PointList, Y: PointList> Problem<'a, T, X, Y> {
         data: Data<X, Y>,
         mut memory: &'a mut [T],
     ) -> Result<Self, Error> {
-        let gp = training.gp;
+        // One factor serves all the targets here, so they cannot each have their own noise.
+        let mut gp = training.gp;
+        if gp.tuning.stride > 1 {
+            gp.tuning.multiples = &[];
+        }
         let noises = Gp { kernel, ..gp }.noises::<T>(data.rows())?;
         let [records, groups] =
             [plan.priors, Groups::memory_len(plan.rows)].map(|len| take(&mut memory, len));
-        gp.mean.write_priors(&data, records, memory)?;
+        gp.mean.write_priors(kernel, &data, records, memory)?;
 
         // Repeats merge exactly, provided that they share a noise and are not left out one by one.
         let has_noise = noises.least > T::ZERO;
         let mut groups =
-            if has_noise && noises.each.is_none() && training.objective == Objective::Marginal {
+            if has_noise && noises.each.is_none() && training.objective != Objective::LeaveOneOut {
                 Groups::of_equal(&data.points, groups)
             } else {
                 Groups::separate(plan.rows, groups)
             };
         let mut random = Random::new(training.seed);
         groups.shuffle(|limit| random.below(limit));
+        if training.objective == Objective::Posterior {
+            groups.drop_copies(&data.targets);
+        }
 
         let (priors, skipped) =
             (Priors::new::<{ crate::ALL_KERNELS }>(records, data.outputs), to_alignment(memory));
@@ -104,6 +115,24 @@ impl<'a, T: Real, X: PointList, Y: PointList> Problem<'a, T, X, Y> {
         ))
     }
 
+    /// The reference target less its prior mean, ready to be searched for cycles along an input.
+    /// The second number is a unit of their periods, in the kernel's units.
+    pub fn cycles(&mut self, input: usize) -> Option<(Cycles<'_, T>, T)> {
+        let (points, moments) = (self.points(), self.data.points.moments::<T>(input));
+        let gap = spacing::<T>(&self.data.points, input)? / moments.unit();
+        let Parts { diagonals, packed, .. } = self.plan.divide(points, self.work);
+        let (places, readings) = diagonals.split_at_mut(points);
+        let (selection, reference) = (self.groups.first(points), self.priors.reference());
+        let prior = self.priors.iter().nth(reference)?;
+        let rows = selection.points(&self.data.points).zip(selection.points(&self.data.targets));
+        for ((point, targets), (x, y)) in rows.zip(places.iter_mut().zip(&mut *readings)) {
+            *x = point.input(input).offset_from(moments.mean) / moments.unit();
+            *y = prior.centre(&point, targets.input(reference));
+        }
+        let cycles = Cycles::new(places, readings, gap, self.groups.len(), packed);
+        Some((cycles, if self.gp.standardize { T::ONE } else { moments.unit() }))
+    }
+
     /// Evaluates on the first so many points. The gradient is of the objective less the penalty, by
     /// the logarithms of the kernel's parameters.
     pub fn evaluate(
@@ -143,7 +172,7 @@ impl<'a, T: Real, X: PointList, Y: PointList> Problem<'a, T, X, Y> {
             alphas,
         };
         let (objective, middle, scatter_slope) = match self.objective {
-            Objective::Marginal => fit.marginal(energies, partners),
+            Objective::Posterior | Objective::Marginal => fit.marginal(energies, partners),
             Objective::LeaveOneOut => fit.leave_one_out(parts.diagonals, partners, workers),
         };
 
@@ -152,8 +181,12 @@ impl<'a, T: Real, X: PointList, Y: PointList> Problem<'a, T, X, Y> {
         let stiffness = T::from_count(centred.rows * self.data.outputs);
         let ratio = self.least_noise_ratio * signal.largest / noises.least;
         let excess = if ratio > T::ONE { ratio.ln() } else { T::ZERO };
-        let evaluation =
-            Evaluation { objective, penalty: stiffness * excess * excess, rows: centred.rows };
+        let evaluation = Evaluation {
+            objective,
+            improbability: T::ZERO,
+            penalty: stiffness * excess * excess,
+            rows: centred.rows,
+        };
         let pull = T::from_f64(2.0) * stiffness * excess;
         let Some(gradient) = gradient else { return Ok(evaluation) };
 
@@ -165,10 +198,9 @@ impl<'a, T: Real, X: PointList, Y: PointList> Problem<'a, T, X, Y> {
             spare,
         );
         let weights = Weights { factor: fit.factor, middle, alphas, partners };
-        // A merged point has only a share of its rows' noise.
+        // A point's noise is a multiple of the shared noise, unless rows were given their own.
         let noise_share = |point: usize| {
-            let of_row = noises.at(selection.row_of(point));
-            if noise[point] < of_row { noise[point] / of_row } else { T::ONE }
+            if noises.each.is_none() { noise[point] / noises.shared } else { T::ONE }
         };
         let on_peak = (pull > T::ZERO).then(|| (signal.peak, -pull / signal.largest));
         let pass =
@@ -176,7 +208,8 @@ impl<'a, T: Real, X: PointList, Y: PointList> Problem<'a, T, X, Y> {
         let totals = &mut spare[..self.plan.room.sums];
         let mut by_noise = pass.run(self.plan.workers(count), workers, totals);
         if noises.least > T::ZERO {
-            by_noise += (pull + scatter_slope) / noises.least;
+            by_noise += (pull + scatter_slope)
+                / if noises.each.is_none() { noises.shared } else { noises.least };
         }
         Collector { totals, inputs: self.data.inputs, by_noise }.collect(kernel, gradient);
         let finite = gradient.iter().chain([&objective]).all(|value| value.is_finite());

@@ -10,6 +10,10 @@ pub const SAFE_RHO: f64 = 0.05;
 /// What training makes as large as it can.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Objective {
+    /// The log marginal likelihood, with weak priors on the hyperparameters from the data's own
+    /// scales. Copies of a row count once, and periods are searched for one after another. If the
+    /// noise is learned, the result is [widened](Trained::widening).
+    Posterior,
     /// The log marginal likelihood.
     Marginal,
     /// The sum of each row's log probability given all the others. It takes about three times as
@@ -35,13 +39,15 @@ pub struct Training<'a> {
     pub(super) rho: f64,
     /// Whether one learned noise replaces any that was given.
     pub(super) replaces_noise: bool,
+    /// If the kernel is already near its best, the most evaluations that go on from there.
+    pub(super) resumes_for: Option<usize>,
 }
 
 impl<'a> Training<'a> {
-    /// For the marginal likelihood, with 3 restarts, on at most 2,048 points.
+    /// For [`Objective::Posterior`], with 3 restarts, on at most 2,048 points.
     pub fn new<const K: u32>(gp: Gp<'a, K>) -> Self {
         let gp = gp.with_all_kernels();
-        let (objective, precision) = (Objective::Marginal, Precision::F64);
+        let (objective, precision) = (Objective::Posterior, Precision::F64);
         Self {
             gp,
             objective,
@@ -51,6 +57,7 @@ impl<'a> Training<'a> {
             precision,
             rho: SAFE_RHO,
             replaces_noise: false,
+            resumes_for: None,
         }
     }
 
@@ -81,6 +88,12 @@ impl<'a> Training<'a> {
         Self { precision, ..self }
     }
 
+    /// Only goes on from the kernel as it is, for at most so many evaluations.
+    #[cfg(feature = "workflow")]
+    pub(crate) fn resume(self, evaluations: usize) -> Self {
+        Self { resumes_for: Some(evaluations), ..self }
+    }
+
     /// For an `f32` model that will be checked, and so may go up to a `rho` that is not always safe.
     /// The noise is learned even if it was given.
     #[cfg(feature = "desktop")]
@@ -104,6 +117,9 @@ pub struct Trained<'a, const NODES: usize> {
     pub evaluations: usize,
     /// Whether the data called for less noise, beside the signal, than the precision can hold.
     pub at_precision_limit: bool,
+    /// What the kernel and its noise were multiplied by, for the doubt that so few rows leave about
+    /// the learned numbers. That widens the error bars, and leaves the means as they were.
+    pub widening: f64,
     pub(super) settings: Gp<'a>,
 }
 

@@ -1,12 +1,13 @@
 //! Where searches start and how far they may go, from the data's own scales. Everything here is
 //! the logarithm of a parameter, and follows a change of units exactly.
 
+use super::Objective;
 use super::problem::Problem;
 use super::scales::{spacing, strongest_period};
 use crate::gp::{Error, PointList, Signal};
 use crate::kernel::{Coordinate, Point, Program, Units};
 use crate::num::{Precision, Random, Real};
-use crate::syntax::{Freedom, Kernel, Role, Spot};
+use crate::syntax::{Freedom, Kernel, Role, Spot, Value};
 
 /// The starts before the random ones: as written, then long, short and middling length scales.
 pub const PLANNED: usize = 4;
@@ -24,8 +25,8 @@ struct Recipe<T> {
 }
 
 /// The logarithms of some inputs' sizes, as the kernel sees them, each a root mean square.
-struct Extent<T> {
-    spread: T,
+pub struct Extent<T> {
+    pub spread: T,
     spacing: T,
     /// About zero.
     size: T,
@@ -35,7 +36,7 @@ fn ln<T: Real>(value: f64) -> T {
     T::from_f64(value).ln()
 }
 
-fn units(spot: Spot<'_>) -> Option<Units> {
+pub fn units(spot: Spot<'_>) -> Option<Units> {
     if let Role::Argument(_, argument, _) = spot.role { Some(argument.units) } else { None }
 }
 
@@ -76,14 +77,15 @@ impl<T: Real, X: PointList, Y: PointList> Problem<'_, T, X, Y> {
         seen.into_iter().flatten().chain(0..all)
     }
 
-    fn extent(&self, spot: Spot<'_>) -> Extent<T> {
+    pub fn extent(&self, spot: Spot<'_>) -> Extent<T> {
         // In f64, since the squares of raw inputs may not fit an f32.
         let (mut sums, mut count) = ([0.0; 3], 0.0);
         for input in self.inputs_of(spot) {
             let moments = self.data.points.moments::<T>(input);
             let (spread, gap) =
                 (moments.unit(), spacing(&self.data.points, input).unwrap_or(T::ONE));
-            let sizes = if self.gp.standardize {
+            let standardizes = matches!(spot.role, Role::Argument(call, ..) if call.standardizes());
+            let sizes = if self.gp.standardize || standardizes {
                 [T::ONE, gap / spread, T::ZERO]
             } else {
                 [spread, gap, moments.mean.high]
@@ -120,12 +122,47 @@ impl<T: Real, X: PointList, Y: PointList> Problem<'_, T, X, Y> {
         Some(if self.gp.standardize { period } else { period * moments.unit() }.ln())
     }
 
+    /// Searches for each period in turn, in what the earlier ones leave. It does so twice: taking
+    /// the peaks as they come, and taking each for a harmonic where it may be one.
+    pub fn find_periods<const NODES: usize>(
+        &mut self,
+        kernel: &Kernel<NODES>,
+        found: &mut [[T; 2]],
+    ) {
+        let input_of = |this: &Self, spot| {
+            this.inputs_of(spot).next().filter(|_| units(spot) == Some(Units::Period))
+        };
+        for (index, spot) in kernel.spots().enumerate() {
+            let Some(input) = input_of(self, spot) else { continue };
+            let shares_input = |&other: &Spot<'_>| input_of(self, other) == Some(input);
+            let earlier = kernel.spots().take(index).filter(shares_input).count();
+            let count = kernel.spots().filter(shares_input).count();
+            for (way, found) in found[index].iter_mut().enumerate() {
+                let Some((mut cycles, unit)) = self.cycles(input) else { continue };
+                for call in kernel.root().calls().filter(|call| call.inputs(input + 1).eq([input]))
+                {
+                    if let Some(Value::One(period)) = call.get("p")
+                        && !period.is_trainable()
+                    {
+                        cycles.remove(unit / T::from_f64(period.value), 4);
+                    }
+                }
+                let each = (0..=earlier)
+                    .map(|place| cycles.next(way == 1 || place > 0 && place + 1 == count));
+                if let Some(cycle) = each.fold(None, |_, last| last) {
+                    *found = (cycle.period * unit).ln();
+                }
+            }
+        }
+    }
+
     /// Writes start number `index` for a search on so many points. It changes `kernel`, which
-    /// comes with the values that were `written`.
+    /// comes with the values that were `written`. `periods` are finite where some have been found.
     pub fn start<const NODES: usize>(
         &mut self,
         kernel: &mut Kernel<NODES>,
-        (written, index, points): (&[T], usize, usize),
+        (written, periods): (&[T], &[[T; 2]]),
+        (index, points): (usize, usize),
         random: &mut Random,
         logs: &mut [T],
     ) -> Result<(), Error> {
@@ -137,7 +174,10 @@ impl<T: Real, X: PointList, Y: PointList> Problem<'_, T, X, Y> {
                 && matches!(spot.role, Role::Argument(_, _, None | Some(0)))
         };
         let (lengths, mut lengths_seen) = (kernel.spots().filter(starts_a_length).count(), 0);
-        for ((spot, log), &written) in kernel.spots().zip(&mut *logs).zip(written) {
+        for (((spot, log), &written), found) in
+            kernel.spots().zip(&mut *logs).zip(written).zip(periods)
+        {
+            let found = found[usize::from(matches!(index, 2 | 3))];
             lengths_seen += usize::from(starts_a_length(&spot));
             let jog = if index < PLANNED { T::ZERO } else { random.between(-T::ONE, T::ONE) };
             *log = match units(spot) {
@@ -153,6 +193,7 @@ impl<T: Real, X: PointList, Y: PointList> Problem<'_, T, X, Y> {
                 }
                 // A period has many optima, so only a good guess helps.
                 Some(Units::Period) if spot.is_written && index % 2 == 1 => written,
+                Some(Units::Period) if index <= PLANNED && found.is_finite() => found,
                 Some(Units::Period) if index <= PLANNED => {
                     self.period(spot).unwrap_or_else(|| self.extent(spot).spread)
                 }
@@ -194,6 +235,16 @@ impl<T: Real, X: PointList, Y: PointList> Problem<'_, T, X, Y> {
         })
     }
 
+    /// For the length scale of inputs that never vary, one far beyond any change that they will see.
+    pub fn idle_length(&self, spot: Spot<'_>) -> Option<T> {
+        let mut moments = self.inputs_of(spot).map(|input| self.data.points.moments::<T>(input));
+        let size = moments.try_fold(T::ONE, |size, own| {
+            (own.spread == T::ZERO).then(|| size.at_least(own.largest))
+        });
+        let applies = self.objective == Objective::Posterior && units(spot) == Some(Units::Length);
+        size.filter(|_| applies && self.distinct_points() > 1).map(|size| size.ln() + ln(1e8))
+    }
+
     /// Writes each parameter's bounds: the user's, or else wide ones around a `typical` start that
     /// take in any `written` value.
     pub fn bounds<const NODES: usize>(
@@ -227,6 +278,8 @@ impl<T: Real, X: PointList, Y: PointList> Problem<'_, T, X, Y> {
             (lower[i], upper[i]) = match spot.parameter.freedom {
                 Freedom::Bounded { low: 0.0, high } => (low, ln(high)),
                 Freedom::Bounded { low, high } => (ln(low), ln(high)),
+                // An input that never varied can be given no effect.
+                _ if let Some(length) = self.idle_length(spot) => (length, length),
                 _ => (low.at_least(resolvable.unwrap_or(low)), high),
             };
         }

@@ -4,10 +4,11 @@ use core::fmt::Write;
 
 use super::lbfgs::Lbfgs;
 use super::plan::Plan;
+use super::priors::{self, Belief};
 use super::problem::{Evaluation, Problem};
 use super::starts::PLANNED;
-use super::{Trained, Training};
-use crate::gp::{Data, Error};
+use super::{Objective, Trained, Training};
+use crate::gp::{Data, Error, Gp};
 use crate::kernel::{Inputs, Point};
 use crate::num::{Precision, Random, Real, take, total};
 use crate::syntax::{Kernel, Kind, Role};
@@ -51,10 +52,17 @@ pub struct Trainer<'a, T, X, Y, const NODES: usize> {
     /// The logarithms of the parameters as written, and of the best so far.
     written: &'a [T],
     best: &'a mut [T],
+    /// For each parameter its prior, if the objective has priors, and two periods that it may be.
+    beliefs: &'a mut [Belief<T>],
+    periods: &'a mut [[T; 2]],
     best_found: Result<Evaluation<T>, Error>,
     random: Random,
     stage: Stage,
     starts: usize,
+    /// When the last search ends.
+    finish_at: (f64, usize),
+    settings: Gp<'a>,
+    learns_noise: bool,
     evaluations: usize,
     stage_evaluations: usize,
 }
@@ -82,8 +90,11 @@ impl<'a> Training<'a> {
         let (kernel, plan) = self.prepare::<T, NODES>((data.rows(), data.inputs, data.outputs))?;
         Error::check_room(memory_len(&kernel, plan), memory.len())?;
         let count = kernel.parameters().count();
-        let [written, best, search] =
-            [count, count, Lbfgs::<T>::memory_len(count)].map(|len| take(&mut memory, len));
+        let priors = if self.objective == Objective::Posterior { 3 * count } else { 0 };
+        let [written, best, beliefs, periods, search] =
+            [count, count, priors, 2 * count, Lbfgs::<T>::memory_len(count)]
+                .map(|len| take(&mut memory, len));
+        periods.fill(T::from_f64(f64::NAN));
         written
             .iter_mut()
             .zip(kernel.parameters())
@@ -132,6 +143,13 @@ impl<'a> Training<'a> {
             search: Lbfgs::new(count, search),
             written,
             best,
+            beliefs: beliefs.as_chunks_mut().0,
+            periods: periods.as_chunks_mut().0,
+            finish_at: self
+                .resumes_for
+                .map_or(FINE, |most| (if most < ROUGH.1 { ROUGH.0 } else { FINE.0 }, most)),
+            settings: self.gp,
+            learns_noise,
             best_found: Err(Error::NotStarted),
             random: Random::new(self.seed.wrapping_add(1)),
             stage: Stage::Done,
@@ -139,9 +157,18 @@ impl<'a> Training<'a> {
             evaluations: 0,
             stage_evaluations: 0,
         };
+        if self.objective == Objective::Posterior && self.resumes_for.is_none() {
+            trainer.problem.find_periods(&trainer.kernel, trainer.periods);
+        }
         trainer.set_bounds(precision)?;
-        let anything_written = trainer.kernel.spots().any(|spot| spot.is_written);
-        trainer.explore(if anything_written { 0 } else { 1 });
+        if self.resumes_for.is_some() {
+            trainer.search.trial.copy_from_slice(trainer.written);
+            trainer.search.restart();
+            trainer.stage = Stage::Refining;
+        } else {
+            let anything_written = trainer.kernel.spots().any(|spot| spot.is_written);
+            trainer.explore(if anything_written { 0 } else { 1 });
+        }
         Ok(trainer)
     }
 
@@ -157,10 +184,17 @@ impl<'a> Training<'a> {
             crate::gp::zeros(self.memory_len::<NODES>(points.len(), inputs, outputs)?)?;
         let mut trainer = self.start::<T, _, _, NODES>(&mut memory, points, targets)?;
         while trainer.step() {}
-        let Trained { kernel, objective, rows, evaluations, at_precision_limit, settings } =
-            trainer.finish()?;
-        let settings = crate::gp::Gp { own_scales: settings.own_scales, ..self.gp };
-        Ok(Trained { kernel, objective, rows, evaluations, at_precision_limit, settings })
+        let Trained {
+            kernel,
+            objective,
+            rows,
+            evaluations,
+            at_precision_limit,
+            widening,
+            settings,
+        } = trainer.finish()?;
+        let settings = Gp { own_scales: settings.own_scales, ..self.gp };
+        Ok(Trained { kernel, objective, rows, evaluations, at_precision_limit, widening, settings })
     }
 
     fn prepare<T: Real, const NODES: usize>(
@@ -178,7 +212,7 @@ impl<'a> Training<'a> {
 
 fn memory_len<const NODES: usize>(kernel: &Kernel<NODES>, plan: Plan) -> usize {
     let count = kernel.parameters().count();
-    total(&[2 * count, Lbfgs::<f64>::memory_len(count), plan.memory_len()])
+    total(&[7 * count, Lbfgs::<f64>::memory_len(count), plan.memory_len()])
 }
 
 impl<'a, T: Real, X, Y, const NODES: usize> Trainer<'a, T, X, Y, NODES>
@@ -203,7 +237,7 @@ where
                 self.explore(start + 1);
             }
             Stage::Refining => {
-                if !self.search_step(all, FINE) {
+                if !self.search_step(all, self.finish_at) {
                     self.stage = Stage::Done;
                 }
             }
@@ -214,16 +248,24 @@ where
 
     /// The best kernel so far, which after the last step is the result.
     pub fn finish(mut self) -> Result<Trained<'a, NODES>, Error> {
-        let Evaluation { objective, penalty, rows } = self.best_found?;
+        let Evaluation { objective, penalty, improbability, rows } = self.best_found?;
+        let (mut widening, objective) = (1.0, (objective - improbability).to_f64());
+        if self.learns_noise && !self.beliefs.is_empty() {
+            widening = priors::widening(rows, self.best.len());
+            let variances = self.kernel.spots().map(|spot| spot.is_variance()).zip(&mut *self.best);
+            variances
+                .filter(|own| own.0)
+                .for_each(|(_, log)| *log += T::from_f64(libm::log(widening)));
+        }
         self.kernel.set_parameters(self.best.iter().map(|log| shortened(log.exp().to_f64())));
-        let (objective, settings) = (objective.to_f64(), self.problem.gp);
         Ok(Trained {
             kernel: self.kernel,
             at_precision_limit: penalty > T::ZERO,
             objective,
             rows,
             evaluations: self.evaluations,
-            settings,
+            widening,
+            settings: self.settings,
         })
     }
 
@@ -232,8 +274,19 @@ where
     }
 
     fn set_bounds(&mut self, precision: Precision) -> Result<(), Error> {
-        let which = (self.written, 1, self.exploring_points());
-        self.problem.start(&mut self.kernel, which, &mut self.random, self.best)?;
+        let which = (1, self.exploring_points());
+        self.problem.start(
+            &mut self.kernel,
+            (self.written, self.periods),
+            which,
+            &mut self.random,
+            self.best,
+        )?;
+        for ((belief, spot), &typical) in
+            self.beliefs.iter_mut().zip(self.kernel.spots()).zip(&*self.best)
+        {
+            *belief = self.problem.belief(spot, typical);
+        }
         self.problem.bounds(
             &self.kernel,
             (self.written, self.best),
@@ -246,9 +299,9 @@ where
     /// Moves on to the first usable start from `next` on, or after the last to refining.
     fn explore(&mut self, next: usize) {
         let points = self.exploring_points();
-        let Self { problem, kernel, random, search, written, .. } = self;
+        let Self { problem, kernel, random, search, written, periods, .. } = self;
         let usable = |&start: &usize| {
-            problem.start(kernel, (written, start, points), random, search.trial).is_ok()
+            problem.start(kernel, (written, periods), (start, points), random, search.trial).is_ok()
         };
         self.stage = match (next..self.starts).find(usable) {
             Some(start) => Stage::Exploring(start),
@@ -277,10 +330,16 @@ where
     fn evaluate(&mut self, points: usize, with_gradient: bool) -> Option<T> {
         self.kernel.set_parameters(self.search.trial.iter().map(|log| log.exp().to_f64()));
         let gradient = with_gradient.then_some(&mut *self.search.trial_gradient);
-        let found = self.problem.evaluate(self.kernel.root(), points, gradient);
+        let mut found = self.problem.evaluate(self.kernel.root(), points, gradient);
+        let logs = self.search.trial.iter().zip(&mut *self.search.trial_gradient);
+        for (belief, (&log, slope)) in self.beliefs.iter().zip(logs) {
+            let (own, own_slope) = priors::improbability(belief, log);
+            found.iter_mut().for_each(|found| found.improbability += own);
+            *slope -= own_slope;
+        }
         self.evaluations += 1;
         let loss = |found: Result<Evaluation<T>, Error>| {
-            found.ok().map(|found| found.penalty - found.objective)
+            found.ok().map(|found| found.penalty + found.improbability - found.objective)
         };
         match (loss(found), loss(self.best_found)) {
             (None, None) => self.best_found = found,
@@ -297,7 +356,7 @@ where
 }
 
 /// Rounds to seven digits, which print tidily and lose nothing that training found.
-fn shortened(value: f64) -> f64 {
+pub fn shortened(value: f64) -> f64 {
     let places = 6.0 - libm::floor(libm::log10(value));
     let half_power = libm::exp10(0.5 * places);
     let digits = libm::round(value * half_power * half_power) as u32;

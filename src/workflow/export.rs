@@ -25,7 +25,10 @@ pub fn remedy(file: &AnyFile<'_>, device: Device, refusal: Refusal) -> Option<De
         Refusal::Flash(_) | Refusal::Ram(_) | Refusal::NoBetterThanALine { .. } => {
             &[Device { mean_only: true, ..device }]
         }
-        Refusal::Inaccurate { .. } | Refusal::NotStationary(_) | Refusal::TooMany { .. } => {
+        Refusal::Inaccurate { .. }
+        | Refusal::NotStationary(_)
+        | Refusal::Logarithms
+        | Refusal::TooMany { .. } => {
             &[Arithmetic::F32, Arithmetic::F64].map(|arithmetic| Device { arithmetic, ..device })
         }
         _ => &[],
@@ -60,6 +63,7 @@ fn export_model<T: Real>(
 
     let names: [Vec<&str>; 3] =
         [file.input_names().collect(), file.target_names().collect(), file.input_units().collect()];
+    contents.model.summary.is_log = saved.is_log();
     contents = contents.fitted_by(gp).training_data(data);
     contents.names = (!names[0].is_empty()).then_some((&names[0], &names[1]));
     contents.units = (!names[2].is_empty()).then_some(&names[2]);

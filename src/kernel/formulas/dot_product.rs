@@ -8,6 +8,12 @@ pub const OFFSET: Argument =
     Argument::new("b", Takes::NonNegative, 0.0, "bias offset c coef0 sigma_0 b_std var_b")
         .measured_in(Units::DotProduct);
 const POLY_OFFSET: Argument = Argument { default: 1.0, ..OFFSET };
+const STANDARDIZE: Argument = Argument::new(
+    "standardize",
+    Takes::Word(&["false", "true"]),
+    0.0,
+    "centred centered normalize",
+);
 const DEGREE: Argument =
     Argument::new("degree", Takes::Whole { min: 1, max: 1000 }, 2.0, "d order power");
 
@@ -17,7 +23,7 @@ pub struct Linear;
 impl Formula for Linear {
     const NAME: &str = "linear";
     const ALSO_KNOWN_AS: &str = "dot_product dot lin";
-    const ARGUMENTS: &[Argument] = &[OFFSET];
+    const ARGUMENTS: &[Argument] = &[OFFSET, STANDARDIZE];
     const STATIONARY: bool = false;
     const SEPARABLE: bool = false;
 

@@ -1,5 +1,6 @@
 //! The kernels' formulas, and the arguments that several share.
 
+mod category;
 mod dot_product;
 mod network;
 mod periodic;
@@ -7,7 +8,9 @@ mod radial;
 mod relu_network;
 mod white;
 
-pub use self::{dot_product::*, network::*, periodic::*, radial::*, relu_network::*, white::*};
+pub use self::{
+    category::*, dot_product::*, network::*, periodic::*, radial::*, relu_network::*, white::*,
+};
 
 use super::formula::{Argument, Arguments, Takes, Units};
 use crate::num::Scalar;

@@ -1,0 +1,66 @@
+//! Weak priors on the hyperparameters, and the doubt that is left about them afterwards.
+//!
+//! With few or evenly spaced rows, the likelihood cannot tell a short length scale from noise. The
+//! priors settle such cases towards a smooth function with noise, and give way to any real evidence.
+
+use super::problem::Problem;
+use super::starts::units;
+use crate::gp::PointList;
+use crate::kernel::Units;
+use crate::num::Real;
+use crate::syntax::{Role, Spot};
+
+/// The degrees of freedom of Student's t, whose tails let the data overrule a prior.
+const TAILS: f64 = 6.0;
+
+/// A prior on a parameter's logarithm: its peak, and its widths below and above that.
+pub type Belief<T> = [T; 3];
+
+/// How far the prior's logarithm is below its peak, and the slope of that.
+pub fn improbability<T: Real>(&[peak, below, above]: &Belief<T>, log: T) -> (T, T) {
+    let (gap, tails) = (log - peak, T::from_f64(TAILS));
+    let width = if gap < T::ZERO { below } else { above };
+    let spread = tails * width * width;
+    (
+        (tails + T::ONE) * T::from_f64(0.5) * (T::ONE + gap * gap / spread).ln(),
+        (tails + T::ONE) * gap / (spread + gap * gap),
+    )
+}
+
+impl<T: Real, X: PointList, Y: PointList> Problem<'_, T, X, Y> {
+    /// The prior of a parameter whose search starts at `typical`.
+    pub fn belief(&self, spot: Spot<'_>, typical: T) -> Belief<T> {
+        let (peak, below, above) = match (units(spot), spot.role) {
+            _ if let Some(length) = self.idle_length(spot) => (length, 1.0, 1.0),
+            (Some(Units::Length), Role::Argument(call, ..)) => {
+                // This is 0.6 of an even range. Distances grow with the root of the inputs (Hvarfner
+                // and others, 2024). A long scale is how an input is switched off, so it costs little.
+                let inputs = T::from_count(call.inputs(self.data.inputs).len());
+                (self.extent(spot).spread + (T::from_f64(2.0) * inputs.root()).ln(), 0.9, 2.5)
+            }
+            (Some(Units::Noise), _) => {
+                ((self.target_variance() * T::from_f64(0.03)).ln(), 2.5, 8.0)
+            }
+            (Some(Units::Period), _) => (typical, 1e3, 1e3),
+            (Some(Units::None), Role::Argument(_, argument, _)) => {
+                (T::from_f64(argument.default.max(0.1)).ln(), 1.5, 2.5)
+            }
+            _ => (typical, 3.0, 3.0),
+        };
+        [peak, T::from_f64(below), T::from_f64(above)]
+    }
+}
+
+/// What variances are multiplied by when so many numbers were learned from so many rows: the usual
+/// allowance for fitted parameters, and Student's for a noise level that is itself an estimate.
+pub fn widening(rows: usize, learned: usize) -> f64 {
+    let (rows, learned) = (rows as f64, learned as f64);
+    (1.0 + learned.min(rows) / rows) * student_widening(rows - learned)
+}
+
+/// The square of Student's 97.5% quantile over the normal one, by its series in the degrees of freedom.
+pub fn student_widening(freedom: f64) -> f64 {
+    let share = 1.0 / freedom.max(2.5);
+    let ratio = 1.0 + share * (1.210 + share * (1.440 + share * 1.304));
+    ratio * ratio
+}
