@@ -119,6 +119,11 @@ impl<const NODES: usize, const K: u32> Kernel<NODES, K> {
         })
     }
 
+    /// Whether training may change its noise.
+    pub(crate) fn learns_noise(&self) -> bool {
+        self.spots().any(|spot| matches!(spot.role, Role::Argument(call, ..) if call.kind() == Kind::White))
+    }
+
     fn role(&self, index: usize) -> Role<'_> {
         let subtree = |at: usize| Expr(&self.nodes[at..=at + self.nodes[at].descendants()]);
         let mut ancestors = (0..index).rev().filter(|&at| at + subtree(at).0.len() > index);

@@ -129,7 +129,7 @@ impl<T: Real, X: PointList, Y: PointList> Problem<'_, T, X, Y> {
         kernel: &Kernel<NODES>,
         found: &mut [[T; 2]],
     ) {
-        let input_of = |this: &Self, spot| {
+        let input_of = |this: &Self, spot: Spot<'_>| {
             this.inputs_of(spot).next().filter(|_| units(spot) == Some(Units::Period))
         };
         for (index, spot) in kernel.spots().enumerate() {

@@ -11,7 +11,7 @@ use super::{Objective, Trained, Training};
 use crate::gp::{Data, Error, Gp};
 use crate::kernel::{Inputs, Point};
 use crate::num::{Precision, Random, Real, take, total};
-use crate::syntax::{Kernel, Kind, Role};
+use crate::syntax::Kernel;
 
 /// The points that each start is explored on.
 const EXPLORING_POINTS: usize = 512;
@@ -101,9 +101,7 @@ impl<'a> Training<'a> {
             .for_each(|(log, number)| *log = T::from_f64(libm::log(number.value)));
 
         // A noise that is fixed is in the targets' own units, which leaves one scale for all.
-        let learns_noise = kernel.spots().any(
-            |spot| matches!(spot.role, Role::Argument(call, ..) if call.kind() == Kind::White),
-        );
+        let learns_noise = kernel.learns_noise();
         self.gp.own_scales |= learns_noise && self.gp.noise.is_none();
         let precision =
             if T::PRECISION == Precision::F32 { Precision::F32 } else { self.precision };

@@ -1,0 +1,230 @@
+//! Choosing a kernel: the simplest of a few structures that holds.
+//!
+//! Each is trained, and scored by its log evidence less a charge for every number that it adds.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+use alloc::{format, vec};
+
+use super::process::Process;
+use super::rows::Rows;
+use super::terms::{TREND_DOUBT, Terms};
+use super::{ClassScores, Error, Progress};
+use crate::Mean;
+use crate::train::{Cycles, spacing};
+
+/// The points that structures are compared on.
+const COMPARED: usize = 512;
+/// What a structure pays in log evidence for a kernel, and for each further length scale.
+const KERNEL: f64 = 1.5;
+const LENGTH: f64 = 0.7;
+/// Cycles are sought along at most so many inputs, in at most so many rows.
+const MOST_INPUTS_WITH_CYCLES: usize = 4;
+const MOST_ROWS_FOR_CYCLES: usize = 4096;
+const MOST_CYCLES: usize = 3;
+
+#[derive(Clone)]
+pub struct Candidate {
+    pub name: String,
+    pub process: Process,
+    /// Whether it is no more than a constant or a plane.
+    pub is_flat: bool,
+    score: f64,
+}
+
+/// The structures that were tried, with the chosen one first.
+#[derive(Clone)]
+pub struct Choice(pub Vec<Candidate>);
+
+impl Choice {
+    pub fn make(terms: &Terms<'_>, progress: &Progress<'_>) -> Result<Self, Error> {
+        let all = terms.recipe.search.map_or(0, |search| search.points);
+        let choice = Contest::run(terms, all.min(COMPARED), progress)?;
+        // Fine detail looks like noise in a sample.
+        let may_have_missed = choice.0[0].is_flat && terms.rows.distinct_points().min(all) > COMPARED;
+        if may_have_missed { Contest::run(terms, all, progress) } else { Ok(choice) }
+    }
+
+    /// Why the first was chosen, in words.
+    pub fn reason(&self) -> String {
+        let lead = |other: &Candidate| format!("{} by {:.1}", other.name, self.0[0].score - other.score);
+        let leads: Vec<String> = self.0[1..].iter().take(3).map(lead).collect();
+        if leads.is_empty() {
+            return "no input varies enough for any other".into();
+        }
+        format!("in log evidence, with a charge for each number learned, it leads {}", leads.join("; "))
+    }
+}
+
+struct Contest<'a> {
+    terms: &'a Terms<'a>,
+    /// The most points that each is trained on, and their share of all.
+    points: usize,
+    share: f64,
+    entries: Vec<Candidate>,
+    failure: Option<Error>,
+}
+
+impl<'a> Contest<'a> {
+    fn run(terms: &'a Terms<'a>, points: usize, progress: &Progress<'_>) -> Result<Choice, Error> {
+        let share = (points as f64 / terms.rows.distinct_points() as f64).min(1.0);
+        let mut contest = Self { terms, points, share, entries: Vec::new(), failure: None };
+        progress("trying a constant and a plane");
+        contest.try_flat();
+        if !terms.quantities.is_empty() {
+            progress("trying length scales");
+            contest.try_smooth();
+            if !terms.rows.are_classes && terms.quantities.len() <= MOST_INPUTS_WITH_CYCLES {
+                progress("looking for cycles");
+                contest.try_cycles();
+            }
+        }
+        let Self { mut entries, failure, .. } = contest;
+        // A flat model must win, and not merely be all that could be trained.
+        if let Some(error) = failure.filter(|_| entries.iter().all(|entry| entry.is_flat)) {
+            return Err(error);
+        }
+        entries.sort_by(|a, b| b.score.total_cmp(&a.score));
+        Ok(Choice(entries))
+    }
+
+    /// The prior mean under a kernel, unless the user asked for a plane.
+    fn level(&self) -> Option<Mean> {
+        let is_plane = self.terms.recipe.mean == Some(Mean::Linear) && !self.terms.quantities.is_empty();
+        (!is_plane).then(|| self.terms.recipe.mean.filter(|&mean| mean != Mean::Linear).unwrap_or(Mean::Average))
+    }
+
+    /// The prior mean under a plane if one may be tried, and the evidence that it got unfairly by
+    /// being fitted before the kernel.
+    fn plane(&self) -> Option<(Mean, f64)> {
+        let Terms { recipe, rows, quantities, variance, off_plane, .. } = self.terms;
+        if quantities.is_empty() || rows.are_classes || recipe.mean.is_some_and(|mean| mean != Mean::Linear) {
+            return None;
+        }
+        let Some(off_plane) = off_plane else { return Some((Mean::Average, 0.0)) };
+        let (slopes, targets) = (quantities.len() as f64, rows.targets as f64);
+        let narrowing = (variance / slopes / (TREND_DOUBT * off_plane)).max(1.0);
+        Some((Mean::Linear, 0.5 * slopes * targets * (narrowing.ln() + 1.0)))
+    }
+
+    fn try_flat(&mut self) {
+        let terms = self.terms;
+        // The others do not pay for doubting their level, so these get that back.
+        let rows = terms.rows.len() as f64 * self.share;
+        let refund = 0.5 * terms.rows.targets as f64 * (1.0 + TREND_DOUBT * rows).ln();
+        let refund = if terms.rows.are_classes { 0.0 } else { refund };
+        if let Some(mean) = self.level() {
+            self.enter("a constant", terms.with_offsets(&[&terms.level(mean)], mean), -refund, 0.0);
+        }
+        if let Some((mean, unfair)) = self.plane() {
+            self.enter("a plane", terms.with_offsets(&[&terms.plane()], mean), unfair - refund, 0.0);
+        }
+        if terms.rows.are_classes && !terms.quantities.is_empty() {
+            let slopes = terms.call("linear", "standardize=true", &terms.quantities);
+            let mean = self.level().unwrap_or(Mean::Average);
+            self.enter("a plane", terms.with_offsets(&[&slopes], mean), 0.0, 2.0 * KERNEL);
+        }
+        self.entries.iter_mut().for_each(|entry| entry.is_flat = true);
+    }
+
+    fn try_smooth(&mut self) {
+        let (terms, inputs) = (self.terms, self.terms.quantities.len());
+        let (each, plane) = (terms.smooth("ard"), terms.plane());
+        let further = LENGTH * (inputs - 1) as f64;
+        // A score from rows left out has seen the hyperparameters, so classes pay more for them.
+        let (kernel, further) = if terms.rows.are_classes { (3.0 * KERNEL, 2.0 * further) } else { (KERNEL, further) };
+        let bases = [self.level().map(|mean| ("", None, (mean, 0.0))), self.plane().map(|own| (" on a plane", Some(&*plane), own))];
+        for (suffix, trend, (mean, unfair)) in bases.into_iter().flatten() {
+            let sum = |smooth: &[&str]| terms.with_offsets(&[smooth, trend.as_slice()].concat(), mean);
+            if inputs > 1 {
+                let shared = sum(&[&terms.smooth("2")]).map(|process| Process { standardize: true, ..process });
+                self.enter(&format!("one length scale{suffix}"), shared, unfair, kernel);
+            }
+            let name = if inputs > 1 { "a length scale for each input" } else { "one length scale" };
+            self.enter(&format!("{name}{suffix}"), sum(&[&each]), unfair, kernel + further);
+            if !terms.categories.is_empty() {
+                let own = format!("{each} * {}", terms.call("category", "", &terms.categories));
+                let name = format!("a curve for each category{suffix}");
+                self.enter(&name, sum(&[&each, &own]), unfair, 2.0 * (kernel + further));
+            }
+        }
+    }
+
+    /// Adds one clear cycle after another, for as long as that helps.
+    fn try_cycles(&mut self) {
+        let (terms, rows) = (self.terms, self.terms.rows.sample(MOST_ROWS_FOR_CYCLES));
+        let (each, plane) = (terms.smooth("ard"), terms.plane());
+        // Where a trend is very smooth, rbf follows it further beyond the data.
+        let smoothest = terms.call("rbf", "l=ard", &terms.quantities);
+        // A period is the best of about as many as there are rows.
+        let per_cycle = KERNEL + LENGTH + (rows.len() as f64).ln();
+        let mut cycles: Vec<String> = Vec::new();
+        for &input in &terms.quantities {
+            for period in clear_periods(terms, &rows, input) {
+                cycles.push(terms.call("periodic", &format!("p={period:e}"), &[input]));
+                let (name, before) = (["a cycle", "two cycles", "several cycles"][cycles.len().min(3) - 1], self.best());
+                let sum = |trend: &[&str], mean| {
+                    let all: Vec<&str> = trend.iter().copied().chain(cycles.iter().map(String::as_str)).collect();
+                    terms.with_offsets(&all, mean)
+                };
+                let charge = per_cycle * cycles.len() as f64;
+                let with_trend = charge + KERNEL + LENGTH * (terms.quantities.len() - 1) as f64;
+                if let Some(mean) = self.level() {
+                    self.enter(&format!("{name} on a trend"), sum(&[&each], mean), 0.0, with_trend);
+                    self.enter(&format!("{name} on a smooth trend"), sum(&[&smoothest], mean), 0.0, with_trend);
+                }
+                if let Some((mean, unfair)) = self.plane() {
+                    self.enter(&format!("{name} on a plane"), sum(&[&plane], mean), unfair, charge);
+                    self.enter(&format!("{name} on a trend and a plane"), sum(&[&each, &plane], mean), unfair, with_trend);
+                }
+                if self.best() <= before {
+                    cycles.pop();
+                    break;
+                }
+            }
+        }
+    }
+
+    fn best(&self) -> f64 {
+        self.entries.iter().map(|entry| entry.score).fold(f64::MIN, f64::max)
+    }
+
+    /// Trains and scores a structure. Evidence grows with the rows, so a sample pays its share of the `charge`.
+    fn enter(&mut self, name: &str, process: Result<Process, Error>, unfair: f64, charge: f64) {
+        match process.and_then(|process| self.evidence(&process)) {
+            Ok((process, evidence)) => {
+                let score = evidence - unfair - charge * self.share;
+                self.entries.push(Candidate { name: name.into(), process, is_flat: false, score });
+            }
+            Err(error) => self.failure = Some(error),
+        }
+    }
+
+    fn evidence(&self, process: &Process) -> Result<(Process, f64), Error> {
+        let Terms { recipe, rows, .. } = self.terms;
+        let process = process.trained(recipe, rows, |training| training.max_points(self.points))?;
+        if !rows.are_classes {
+            let objective = process.training.map_or(0.0, |outcome| outcome.objective);
+            return Ok((process, objective));
+        }
+        // Labels are not Gaussian, so it is their probabilities that are judged.
+        let sample = rows.sample(2 * self.points);
+        let scores = ClassScores::of_logits(&process.left_out(&sample)?, &sample.labels());
+        Ok((process, -scores.log_loss * sample.len().min(self.points) as f64))
+    }
+}
+
+/// The periods along an input that stand clear of the noise, in the kernel's units, strongest first.
+fn clear_periods(terms: &Terms<'_>, sample: &Rows, input: usize) -> Vec<f64> {
+    let (all, moments) = (terms.rows, terms.rows.input(input));
+    let Some(gap) = spacing::<f64>(&all.points(), input) else { return Vec::new() };
+    let places: Vec<f64> = sample.points().map(|point| (point[input] - moments.mean.high) / moments.spread).collect();
+    let sampled = terms.readings.iter().zip(all.sampled(sample.len())).filter(|own| own.1);
+    let mut readings: Vec<f64> = sampled.map(|own| *own.0).collect();
+    let mut scratch = vec![0.0; 2 * all.len()];
+    let mut cycles = Cycles::new(&places, &mut readings, gap / moments.spread, all.len(), &mut scratch);
+    let unit = if terms.recipe.standardize { 1.0 } else { moments.spread };
+    // Three turns make a cycle, and an even input spans about 3.5 of its standard deviations.
+    let found = (0..MOST_CYCLES).map_while(|count| cycles.next(count > 0).filter(|cycle| cycle.is_clear));
+    found.filter(|cycle| cycle.period < 1.2).map(|cycle| cycle.period * unit).collect()
+}
