@@ -43,7 +43,7 @@ pub(crate) use posterior::{Posterior, finite};
 pub use prediction::Prediction;
 pub(crate) use prior::{Prior, Priors, prior_len};
 #[cfg(feature = "workflow")]
-pub(crate) use profile::FAINTEST;
+pub(crate) use {data::Moments, profile::FAINTEST};
 pub(crate) use profile::Profile;
 pub(crate) use repeats::{Centred, Groups};
 pub use settings::{Gp, Mean, Solver};

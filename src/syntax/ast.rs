@@ -217,6 +217,13 @@ impl<'a> Expr<'a> {
         categories.any(|call| call.inputs(inputs).any(|seen| seen == input))
     }
 
+    /// Whether any kernel takes this one of so many inputs for a quantity.
+    #[cfg(feature = "workflow")]
+    pub(crate) fn measures(self, input: usize, inputs: usize) -> bool {
+        let mut others = self.calls().filter(|call| !matches!(call.kind(), Kind::Category | Kind::White));
+        others.any(|call| call.inputs(inputs).any(|seen| seen == input))
+    }
+
     pub(crate) fn noise<T: Real>(self) -> Option<T> {
         let mut total = None;
         for expr in self.summands().filter(|term| term.is_noise()) {

@@ -4,135 +4,168 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use alloc::{format, vec};
 
-use super::{ClassReport, ClassScores, Note, Report, Samples, Scores, TargetReport};
+use super::learn::Learned;
+use super::rows::{Rows, average};
+use super::scores::exponential;
+use super::spread::Spread;
+use super::{ClassReport, ClassScores, Note, Report, Samples, Scores, TargetReport, log_softmax};
+use crate::classify::Classifier;
 use crate::linalg::largest;
 use crate::train::{Baseline, baselines};
-use crate::{Error, Gp, Model, Real};
+use crate::{Error, Mean, Model, Prediction, Real};
 
-/// The most rows that are factorised to judge a model from CG.
-const MOST_WITHOUT_FACTOR: usize = 4096;
 /// The share of a baseline's error that a model must get below to count as better.
 const BETTER: f64 = 0.98;
-
-/// With fewer rows than this for each learned number, training fits their noise.
-const ROWS_PER_LEARNED: usize = 10;
+/// With fewer rows than this for each learned number, even folds say little.
+const ROWS_PER_LEARNED: usize = 4;
 /// The standard deviations from its prediction at which a reading is pointed out.
 const SURPRISING: f64 = 5.0;
 
 impl Report {
-    /// Judges a regression, and returns whether it beats a constant for every target. `learned` is
-    /// how many numbers were fitted to the same rows that judge it.
-    pub(super) fn judge<T: Real>(
-        &mut self,
-        gp: Gp<'_>,
-        model: &Model<T, Vec<T>>,
-        samples: &Samples,
-        learned: usize,
-    ) -> Result<bool, Error> {
-        let can_factorize =
-            model.variance_method().has_factor() || model.points() <= MOST_WITHOUT_FACTOR;
-        let step = if can_factorize { 1 } else { samples.rows().div_ceil(MOST_WITHOUT_FACTOR) };
-        self.notes.extend((step > 1).then_some(Note::JudgedOnFewer(step)));
-        let kept = |all: core::slice::ChunksExact<'_, f64>| {
-            all.step_by(step).flatten().copied().collect::<Vec<_>>()
-        };
-        let (inputs, readings) = (kept(samples.points()), kept(samples.targets()));
-        let (points, targets) =
-            (inputs.chunks_exact(model.inputs()), readings.chunks_exact(model.targets()));
-        let left_out = gp.leave_one_out::<f64>(points.clone(), targets.clone())?;
-        let scores = Scores::each(model.targets(), &left_out, &readings);
+    /// Judges a regression, and returns whether it beats a constant for every target.
+    pub(super) fn judge<T: Real>(&mut self, learned: &Learned, model: &Model<T, Vec<T>>, samples: &Samples) -> Result<bool, Error> {
+        let Learned { process, folds, crossed, .. } = learned;
+        let rows = if model.variance_method().has_factor() { &learned.rows } else { &folds.rows };
+        let left_out = process.left_out(rows)?;
+        self.note_surprise(rows, &left_out, samples);
+        let (left_out, crossed) = (self.scores(rows, &left_out), crossed.as_ref().map(|all| self.scores(&folds.rows, all)));
+        let (baselines, mut is_useful) = (self.baselines(learned, rows)?, true);
+        let slopes = if process.mean == Mean::Linear { rows.width } else { 0 };
+        let numbers = process.training.map_or(0, |_| process.kernel.parameters().count()) + slopes;
 
-        let surprises =
-            left_out.iter().zip(&readings).map(|(at, &reading)| at.surprise(reading).abs());
-        let (cell, sds) = largest(surprises.map(|sds| if sds.is_finite() { sds } else { 0.0 }));
-        let line = samples.lines[cell / model.targets() * step];
-        self.notes.extend((sds > SURPRISING).then_some(Note::Surprise(line, sds)));
-        if can_factorize && self.fits_f32.is_none() {
-            self.fits_f32 = Some(gp.fit::<f32>(samples.points(), samples.targets()).is_ok());
-        }
-
-        let (rows, baselines) = (points.len(), baselines(points, targets)?);
-        let described = samples.target_names.iter().zip(model.scales().zip(model.noises()));
-        let judged = described.zip(scores.iter().zip(&baselines));
-        self.targets.extend(judged.map(|((name, (scale, noise)), (scores, baseline))| {
-            TargetReport {
-                target: name.clone(),
-                scale: (model.targets() > 1).then(|| scale.to_f64()),
+        for (target, (scale, noise)) in model.scales().zip(model.noises()).enumerate() {
+            let (crossed, baseline) = (crossed.as_ref().map(|all| all[target]), baselines[target]);
+            let widened = Some(learned.widenings[target].sqrt()).filter(|&own| own > 1.0);
+            let count = (0..rows.len()).filter(|&row| rows.has(row, target)).count();
+            let evidence = Evidence { scores: crossed.unwrap_or(left_out[target]), baseline, rows: count };
+            is_useful &= evidence.beats(baseline.constant_rmse);
+            let profile = process.profiles.chunks(2 * rows.width + 6).nth(target).unwrap_or_default();
+            let name = |axis: usize| samples.input_names.get(axis).map_or("the signal", |name| name).into();
+            self.targets.push(TargetReport {
+                target: samples.target_names[target].clone(),
+                scale: (rows.targets > 1 || widened.is_some()).then(|| scale.to_f64()),
                 noise: noise.to_f64(),
-                loo_rmse: scores.rmse,
-                loo_coverage95: scores.coverage95,
+                noise_follows: Spread::axes(profile).map(name).collect(),
+                cv_rmse: crossed.map(|own| own.rmse),
+                cv_coverage95: crossed.and_then(|own| own.coverage95),
+                widened,
+                loo_rmse: left_out[target].rmse,
+                loo_coverage95: left_out[target].coverage95,
                 constant_rmse: baseline.constant_rmse,
                 linear_rmse: baseline.linear_rmse,
-                verdict: verdict(scores, *baseline, rows, learned),
-            }
-        }));
-        Ok(scores
-            .iter()
-            .zip(baselines)
-            .all(|(scores, line)| beats(scores, line.constant_rmse, rows)))
+                verdict: evidence.verdict(widened.is_some(), numbers),
+            });
+        }
+        Ok(is_useful)
     }
 
-    /// Judges a classifier with this sharpness, which was fitted to these `targets`.
-    pub(super) fn judge_classes(
-        &mut self,
-        gp: Gp<'_>,
-        sharpness: f64,
-        samples: &Samples,
-        targets: &[f64],
-    ) -> Result<(), Error> {
-        let (classes, labels) = (samples.classes.len(), &samples.outputs);
-        let left_out = gp.leave_one_out::<f64>(samples.points(), targets.chunks_exact(classes))?;
-        self.fits_f32
-            .get_or_insert_with(|| gp.fit_classifier::<f32>(samples.points(), labels).is_ok());
+    /// The readings in the targets' own units, with NaN for those that are missing.
+    fn readings(&self, rows: &Rows) -> Vec<f64> {
+        let reading = |(cell, &own): (usize, &f64)| match rows.has(cell / rows.targets, cell % rows.targets) {
+            true if self.log_target => own.exp(),
+            true => own,
+            false => f64::NAN,
+        };
+        rows.readings.iter().enumerate().map(reading).collect()
+    }
+
+    fn scores(&self, rows: &Rows, predictions: &[Prediction<f64>]) -> Vec<Scores> {
+        let own: Vec<_> = predictions.iter().map(|&at| if self.log_target { exponential(at) } else { at }).collect();
+        Scores::each(rows.targets, &own, &self.readings(rows), self.log_target)
+    }
+
+    fn baselines(&self, Learned { process, folds, .. }: &Learned, rows: &Rows) -> Result<Vec<Baseline>, Error> {
+        if folds.are_blocks {
+            let by = |mean| Ok::<_, Error>(self.scores(&folds.rows, &folds.predict_by(mean, process)?));
+            let both = by(Mean::Average)?.into_iter().zip(by(Mean::Linear)?);
+            return Ok(both.map(|(level, plane)| Baseline { constant_rmse: Some(level.rmse), linear_rmse: Some(plane.rmse) }).collect());
+        }
+        let own = |target| {
+            let rows = rows.target(target);
+            Ok(baselines(rows.points(), &self.readings(&rows))?[0])
+        };
+        (0..rows.targets).map(own).collect()
+    }
+
+    fn note_surprise(&mut self, rows: &Rows, left_out: &[Prediction<f64>], samples: &Samples) {
+        let surprises = left_out.iter().zip(&rows.readings).map(|(at, &reading)| at.surprise(reading).abs());
+        let (cell, sds) = largest(surprises.map(|sds| if sds.is_finite() { sds } else { 0.0 }));
+        let line = samples.lines[rows.places[cell / rows.targets]];
+        self.notes.extend((sds > SURPRISING).then_some(Note::Surprise(line, sds)));
+    }
+
+    pub(super) fn judge_classes<T: Real>(&mut self, learned: &Learned, classifier: &Classifier<T, Vec<T>>, samples: &Samples) -> Result<(), Error> {
+        let Learned { process, rows, folds, crossed, .. } = learned;
+        let (left_out, sharpness) = (classifier.left_out(process.gp(rows), rows.data())?, classifier.sharpness.to_f64());
         let mut scores: Vec<f64> = left_out.iter().map(|score| score.mean).collect();
-        let ClassScores { accuracy, log_loss } = ClassScores::new(sharpness, &mut scores, labels);
-        let mut class_rows = vec![0; classes];
-        labels.iter().for_each(|&class| class_rows[class as usize] += 1);
-        let constant_accuracy = *class_rows.iter().max().unwrap_or(&0) as f64 / labels.len() as f64;
-        let verdict = if accuracy > constant_accuracy { "better" } else { "no better" };
+        let ClassScores { accuracy, log_loss } = ClassScores::new(sharpness, &mut scores, &rows.labels());
+        let mut class_rows = vec![0; rows.targets];
+        samples.outputs.iter().for_each(|&class| class_rows[class as usize] += 1);
+        let rates: Vec<f64> = class_rows.iter().map(|&count| count as f64 / samples.rows() as f64).collect();
+
+        let labels = folds.rows.labels();
+        let cv = crossed.as_ref().map(|logits| ClassScores::of_logits(logits, &labels));
+        let is_better = crossed.as_ref().is_some_and(|logits| beats_rates(logits, &labels, &rates));
+        let plain = process.gp(rows).leave_one_out::<f64>(rows.points(), rows.readings())?;
         self.classifier = Some(ClassReport {
             target: samples.target_names[0].clone(),
             classes: samples.classes.clone(),
             class_rows,
-            noise: gp.kernel.noise().unwrap_or(0.0),
+            noise: process.kernel.noise().unwrap_or(0.0),
             sharpness,
-            loo_rmse: Scores::each(1, &left_out, targets)[0].rmse,
+            cv_accuracy: cv.map(|own| own.accuracy),
+            cv_log_loss: cv.map(|own| own.log_loss),
+            loo_rmse: Scores::each(1, &plain, &rows.readings, false)[0].rmse,
             loo_accuracy: accuracy,
             loo_log_loss: log_loss,
-            constant_accuracy,
-            verdict: format!("{verdict} than always naming the commonest class"),
+            constant_accuracy: largest(rates.into_iter()).1,
+            verdict: format!("{} than always naming the commonest class", if is_better { "better" } else { "no better" }),
         });
         Ok(())
     }
 }
 
-fn beats(scores: &Scores, baseline: Option<f64>, rows: usize) -> bool {
-    // The model's prior mean has seen the row that is left out, which flatters it this much.
-    let fair_rmse = scores.rmse * rows as f64 / (rows as f64 - 1.0);
-    baseline.is_none_or(|rmse| fair_rmse < BETTER * rmse)
+/// Whether some logits give the true classes more probability than their base rates do, by two standard errors.
+fn beats_rates(logits: &[Prediction<f64>], labels: &[f64], rates: &[f64]) -> bool {
+    let gain = |(row, &class): (&[Prediction<f64>], &f64)| {
+        let mut logs: Vec<f64> = row.iter().map(|logit| logit.mean).collect();
+        log_softmax(1.0, &mut logs);
+        logs[class as usize] - rates[class as usize].ln()
+    };
+    let gains: Vec<f64> = logits.chunks(rates.len()).zip(labels).map(gain).collect();
+    let mean = average(gains.iter().copied());
+    mean > 2.0 * (average(gains.iter().map(|own| (own - mean).powi(2))) / gains.len() as f64).sqrt()
 }
 
-fn verdict(scores: &Scores, baseline: Baseline, rows: usize, learned: usize) -> String {
-    let beats = |baseline| beats(scores, baseline, rows);
-    let verdict = match baseline {
-        Baseline { constant_rmse: None, .. } => "one row is too few to judge",
-        _ if !beats(baseline.constant_rmse) => "no better than a constant",
-        _ if !beats(baseline.linear_rmse) => "no better than a straight line",
-        Baseline { linear_rmse: None, .. } => "better than a constant",
-        _ => "better than a constant and a straight line",
-    };
-    // Three standard errors below 95%, and enough to matter.
-    let least_coverage = (0.95 - 3.0 * (0.95 * 0.05 / rows as f64).sqrt()).min(0.9);
-    let caution = if scores.coverage95 < Some(least_coverage) {
-        "; its error bars are too narrow"
-    } else {
-        ""
-    };
-    let is_flattered = (2..ROWS_PER_LEARNED * learned).contains(&rows);
-    let flattery = if is_flattered {
-        "; but with so few rows these figures flatter it, so score it on new data"
-    } else {
-        ""
-    };
-    format!("{verdict}{caution}{flattery}")
+/// What a target's verdict rests on.
+struct Evidence {
+    scores: Scores,
+    baseline: Baseline,
+    rows: usize,
+}
+
+impl Evidence {
+    fn beats(&self, baseline: Option<f64>) -> bool {
+        // Choosing the model by the same rows flatters it by about one row's worth.
+        let fair_rmse = self.scores.rmse * self.rows as f64 / (self.rows as f64 - 1.0);
+        baseline.is_none_or(|rmse| fair_rmse < BETTER * rmse)
+    }
+
+    /// `learned` is how many numbers were fitted to the rows.
+    fn verdict(&self, is_widened: bool, learned: usize) -> String {
+        let verdict = match self.baseline {
+            Baseline { constant_rmse: None, .. } => "one row is too few to judge",
+            _ if !self.beats(self.baseline.constant_rmse) => "no better than a constant",
+            _ if !self.beats(self.baseline.linear_rmse) => "no better than a straight line",
+            Baseline { linear_rmse: None, .. } => "better than a constant",
+            _ => "better than a constant and a straight line",
+        };
+        // Three standard errors below 95%, and enough to matter.
+        let least_coverage = (0.95 - 3.0 * (0.95 * 0.05 / self.rows as f64).sqrt()).min(0.9);
+        let is_narrow = !is_widened && self.scores.coverage95 < Some(least_coverage);
+        let caution = if is_narrow { "; its error bars are too narrow" } else { "" };
+        let is_flattered = (2..ROWS_PER_LEARNED * learned).contains(&self.rows);
+        let flattery = if is_flattered { "; but with so few rows these figures flatter it, so score it on new data" } else { "" };
+        format!("{verdict}{caution}{flattery}")
+    }
 }

@@ -10,14 +10,23 @@
 //! let samples = Samples::new(&["celsius"], celsius, &["offset"], offset)?;
 //!
 //! let fitted = Recipe::default().fit(&samples, &|stage| println!("{stage}"))?;
-//! assert!(fitted.report.targets[0].loo_rmse < 0.05);
+//! assert!(fitted.report.targets[0].cv_rmse < Some(0.05));
 //! # Ok::<(), picogp::workflow::Error>(())
 //! ```
 
 mod error;
 mod export;
 mod fit;
+mod folds;
 mod judge;
+mod learn;
+mod noise;
+mod outliers;
+mod process;
+mod rows;
+mod spread;
+mod structure;
+mod terms;
 mod recipe;
 mod replay;
 mod report;

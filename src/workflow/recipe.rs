@@ -4,6 +4,7 @@ use alloc::boxed::Box;
 use alloc::format;
 
 use super::error::require;
+use super::rows::Rows;
 use super::{Error, NODES, Samples};
 use crate::train::{Objective, Training};
 use crate::{Cg, Gp, Kernel, Mean, Precision, Solver};
@@ -11,10 +12,17 @@ use crate::{Cg, Gp, Kernel, Mean, Precision, Solver};
 /// How to train, fit and judge a model. The defaults are those of `picogp fit`.
 #[derive(Clone, Debug)]
 pub struct Recipe {
-    /// The kernel to start from.
-    pub kernel: Box<Kernel<NODES>>,
-    /// The prior mean of a regression.
-    pub mean: Mean,
+    /// The kernel to start from. With none, [`Objective::Posterior`] chooses a structure, and
+    /// anything else takes `matern52(l=ard)`.
+    pub kernel: Option<Box<Kernel<NODES>>>,
+    /// The prior mean of a regression. With none it is the average, unless a plane is chosen.
+    pub mean: Option<Mean>,
+    /// A noise variance that is added to the kernel, and not learned.
+    pub noise: Option<f64>,
+    /// Whether to model the logarithms of the targets, which must be above zero.
+    pub log_target: bool,
+    /// Whether to fit every reading, however far it is from the others.
+    pub keep_outliers: bool,
     /// Whether to [standardize](Gp::standardize) the inputs.
     pub standardize: bool,
     /// Whether each target has [its own scale](Gp::scale_each_target) even if the noise is fixed.
@@ -57,15 +65,14 @@ pub enum SolverChoice {
 impl Default for Recipe {
     fn default() -> Self {
         Self {
-            kernel: Box::new("matern52(l=ard)".parse().expect("the text is valid")),
-            mean: Mean::Average,
+kernel: None, mean: None, noise: None, log_target: false, keep_outliers: false,
             standardize: false,
             scale_targets: false,
             precision: Precision::F64,
             solver: SolverChoice::Auto,
             memory: usize::try_from(4u64 << 30).unwrap_or(usize::MAX),
             search: Some(Search {
-                objective: Objective::Marginal,
+                objective: Objective::Posterior,
                 restarts: 3,
                 seed: 0,
                 points: 2048,
@@ -75,11 +82,33 @@ impl Default for Recipe {
 }
 
 impl Recipe {
-    /// The process before training.
-    pub(super) fn gp(&self, is_classifier: bool) -> Gp<'_> {
-        let gp = Gp::new(&self.kernel).merge_repeats();
-        let mean = if is_classifier { Mean::Zero } else { self.mean };
-        Gp { mean, standardize: self.standardize, own_scales: self.scale_targets, ..gp }
+    /// Whether to go beyond a plain estimate: to set aside copies and bad readings, learn how the
+    /// noise varies, and widen the error bars.
+    pub(super) fn is_careful(&self) -> bool {
+        self.search.is_some_and(|search| search.objective == Objective::Posterior)
+    }
+
+    pub(super) fn check(&self, samples: &Samples) -> Result<(), Error> {
+        let has_white = self.kernel.as_ref().is_some_and(|kernel| kernel.noise().is_some());
+        require(self.noise.is_none() || !has_white, "give the noise as `--noise` or as `white`, not both")?;
+        require(
+            self.noise.is_none_or(|noise| noise >= 0.0 && noise.is_finite()),
+            "`--noise` is a variance: finite, and not negative",
+        )?;
+        require(
+            samples.noises.is_empty() || samples.target_names.len() == 1,
+            "`--noise-column` is for one target",
+        )?;
+        if samples.classes.is_empty() { Ok(()) } else { self.check_for_classes(samples) }
+    }
+
+    /// Whether the memory holds a factor for each target.
+    pub(super) fn has_room_for_factors(&self, rows: &Rows) -> bool {
+        match self.solver {
+            SolverChoice::Auto => rows.len() * rows.targets.isqrt() <= self.largest_factor(),
+            SolverChoice::Cholesky => true,
+            SolverChoice::Cg => false,
+        }
     }
 
     pub(super) fn training<'a>(&self, gp: Gp<'a>) -> Option<Training<'a>> {
@@ -93,10 +122,14 @@ impl Recipe {
         (self.memory / 4).isqrt()
     }
 
-    pub(super) fn check_for_classes(&self, samples: &Samples) -> Result<(), Error> {
+    fn check_for_classes(&self, samples: &Samples) -> Result<(), Error> {
         require(
-            self.mean != Mean::Linear && self.solver != SolverChoice::Cg && !self.scale_targets,
+            self.mean != Some(Mean::Linear) && self.solver != SolverChoice::Cg && !self.scale_targets,
             "`--classify` cannot go with `--mean linear`, `--solver cg` or `--scale-targets`",
+        )?;
+        require(
+            !self.log_target && samples.noises.is_empty(),
+            "`--classify` cannot go with `--log-target` or `--noise-column`",
         )?;
         let (largest, gib) = (self.largest_factor(), self.memory as f32 / (1 << 30) as f32);
         require(
@@ -110,19 +143,19 @@ impl Recipe {
     pub(super) fn choose_solver(
         &self,
         has_noise: bool,
-        samples: &Samples,
+        rows: &Rows,
     ) -> Result<Solver, Error> {
         let largest = self.largest_factor();
         match self.solver {
             SolverChoice::Cg => return Ok(Solver::Cg(Cg::default())),
-            SolverChoice::Auto if samples.rows() > largest => {}
+            SolverChoice::Auto if rows.len() > largest => {}
             _ => return Ok(Solver::Cholesky),
         }
         require(
             has_noise,
             format!("over {largest} rows need some noise; give `--noise`, or let training find it"),
         )?;
-        if samples.distinct_points() <= largest {
+        if rows.distinct_points() <= largest {
             return Ok(Solver::Cholesky);
         }
         let cure = "fit in that, and `picogp export` for f32";

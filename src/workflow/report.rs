@@ -12,18 +12,30 @@ use serde::Serialize;
 pub struct Report {
     /// The kernel's text, with every learned number written in.
     pub kernel: String,
+    /// The structure that was chosen, if no kernel was given.
+    pub structure: Option<String>,
+    /// Why it was chosen.
+    pub why: Option<String>,
     /// The inputs' names.
     pub inputs: Vec<String>,
     /// The prior mean: `zero`, `constant` or `linear`.
     pub mean: &'static str,
     /// Whether the kernel sees standardized inputs.
     pub standardized: bool,
-    /// The rows that were fitted.
+    /// Whether the kernel and the noise are of the targets' logarithms.
+    #[serde(skip_serializing_if = "core::ops::Not::not")]
+    pub log_target: bool,
+    /// The rows that were given.
     pub points: usize,
     /// How many different inputs they have.
     pub distinct_points: usize,
     /// The rows of the source that were left out.
     pub skipped_rows: usize,
+    /// The lines of the rows that were given no weight, for a bad reading.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub bad_lines: Vec<u64>,
+    /// How the rows were split for the `cv_` figures, such as `10 at random` or `5 blocks`.
+    pub folds: Option<String>,
     /// The rows that training saw, if there was any.
     pub training_points: Option<usize>,
     /// `f32` or `f64`.
@@ -66,17 +78,26 @@ pub struct Convergence {
 pub struct TargetReport {
     /// Its name.
     pub target: String,
-    /// Its multiple of the kernel, if there are several targets.
+    /// Its multiple of the kernel, if there are several targets or it was widened.
     pub scale: Option<f64>,
-    /// The noise variance of a new reading.
+    /// The noise variance of a new reading; if that varies, its usual size.
     pub noise: f64,
+    /// The inputs that the noise varies with, and `the signal`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub noise_follows: Vec<String>,
+    /// The root mean square error of each fold, predicted by a model that was trained without it.
+    pub cv_rmse: Option<f64>,
+    /// The share of those rows inside their 95% interval, before any widening.
+    pub cv_coverage95: Option<f64>,
+    /// What the error bars were then multiplied by, if the folds found them too narrow.
+    pub widened: Option<f64>,
     /// The root mean square error of each row, predicted from all the others.
     pub loo_rmse: f64,
     /// The share of those rows inside their 95% interval.
     pub loo_coverage95: Option<f64>,
-    /// The leave-one-out error of the average.
+    /// The error of the average, with each row or each block left out.
     pub constant_rmse: Option<f64>,
-    /// The leave-one-out error of the least-squares plane.
+    /// That of the least-squares plane.
     pub linear_rmse: Option<f64>,
     /// All this in words.
     pub verdict: String,
@@ -96,6 +117,10 @@ pub struct ClassReport {
     pub noise: f64,
     /// The classifier's [sharpness](crate::classify::Classifier::sharpness).
     pub sharpness: f64,
+    /// The share of rows whose class is the likeliest, by a model that was trained without their fold.
+    pub cv_accuracy: Option<f64>,
+    /// The mean negative log probability of their classes.
+    pub cv_log_loss: Option<f64>,
     /// The root mean square error of each row's scores, predicted from all the other rows.
     pub loo_rmse: f64,
     /// The share of those rows whose class is the likeliest.
@@ -118,8 +143,16 @@ pub enum Note {
     SlowVariances,
     /// This much jitter was added.
     Jitter(f64),
-    /// The model was judged on one row in so many.
+    /// The model was judged on a random so many rows.
     JudgedOnFewer(usize),
+    /// So many rows only repeat others, and count once.
+    Copies(usize),
+    /// So many rows were left out because they lack a target.
+    Incomplete(usize),
+    /// The input of this name never varies.
+    Steady(String),
+    /// The rows on these lines have a bad reading.
+    BadReadings(Vec<u64>),
     /// The reading on this line is so many standard deviations from its prediction.
     Surprise(u64, f64),
     /// The model might be better in `f64`.
@@ -139,8 +172,15 @@ impl fmt::Display for Note {
                 f,
                 "added a jitter of {jitter:.1e} to the diagonal; more noise would avoid it"
             ),
-            Self::JudgedOnFewer(step) => {
-                write!(f, "the leave-one-out figures are for a model of one row in {step}")
+            Self::JudgedOnFewer(rows) => write!(f, "the figures that judge it are for a model of a random {rows} rows"),
+            Self::Copies(count) => write!(f, "{count} of the rows only repeat others, and count once"),
+            Self::Incomplete(count) => write!(f, "left out {count} rows that lack a target, since a factor for each target needs more `--memory`"),
+            Self::Steady(name) => write!(f, "{name:?} never varies, so the model knows nothing of its effect"),
+            Self::BadReadings(lines) => {
+                f.write_str(if lines.len() > 1 { "gave no weight to lines" } else { "gave no weight to line" })?;
+                lines.iter().take(20).try_for_each(|line| write!(f, " {line},"))?;
+                let more = if lines.len() > 20 { " and more," } else { "" };
+                write!(f, "{more} far from what the other rows predict; `--keep-outliers` keeps every row")
             }
             Self::Surprise(line, sds) => write!(
                 f,

@@ -3,7 +3,10 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::slice::ChunksExact;
-use std::collections::HashSet;
+
+use super::Error;
+use super::error::require;
+use crate::file::labels_in;
 
 /// Rows of inputs and targets, with what a model file and a report say about them.
 #[derive(Clone, Debug, Default)]
@@ -15,9 +18,12 @@ pub struct Samples {
     pub target_names: Vec<String>,
     /// The inputs, row after row.
     pub inputs: Vec<f64>,
-    /// The targets, row after row.
+    /// The targets, row after row. Where there are several, NaN is a reading that is missing.
     pub outputs: Vec<f64>,
-    /// Each input's [unit](crate::file::Contents::input_units), or none at all.
+    /// Each row's noise variance if those are known, or else none.
+    pub noises: Vec<f64>,
+    /// Each input's [unit](crate::file::Contents::input_units), or none at all. A unit also says
+    /// if its input is a [category](crate::file::CATEGORY).
     pub units: Vec<String>,
     /// The labels of the classes, if the one target is each row's place among them.
     pub classes: Vec<String>,
@@ -69,8 +75,27 @@ impl Samples {
         self.outputs.chunks_exact(self.target_names.len())
     }
 
-    pub(super) fn distinct_points(&self) -> usize {
-        self.points().map(bytemuck::cast_slice::<f64, u64>).collect::<HashSet<_>>().len()
+    pub(super) fn is_category(&self, input: usize) -> bool {
+        self.units.get(input).is_some_and(|unit| labels_in(unit).is_some())
+    }
+
+    /// Checks the sizes of the lists, which are public, and the numbers that a fit could not name a row for.
+    pub(super) fn check(&self) -> Result<(), Error> {
+        let (rows, inputs, targets) = (self.rows(), self.input_names.len(), self.target_names.len());
+        require(rows > 0 && inputs > 0 && targets > 0, "a fit needs a row, an input and a target")?;
+        crate::Error::check_length("inputs", rows * inputs, self.inputs.len())?;
+        crate::Error::check_length("targets", rows * targets, self.outputs.len())?;
+        if !self.noises.is_empty() {
+            crate::Error::check_length("noise variances", rows, self.noises.len())?;
+        }
+        for (line, noise) in self.lines.iter().zip(&self.noises) {
+            let is_valid = noise.is_finite() && *noise >= 0.0;
+            is_valid.ok_or_else(|| Error::Unsuited(alloc::format!("line {line}: a noise variance cannot be {noise}")))?;
+        }
+        let filled = |&own: &f64| if own.is_nan() && targets > 1 { 0.0 } else { own };
+        let outputs: Vec<f64> = self.outputs.iter().map(filled).collect();
+        crate::gp::Data::new::<f64>(self.points(), outputs.chunks_exact(targets))?;
+        Ok(())
     }
 }
 

@@ -3,10 +3,11 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use super::{ClassScores, Error, Samples, Scores};
-use crate::file::{AnyFile, FloatFile, IntegerFile};
+use super::scores::exponential;
+use super::{ClassScores, Error, NODES, Samples, Scores};
+use crate::file::{AnyFile, FloatFile, IntegerFile, ModelFile};
 use crate::grid::GridError;
-use crate::{Prediction, Real};
+use crate::{Kernel, Prediction, Real};
 
 impl AnyFile<'_> {
     /// Each target's mean, or each class's score, at points that lie one after another.
@@ -33,16 +34,16 @@ impl AnyFile<'_> {
         let (targets, readings) = (self.targets(), &samples.outputs);
         Ok(match self {
             Self::F32(FloatFile::Model(file)) if file.model().has_variance() => {
-                Scores::each(targets, &file.model().predictions(samples.points())?, readings)
+                Scores::each(targets, &file.model().predictions(samples.points())?, readings, file.model().is_log())
             }
             Self::F64(FloatFile::Model(file)) if file.model().has_variance() => {
-                Scores::each(targets, &file.model().predictions(samples.points())?, readings)
+                Scores::each(targets, &file.model().predictions(samples.points())?, readings, file.model().is_log())
             }
             _ => {
                 let bare = |mean| Prediction { mean, ..Prediction::default() };
                 let means: Vec<_> = self.means(&samples.inputs)?.into_iter().map(bare).collect();
                 let without_bars = |scores| Scores { coverage95: None, nlpd: None, ..scores };
-                Scores::each(targets, &means, readings).into_iter().map(without_bars).collect()
+                Scores::each(targets, &means, readings, false).into_iter().map(without_bars).collect()
             }
         })
     }
@@ -51,6 +52,23 @@ impl AnyFile<'_> {
     pub fn class_scores(&self, samples: &Samples) -> Result<Option<ClassScores>, Error> {
         let Some(sharpness) = self.sharpness() else { return Ok(None) };
         Ok(Some(ClassScores::new(sharpness, &mut self.means(&samples.inputs)?, &samples.outputs)))
+    }
+}
+
+impl<T: Real> ModelFile<'_, T> {
+    /// For each reading of the training data, row after row, what a fit to the other rows predicts.
+    /// A classifier's means are its scores.
+    pub fn left_out(&self) -> Result<Vec<Prediction<f64>>, Error> {
+        let (model, stored) = (self.model(), self.kernel_text().zip(self.training_data()));
+        let cannot = || Error::Unsuited("this model cannot be fitted again without each row".into());
+        let (text, data) = stored.filter(|_| model.variance_method().has_factor()).ok_or_else(cannot)?;
+        let kernel: Kernel<NODES> = text.parse().map_err(crate::Error::Kernel)?;
+        let gp = self.gp(&kernel);
+        if let Some(classifier) = self.classifier() {
+            return Ok(classifier.left_out(gp, data)?);
+        }
+        let found = gp.leave_one_out(data.inputs.chunks_exact(model.inputs()), data.targets.chunks_exact(model.targets()))?;
+        Ok(if model.is_log() { found.into_iter().map(exponential).collect() } else { found })
     }
 }
 

@@ -5,6 +5,7 @@ use core::f64::consts::TAU;
 
 use serde::Serialize;
 
+use super::rows::average;
 use crate::linalg::largest;
 use crate::{Prediction, Real};
 
@@ -24,34 +25,30 @@ pub struct Scores {
 }
 
 impl Scores {
-    /// One for each of so many targets, from predictions and readings that are row after row.
-    pub fn each<T: Real>(
-        targets: usize,
-        predictions: &[Prediction<T>],
-        readings: &[f64],
-    ) -> Vec<Self> {
+    /// One for each of so many targets, from predictions and readings that are row after row. A
+    /// reading that is NaN is missing. `are_logs` is for a model [of logarithms](crate::Model::is_log).
+    pub fn each<T: Real>(targets: usize, predictions: &[Prediction<T>], readings: &[f64], are_logs: bool) -> Vec<Self> {
         let scores = |target: usize| {
             let own = predictions.iter().zip(readings).skip(target).step_by(targets);
-            let own =
-                own.map(|(at, reading)| (reading - at.mean.to_f64(), at.variance_obs().to_f64()));
-            let average = |of: fn(f64, f64) -> f64| {
-                own.clone().map(|(error, variance)| of(error, variance)).sum::<f64>()
-                    / own.len() as f64
-            };
-            Self {
-                rmse: average(|error, _| error * error).sqrt(),
-                coverage95: Some(average(|error, variance| {
-                    (error.abs() <= Z_95 * variance.sqrt()).into()
-                })),
-                nlpd: Some(
-                    0.5 * average(|error, variance| {
-                        error * error / variance + (TAU * variance).ln()
-                    }),
-                ),
-            }
+            let each = own.filter(|(_, reading)| !reading.is_nan()).map(|(at, &reading)| {
+                let (mean, sd) = (at.mean.to_f64(), at.sd_obs().to_f64());
+                let ratio = reading.max(f64::MIN_POSITIVE) / mean;
+                // A reading's density is its logarithm's, over the reading.
+                let (gap, width) = if are_logs { (mean * ratio.ln(), sd * ratio) } else { (reading - mean, sd) };
+                let loss = 0.5 * ((gap / sd).powi(2) + TAU.ln()) + width.ln();
+                [(reading - mean).powi(2), (gap.abs() <= Z_95 * sd).into(), loss]
+            });
+            let [square, coverage, loss] = [0, 1, 2].map(|part| average(each.clone().map(|own| own[part])));
+            Self { rmse: square.sqrt(), coverage95: Some(coverage), nlpd: Some(loss) }
         };
         (0..targets).map(scores).collect()
     }
+}
+
+/// What a model of logarithms says, given the prediction of a logarithm.
+pub(super) fn exponential(log: Prediction<f64>) -> Prediction<f64> {
+    let mean = log.mean.exp();
+    Prediction { mean, variance: mean * mean * log.variance, noise: mean * mean * log.noise }
 }
 
 /// How well a classifier's probabilities match the true classes.
@@ -65,6 +62,11 @@ pub struct ClassScores {
 }
 
 impl ClassScores {
+    /// From predictions whose means are logits, row after row, and each row's class.
+    pub(super) fn of_logits(logits: &[Prediction<f64>], classes: &[f64]) -> Self {
+        Self::new(1.0, &mut logits.iter().map(|logit| logit.mean).collect::<Vec<_>>(), classes)
+    }
+
     /// From a classifier's sharpness, its scores row after row, and each row's class.
     pub fn new(sharpness: f64, scores: &mut [f64], classes: &[f64]) -> Self {
         let (mut right, mut loss, rows) = (0.0, 0.0, classes.len());

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
+use picogp::file::CATEGORY;
 use picogp::workflow::Samples;
 
 use crate::markers::{Marker, find_marker};
@@ -31,13 +32,15 @@ pub struct Columns {
 }
 
 impl Columns {
-    /// The table, its inputs and its targets.
-    fn open(&self, path: &Path, reading: &Reading) -> Result<(Table, Vec<usize>, Vec<usize>)> {
+    /// The table, and its columns' roles. One may be named as holding the `noises`.
+    fn open(&self, path: &Path, noises: Option<&str>, reading: &Reading) -> Result<(Table, Roles)> {
         let wanted = [&self.inputs[..], &self.target, &self.ignore].concat();
         let mut table = Table::open_for(path, reading, &wanted)?;
         let (mut inputs, mut targets) =
             (table.listed_columns(&self.inputs)?, table.listed_columns(&self.target)?);
-        let (ignored, title) = (table.listed_columns(&self.ignore)?, table.title.clone());
+        let (mut ignored, title) = (table.listed_columns(&self.ignore)?, table.title.clone());
+        let noises = noises.map(|name| table.column(name)).transpose()?;
+        ignored.extend(noises.filter(|column| !ignored.contains(column)));
         if targets.is_empty() {
             let last = (0..table.names.len()).rfind(|column| !ignored.contains(column));
             targets.push(last.with_context(|| format!("{title} has no column left for a target"))?);
@@ -72,13 +75,22 @@ impl Columns {
                 quoted(&table.name_of(twice)?)
             );
         }
-        let cure = "correct it, leave it out with `--ignore`";
-        inputs.iter().try_for_each(|&input| table.refuse_text(input, cure))?;
-        Ok((table, inputs, targets))
+        for &input in &inputs {
+            if table.content(input) == Content::Text {
+                table.set_kind(input, Kind::Label(Labels::of_input()));
+            }
+        }
+        Ok((table, Roles { inputs, targets, noises }))
     }
 }
 
-/// The complete rows of a table.
+struct Roles {
+    inputs: Vec<usize>,
+    targets: Vec<usize>,
+    noises: Option<usize>,
+}
+
+/// The rows of a table that have every input, and a target.
 pub struct Dataset {
     pub samples: Samples,
     pub input_kinds: Vec<Kind>,
@@ -94,22 +106,25 @@ impl Deref for Dataset {
 }
 
 impl Dataset {
-    pub fn for_fitting(path: &Path, chosen: &Columns, reading: &Reading) -> Result<Self> {
-        let (mut table, inputs, targets) = chosen.open(path, reading)?;
-        for &target in &targets {
+    pub fn for_fitting(path: &Path, chosen: &Columns, noises: Option<&str>, reading: &Reading) -> Result<Self> {
+        let (mut table, roles) = chosen.open(path, noises, reading)?;
+        for &target in &roles.targets {
             table.refuse_text(target, "choose another `--target`, pass `--classify` to `fit`")?;
             table.set_kind(target, Kind::Number);
         }
-        let data = Self::read_from(&mut table, &inputs, &targets)?;
+        table.optional = if roles.targets.len() > 1 { roles.targets.len() } else { 0 };
+        let mut data = Self::read_from(&mut table, &roles)?;
+        data.settle_categories()?;
         data.refuse_markers(&chosen.keep, &data.target_names).map(|()| data)
     }
 
     /// The one target holds each row's place among the classes.
-    pub fn for_classifying(path: &Path, chosen: &Columns, reading: &Reading) -> Result<Self> {
-        let (mut table, inputs, targets) = chosen.open(path, reading)?;
-        let [target] = targets[..] else { bail!("`--classify` takes one target") };
+    pub fn for_classifying(path: &Path, chosen: &Columns, noises: Option<&str>, reading: &Reading) -> Result<Self> {
+        let (mut table, roles) = chosen.open(path, noises, reading)?;
+        let [target] = roles.targets[..] else { bail!("`--classify` takes one target") };
         table.set_kind(target, Kind::Label(Labels::default()));
-        let mut data = Self::read_from(&mut table, &inputs, &targets)?;
+        let mut data = Self::read_from(&mut table, &roles)?;
+data.settle_categories()?;
         data.refuse_markers(&chosen.keep, &[])?;
         let Kind::Label(labels) = table.kind(target) else {
             unreachable!("a kind stays as it is set")
@@ -132,27 +147,52 @@ impl Dataset {
         Ok(data)
     }
 
-    pub fn read(mut table: Table, inputs: &[usize], targets: &[usize]) -> Result<Self> {
-        Self::read_from(&mut table, inputs, targets)
+    /// Reads the columns that a model has. With `gaps`, a row needs only one of its targets.
+    pub fn read(mut table: Table, inputs: &[usize], targets: &[usize], gaps: bool) -> Result<Self> {
+        table.optional = if gaps { targets.len() } else { 0 };
+        Self::read_from(&mut table, &Roles { inputs: inputs.into(), targets: targets.into(), noises: None })
     }
 
-    fn read_from(table: &mut Table, inputs: &[usize], targets: &[usize]) -> Result<Self> {
+    fn read_from(table: &mut Table, Roles { inputs, targets, noises }: &Roles) -> Result<Self> {
         let names = |columns: &[usize]| {
             columns.iter().map(|&column| table.name_of(column)).collect::<Result<Vec<_>>>()
         };
         let (input_names, target_names) = (names(inputs)?, names(targets)?);
-        let rows = table.read_all(&[inputs, targets].concat())?;
+        let rows = table.read_all(&[noises.as_slice(), inputs, targets].concat())?;
         let part = |range: std::ops::Range<usize>| {
             rows.points().flat_map(|row| &row[range.clone()]).copied().collect()
         };
-        let (points, outputs) =
-            (part(0..inputs.len()), part(inputs.len()..inputs.len() + targets.len()));
-        let mut samples = Samples::new(&input_names, points, &target_names, outputs)?;
+        let (first, middle) = (noises.iter().len(), rows.width - targets.len());
+        let mut samples = Samples::new(&input_names, part(first..middle), &target_names, part(middle..rows.width))?;
+        samples.noises = part(0..first);
         let input_kinds: Vec<Kind> = inputs.iter().map(|&column| table.kind(column)).collect();
         let unit = |kind: &Kind| kind.time_scale().map_or_default(|scale| scale.to_string());
         samples.units = input_kinds.iter().map(unit).collect();
         (samples.lines, samples.skipped) = (rows.lines, table.skipped());
         Ok(Self { samples, input_kinds, title: table.title.clone() })
+    }
+
+    /// Numbers the values of each column of text in order, once it is clear that they are few.
+    fn settle_categories(&mut self) -> Result<()> {
+        let (width, rows) = (self.input_names.len(), self.rows());
+        for (input, kind) in self.input_kinds.iter_mut().enumerate() {
+            let Kind::Label(labels) = kind else { continue };
+            let mut codes: Vec<f64> = self.samples.points().map(|point| point[input]).collect();
+            let names = labels.clone().sort(&mut codes);
+            let numbers = names.iter().filter(|name| name.parse::<f64>().is_ok()).count();
+            ensure!(
+                2 * names.len() <= rows && 2 * numbers <= names.len(),
+                "{}: column {} holds text, with too many values for a category: {}; correct it, leave it out with \
+                 `--ignore`, or if text marks a gap pass `--missing`",
+                self.title,
+                quoted(&self.samples.input_names[input]),
+                listed(&names[..names.len().min(4)])
+            );
+            self.samples.inputs.chunks_mut(width).zip(codes).for_each(|(point, code)| point[input] = code);
+            self.samples.units[input] = [CATEGORY, &names.join("\n")].concat();
+            *kind = Kind::of_unit(&self.samples.units[input]);
+        }
+        Ok(())
     }
 
     /// Looks at the inputs that are numbers, and at the targets with these names.
@@ -165,7 +205,7 @@ impl Dataset {
             inputs.chain(targets.iter().enumerate().map(|own| (own, self.targets())))
         {
             let mut values = rows.map(|row| row[column]);
-            let doubted = values.clone().filter(|value| !kept.contains(value)).collect();
+            let doubted = values.clone().filter(|value| !value.is_nan() && !kept.contains(value)).collect();
             if let Some(Marker { value, count, others: [least, greatest] }) = find_marker(doubted) {
                 bail!(
                     "{}, line {}, column {}: {value} occurs {count} times, far from the other values, \

@@ -5,13 +5,13 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use picogp::file::{AnyFile, Description, FileError, FloatFile, ModelFile, precision_of};
+use picogp::file::{AnyFile, Description, FileError, FloatFile, ModelFile, labels_in, precision_of};
 use picogp::fixed::Scale;
 use picogp::{Real, workflow};
 use serde_json::{Map, Value, json};
 
 use crate::output::{quoted, rounded};
-use crate::table::{Kind, Labels, Reading, Table};
+use crate::table::{Kind, Labels, Reading, Role, Table};
 
 /// The size of a model of about 90,000 points, with their factor in f64.
 const MOST_GIB: u64 = 32;
@@ -106,7 +106,8 @@ pub fn input_kinds(file: &Description<'_>) -> Vec<Kind> {
 /// The units of the inputs that have one, by name, for a report.
 pub fn units_by_name<'a>(names: &[String], units: impl Iterator<Item = &'a str>) -> Option<Value> {
     let units = names.iter().zip(units).filter(|(_, unit)| !unit.is_empty());
-    let units: Map<_, _> = units.map(|(name, unit)| (name.clone(), unit.into())).collect();
+    let value = |unit| labels_in(unit).map_or_else(|| json!(unit), |labels| json!({ "category": Vec::from_iter(labels) }));
+    let units: Map<_, _> = units.map(|(name, unit)| (name.clone(), value(unit))).collect();
     (!units.is_empty()).then(|| units.into())
 }
 
@@ -148,7 +149,7 @@ pub fn open_table(
     let (mut names, mut kinds) = (input_names(file), input_kinds(file));
     if with_targets && file.is_classifier() {
         names.push(label_column(file).into());
-        kinds.push(Kind::Label(Labels::of_model(target_names(file))));
+        kinds.push(Kind::Label(Labels::of_model(target_names(file), Role::Target)));
     } else if with_targets {
         names.extend(target_names(file));
         kinds.resize(names.len(), Kind::Number);

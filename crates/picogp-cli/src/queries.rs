@@ -9,7 +9,7 @@ use indicatif::ProgressBar;
 
 use crate::output::{Csv, quoted};
 use crate::progress;
-use crate::table::{Kind, Reading, Rows, Table, TimeScale, explain_at_line};
+use crate::table::{Kind, Reading, Rows, Table, explain_at_line};
 
 /// The numbers read at a time, which bounds the memory whatever the file's length.
 const BATCH: usize = 1 << 17;
@@ -53,9 +53,6 @@ impl Queries {
         if let Some(twice) = names.iter().find(|&name| !seen.insert(name)) {
             bail!("two output columns would be named {}; rename one and fit again", quoted(twice));
         }
-        let repeated = self.columns[..self.repeated.len()].iter();
-        let times: Vec<Option<TimeScale>> =
-            repeated.map(|&column| self.table.kind(column).time_scale()).collect();
         // Rows that scroll by are progress enough.
         let bar = if io::stdout().is_terminal() {
             ProgressBar::hidden()
@@ -77,6 +74,7 @@ impl Queries {
                 self.table.note_skipped();
                 return csv.finish();
             }
+            let kinds: Vec<Kind> = self.columns[..self.repeated.len()].iter().map(|&column| self.table.kind(column)).collect();
             let width = results.len().checked_div(rows.lines.len()).unwrap_or(1);
             let mut complete = rows.points().zip(results.chunks_mut(width));
             for is_complete in rows.completeness() {
@@ -84,9 +82,9 @@ impl Queries {
                     csv.empty_row(names.len())?;
                     continue;
                 };
-                for (&input, time) in point.iter().zip(&times) {
-                    match time {
-                        Some(scale) => csv.text(&scale.format(input))?,
+                for (&input, kind) in point.iter().zip(&kinds) {
+                    match kind.text(input) {
+                        Some(text) => csv.text(&text)?,
                         None => csv.cells(&[input])?,
                     }
                 }

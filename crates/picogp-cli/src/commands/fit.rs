@@ -32,15 +32,9 @@ pub struct Fit {
     /// Where to save the model
     #[arg(short, long, value_name = "MODEL")]
     output: PathBuf,
-    /// The kernel
-    #[arg(
-        short,
-        long,
-        value_name = "TEXT",
-        default_value = "matern52(l=ard)",
-        allow_hyphen_values = true
-    )]
-    kernel: String,
+    /// The kernel [default: the simplest of a few structures that holds]
+    #[arg(short, long, value_name = "TEXT", allow_hyphen_values = true)]
+    kernel: Option<String>,
     /// Read any of these options from a TOML file; the command line overrides it
     #[arg(long, value_name = "FILE.toml")]
     config: Option<PathBuf>,
@@ -50,9 +44,18 @@ pub struct Fit {
     /// The noise variance; the same as `+ white(v=fixed(V))` [default: learned]
     #[arg(long, value_name = "V", allow_hyphen_values = true)]
     noise: Option<f64>,
-    /// The prior mean
-    #[arg(long, default_value = "constant", ignore_case = true, value_parser = one_of(MEANS))]
-    mean: Mean,
+    /// The column that holds each row's noise variance
+    #[arg(long, value_name = "NAME")]
+    noise_column: Option<String>,
+    /// Model the logarithm of a positive target, whose errors are in proportion to it
+    #[arg(long)]
+    log_target: bool,
+    /// Fit every reading, however far it is from the others
+    #[arg(long)]
+    keep_outliers: bool,
+    /// The prior mean [default: constant, unless a plane is chosen]
+    #[arg(long, ignore_case = true, value_parser = one_of(MEANS))]
+    mean: Option<Mean>,
     /// Shift and scale inputs to a mean of 0 and a variance of 1; the model keeps the scaling
     #[arg(long)]
     standardize: bool,
@@ -95,7 +98,7 @@ struct Training {
     #[arg(long)]
     no_train: bool,
     /// What to make as large as possible
-    #[arg(long, default_value = "marginal", ignore_case = true, value_parser = one_of(OBJECTIVES))]
+    #[arg(long, default_value = "posterior", ignore_case = true, value_parser = one_of(OBJECTIVES))]
     objective: Objective,
     /// Random starts, after those from the kernel's text and the data's scales
     #[arg(long, value_name = "N", default_value_t = 3)]
@@ -109,23 +112,25 @@ struct Training {
 }
 
 const OBJECTIVES: &[(&str, Objective, &str)] = &[
-    ("marginal", Objective::Marginal, "The marginal likelihood"),
-    ("loo", Objective::LeaveOneOut, "The leave-one-out likelihood"),
+    ("posterior", Objective::Posterior, "The marginal likelihood with weak priors, and care for copies, bad readings and uneven noise"),
+    ("marginal", Objective::Marginal, "The plain marginal likelihood"),
+    ("loo", Objective::LeaveOneOut, "The plain leave-one-out likelihood"),
 ];
 
 impl Fit {
     /// `config` is the file that some of the options came from.
     pub fn run(self, config: Option<&Config>) -> Result<()> {
-        let text = self.kernel_text(config)?;
+        let text = self.kernel.as_ref().map(|text| KernelText::parse_from(text, config)).transpose()?;
         ensure!(self.memory > 0.0, "`--memory` is in GiB, and must be above 0");
         let inputs = [&*self.data, self.config.as_ref().unwrap_or(&self.data)];
         let output = Destination::beside_report(&self.output, &inputs)?;
+        let noises = self.noise_column.as_deref();
         let read = if self.classify { Dataset::for_classifying } else { Dataset::for_fitting };
-        let (data, recipe) = (read(&self.data, &self.columns, &self.reading)?, self.recipe(&text));
+        let (data, recipe) = (read(&self.data, &self.columns, noises, &self.reading)?, self.recipe(text.as_ref()));
         let spinner = progress::bar("", None);
         let fitted = recipe.fit(&data, &|stage| spinner.set_prefix(stage));
         drop(spinner);
-        let fitted = fitted.map_err(|error| self.explain(error, &text, &data))?;
+        let fitted = fitted.map_err(|error| self.explain(error, text.as_ref(), &data))?;
         fitted.report.notes.iter().for_each(|said| note(format_args!("note: {said}")));
 
         let mut report = json!(fitted.report);
@@ -136,24 +141,10 @@ impl Fit {
         output.report(&report, self.json)
     }
 
-    fn kernel_text(&self, config: Option<&Config>) -> Result<KernelText> {
-        let text = KernelText::parse_from(&self.kernel, config)?;
-        let Some(noise) = self.noise else { return Ok(text) };
-        ensure!(
-            text.kernel.noise().is_none(),
-            "give the noise as `--noise` or as `white`, not both"
-        );
-        ensure!(
-            noise >= 0.0 && noise.is_finite(),
-            "`--noise` is a variance: finite, and not negative"
-        );
-        text.plus(&format!("white(v=fixed({:e}))", noise.abs()))
-    }
-
-    fn recipe(&self, text: &KernelText) -> Recipe {
+    fn recipe(&self, text: Option<&KernelText>) -> Recipe {
         let Training { no_train, objective, restarts, seed, train_points } = self.training;
         Recipe {
-            kernel: text.kernel.clone(),
+            kernel: text.map(|text| text.kernel.clone()), noise: self.noise.map(|noise| noise + 0.0), log_target: self.log_target, keep_outliers: self.keep_outliers,
             mean: self.mean,
             standardize: self.standardize,
             scale_targets: self.scale_targets,
@@ -169,18 +160,18 @@ impl Fit {
         }
     }
 
-    fn explain(&self, error: workflow::Error, text: &KernelText, data: &Dataset) -> anyhow::Error {
+    fn explain(&self, error: workflow::Error, text: Option<&KernelText>, data: &Dataset) -> anyhow::Error {
         let workflow::Error::Model(error) = error else { return error.into() };
         match error {
             Error::IllConditioned(Precision::F32) if self.training.no_train => {
                 anyhow!("{error}; without `--no-train`, training finds a model that f32 can hold")
             }
             Error::IllConditioned(_)
-                if !self.training.no_train && text.kernel.noise().is_some() =>
+                if !self.training.no_train && (self.noise.is_some() || text.is_some_and(|text| text.kernel.noise().is_some())) =>
             {
                 anyhow!("{error}; or leave the noise for training to find")
             }
-            Error::Kernel(_) => text.explain(error),
+            Error::Kernel(_) if let Some(text) = text => text.explain(error),
             other => data.explain(other),
         }
     }

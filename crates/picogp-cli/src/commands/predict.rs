@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::Args;
 use picogp::file::{AnyFile, Description, ModelFile};
-use picogp::workflow::log_softmax;
+use picogp::workflow::{Z_95, log_softmax};
 use picogp::{Model, Real};
 use tolerance::Tolerance;
 
@@ -49,23 +49,25 @@ impl Predict {
         run_on_model(&self.model, &self).map(|()| self.tolerance.report())
     }
 
-    fn statistics(&self, has_variance: bool) -> &'static [&'static str] {
-        // A term is not observed alone, so it has no noise.
-        &["mean", "sd", "sd_obs"][..if self.mean_only || !has_variance {
-            1
-        } else {
-            3 - usize::from(self.term.is_some())
-        }]
+    fn statistics<T: Real>(&self, model: &Model<T, &[T]>) -> &'static [&'static str] {
+        let count = match self.term {
+            _ if self.mean_only || !model.has_variance() => 1,
+            // A term is not observed alone, so it has no noise.
+            Some(_) => 2,
+            None if model.is_log() => 5,
+            None => 3,
+        };
+        &["mean", "sd", "sd_obs", "low95", "high95"][..count]
     }
 
-    fn output_names(
+    fn output_names<T: Real>(
         &self,
         inputs: &[String],
         targets: &[String],
-        has_variance: bool,
+        model: &Model<T, &[T]>,
     ) -> Vec<String> {
         let statistics = targets.iter().flat_map(|y| {
-            self.statistics(has_variance).iter().map(move |what| format!("{y}_{what}"))
+            self.statistics(model).iter().map(move |what| format!("{y}_{what}"))
         });
         let slopes = targets.iter().flat_map(|y| inputs.iter().map(move |x| format!("d{y}_d{x}")));
         statistics.chain(slopes.filter(|_| self.gradient)).collect()
@@ -73,14 +75,16 @@ impl Predict {
 
     /// The outputs, row after row.
     fn outputs<T: Real>(&self, model: &Model<T, &[T]>, rows: &Rows) -> Result<Vec<T>> {
-        let count = self.statistics(model.has_variance()).len();
+        let count = self.statistics(model).len();
         let statistics = if count == 1 {
             self.tolerance.means(model, rows)?
         } else {
             self.tolerance
                 .predictions(model, rows)?
                 .iter()
-                .flat_map(|p| [p.mean, p.sd(), p.sd_obs()].into_iter().take(count))
+                .flat_map(|p| {
+ let interval = (count > 3).then(|| p.log_interval(T::from_f64(Z_95)));
+ [p.mean, p.sd(), p.sd_obs()].into_iter().chain(interval.into_iter().flatten()).take(count)})
                 .collect()
         };
         if !self.gradient {
@@ -137,7 +141,7 @@ impl WithModel for Predict {
             );
         }
         let model = self.term.map_or(Ok(file.model()), |term| whole.term(term as usize - 1))?;
-        let names = self.output_names(&inputs, &targets, model.has_variance());
+        let names = self.output_names(&inputs, &targets, &model);
         queries.print(&names, |rows| self.outputs(&model, rows), |csv, outputs| csv.cells(outputs))
     }
 

@@ -38,7 +38,7 @@ impl Score {
         let file = bytes.open()?;
         let (table, columns) = open_table(&file, &self.data, &self.reading, true)?;
         let (inputs, targets) = columns.split_at(file.inputs());
-        let data = Dataset::read(table, inputs, targets)?;
+        let data = Dataset::read(table, inputs, targets, true)?;
         data.refuse_markers(
             &self.keep,
             if file.is_classifier() { &[] } else { &data.target_names },

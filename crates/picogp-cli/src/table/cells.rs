@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 use jiff::tz::Offset;
 
 use super::Table;
-use super::labels::Labels;
+use super::labels::{Labels, Role};
 use super::number::{self, Decimal};
 use super::shape::{Content, Field};
 use super::time::{self, DateOrder, Origin, TimeScale};
@@ -22,17 +22,32 @@ pub enum Kind {
 impl Kind {
     /// The kind of an input with this unit.
     pub fn of_unit(unit: &str) -> Self {
-        TimeScale::from_text(unit).map_or(Self::Number, Self::Time)
+        match picogp::file::labels_in(unit) {
+            Some(labels) => Self::Label(Labels::of_model(labels.map(String::from).collect(), Role::Input)),
+            None => TimeScale::from_text(unit).map_or(Self::Number, Self::Time),
+        }
     }
 
-    /// A value from the command line: a plain number, or for a time ISO 8601.
+    /// A value from the command line: a plain number, a label, or for a time ISO 8601.
     pub fn parse(&self, text: &str) -> Option<f64> {
+        if let Self::Label(labels) = self {
+            return labels.names().iter().position(|name| name == text).map(|code| code as f64);
+        }
         let Some(scale) = self.time_scale() else { return number::parse(text, Decimal::Point) };
         let moment = match scale.origin {
             Origin::Midnight => time::clock(text)?,
             _ => time::date(text, DateOrder::Ymd).filter(|date| !date.has_short_year)?,
         };
         scale.measure(moment, moment.offset.or(Some(Offset::UTC)))
+    }
+
+    /// A value as a table would hold it, unless that is a plain number.
+    pub fn text(&self, value: f64) -> Option<String> {
+        match self {
+            Self::Number => None,
+            Self::Time(scale) => Some(scale.format(value)),
+            Self::Label(labels) => labels.names().get(value as usize).cloned(),
+        }
     }
 
     pub fn time_scale(&self) -> Option<TimeScale> {

@@ -145,13 +145,17 @@ impl Table {
         width: usize,
     ) -> Result<Rows> {
         let (ledger, mut rows) = (&mut self.ledger, Rows { width, ..Rows::default() });
+        let lacks_cells = |row: &[f64]| {
+            let (needed, optional) = row.split_at(width - self.optional);
+            needed.iter().any(|it| it.is_nan()) || self.optional > 0 && optional.iter().all(|it| it.is_nan())
+        };
         let is_break = |(fate, _): &(Fate, u64)| (Fate::Header..=Fate::Footer).contains(fate);
         let end = lines.iter().rposition(|&(fate, _)| fate >= Fate::Footer).map_or(0, |at| at + 1);
         for (at, (&(fate, line), row)) in lines.iter().zip(numbers.chunks(width)).enumerate() {
             let is_first = || lines[..at].last().map_or(ledger.rows == 0, is_break);
             let fate = match fate {
                 Fate::Short if is_first() || lines.get(at + 1).is_none_or(is_break) => Fate::Torn,
-                Fate::Short | Fate::Used if row.iter().any(|it| it.is_nan()) => Fate::Missing,
+                Fate::Short | Fate::Used if lacks_cells(row) => Fate::Missing,
                 Fate::Short => Fate::Used,
                 fate => fate,
             };

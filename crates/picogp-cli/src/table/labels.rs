@@ -1,8 +1,8 @@
-//! Class labels, and when two spellings are the same.
+//! The labels of classes and of categories, and when two spellings are the same.
 
 use std::collections::HashMap;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use picogp::classify::MAX_CLASSES;
 use unicode_normalization::UnicodeNormalization;
 
@@ -10,18 +10,37 @@ use super::names::ENCODING;
 use super::reading::USUAL_MARKERS;
 use crate::output::{listed, note, quoted};
 
+/// More values than this are names or remarks, and no category.
+const MOST_CATEGORIES: usize = 64;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Role {
+    Input,
+    #[default]
+    Target,
+}
+
 /// The classes that a column's cells fall into.
 #[derive(Clone, Default)]
 pub struct Labels {
     names: Vec<String>,
     classes: HashMap<String, usize>,
-    /// Whether they are a model's, so that there can be no others.
+    role: Role,
+    /// Whether they are a model's, which knows no others.
     is_closed: bool,
 }
 
 impl Labels {
-    pub fn of_model(names: Vec<String>) -> Self {
-        Self { classes: names.iter().cloned().zip(0..).collect(), names, is_closed: true }
+    pub fn of_input() -> Self {
+        Self { role: Role::Input, ..Self::default() }
+    }
+
+    pub fn of_model(names: Vec<String>, role: Role) -> Self {
+        Self { classes: names.iter().cloned().zip(0..).collect(), names, role, is_closed: true }
+    }
+
+    pub fn names(&self) -> &[String] {
+        &self.names
     }
 
     /// The labels that some rows use, as numbers rise or else by alphabet. Renumbers the rows.
@@ -70,15 +89,22 @@ impl Labels {
         if self.is_closed {
             let mut alike =
                 (0..).zip(&self.names).filter(|(_, own)| own.to_lowercase() == name.to_lowercase());
-            let (Some((class, _)), None) = (alike.next(), alike.next()) else {
-                bail!("the model has no class {}; it has {}", quoted(cell), listed(&self.names))
-            };
-            return Ok(class);
+            if let (Some((class, _)), None) = (alike.next(), alike.next()) {
+                return Ok(class);
+            }
+            ensure!(self.role == Role::Input, "the model has no class {}; it has {}", quoted(cell), listed(&self.names));
+            note(format_args!("note: the model has not seen {}, so its error bars are wider there", quoted(cell)));
         }
-        ensure!(
-            self.names.len() < MAX_CLASSES,
-            "there are over {MAX_CLASSES} classes; check `--target`, or leave out `--classify`"
-        );
+        match self.role {
+            Role::Input => ensure!(
+                self.names.len() < if self.is_closed { MAX_CLASSES } else { MOST_CATEGORIES },
+                "it holds text, with too many values for a category; correct it, or leave it out with `--ignore`"
+            ),
+            Role::Target => ensure!(
+                self.names.len() < MAX_CLASSES,
+                "there are over {MAX_CLASSES} classes; check `--target`, or leave out `--classify`"
+            ),
+        }
         self.classes.insert(name.clone(), self.names.len());
         self.names.push(name);
         Ok(self.names.len() - 1)

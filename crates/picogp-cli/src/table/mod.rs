@@ -26,7 +26,7 @@ use anyhow::{Context, Result, bail, ensure};
 pub use cells::Kind;
 use columns::Column;
 use fates::{Fate, Ledger};
-pub use labels::Labels;
+pub use labels::{Labels, Role};
 use layout::Layout;
 pub use names::{find_name, find_names};
 pub use number::option as number_option;
@@ -48,6 +48,8 @@ pub struct Table {
     pub has_header: bool,
     /// Whether every row gets a result, so that a blank one among the others is a gap.
     pub keeps_blank_rows: bool,
+    /// Of so many of the last columns that are read, a row needs only one.
+    pub optional: usize,
     /// The file's size, if it is known.
     pub len: Option<u64>,
     reading: Reading,
@@ -80,7 +82,7 @@ impl Table {
             title,
             names: columns.iter().map(|column| column.name.clone()).collect(),
             has_header: names.is_some(),
-            keeps_blank_rows: false,
+            keeps_blank_rows: false, optional: 0,
             len: source.len,
             reading: reading.clone(),
             markers: reading.missing.iter().filter_map(|it| number::either(it.trim())).collect(),

@@ -2,6 +2,7 @@
 
 mod curves;
 mod observed;
+mod residuals;
 mod slices;
 
 use std::path::PathBuf;
@@ -9,7 +10,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 use picogp::Real;
-use picogp::file::ModelFile;
+use picogp::file::{ModelFile, TrainingData};
 use picogp::workflow::{Samples, class_of};
 use slices::Slicing;
 
@@ -57,6 +58,8 @@ enum Picture {
     Fit,
     /// Predicted against observed: for DATA.csv, or else for each training row from the others
     Observed,
+    /// Each reading's error in standard deviations, along each input: for DATA.csv, or else from the other rows
+    Residuals,
     /// A panel for each term of the kernel
     Terms,
     /// Random draws of the function
@@ -65,9 +68,28 @@ enum Picture {
 
 /// Rows with known targets, to draw as dots. A classifier's one target is the class.
 struct Known {
-    is_training: bool,
+    source: Source,
     inputs: Vec<f64>,
+    /// NaN where a reading is missing.
     targets: Vec<f64>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Source {
+    BadReadings,
+    Training,
+    New,
+}
+
+impl Source {
+    /// The name and the colour of its dots.
+    fn style(self) -> (&'static str, &'static str) {
+        match self {
+            Self::BadReadings => ("bad readings, given no weight", chart::colour(3)),
+            Self::Training => ("training data", chart::GREY),
+            Self::New => ("new data", chart::colour(1)),
+        }
+    }
 }
 
 /// A model with all that there is to draw beside it.
@@ -84,21 +106,27 @@ impl Plot {
     }
 
     fn known<T: Real>(&self, file: &ModelFile<'_, T>) -> Result<Vec<Known>> {
-        let mut known = Vec::from_iter(file.training_data().map(|data| {
-            let targets = match file.classifier() {
-                Some(classifier) => {
-                    data.targets.chunks(classifier.classes()).map(class_of).collect()
-                }
-                None => data.targets.into(),
+        let stored = |source, data: TrainingData<'_>| {
+            let reading = |(cell, &own): (usize, &f64)| match file.model().is_log() {
+                _ if source == Source::Training && file.is_missing(cell) => f64::NAN,
+                true => own.exp(),
+                false => own,
             };
-            Known { is_training: true, inputs: data.inputs.into(), targets }
-        }));
+            let targets = match file.classifier() {
+                Some(classifier) => data.targets.chunks(classifier.classes()).map(class_of).collect(),
+                None => data.targets.iter().enumerate().map(reading).collect(),
+            };
+            Known { source, inputs: data.inputs.into(), targets }
+        };
+        let bad = Some(file.bad_rows()).filter(|rows| !rows.inputs.is_empty());
+        let mut known = Vec::from_iter(bad.map(|rows| stored(Source::BadReadings, rows)));
+        known.extend(file.training_data().map(|data| stored(Source::Training, data)));
         if let Some(path) = &self.data {
             let (table, columns) = open_table(file, path, &self.reading, true)?;
             let (inputs, targets) = columns.split_at(file.model().inputs());
             let Samples { inputs, outputs: targets, .. } =
-                Dataset::read(table, inputs, targets)?.samples;
-            known.push(Known { is_training: false, inputs, targets });
+                Dataset::read(table, inputs, targets, true)?.samples;
+            known.push(Known { source: Source::New, inputs, targets });
         }
         Ok(known)
     }
@@ -109,6 +137,7 @@ impl Plot {
             return Ok((subject.observed()?, 2));
         }
         let slices = self.slicing.slices(subject)?;
+        let residuals = (self.kind == Picture::Residuals).then(|| subject.residuals()).transpose()?;
         let terms = if self.kind == Picture::Terms { subject.file.model().terms() } else { 1 };
         let mut views = Vec::new();
         for &target in &subject.targets {
@@ -125,6 +154,7 @@ impl Plot {
         let panels =
             views.into_iter().take(MOST_PANELS).map(|(target, term, slice)| match self.kind {
                 _ if subject.file.classifier().is_some() => subject.probabilities(slice),
+                _ if let Some(residuals) = &residuals => Ok(subject.residual_panel(residuals, target, slice)),
                 Picture::Terms => subject.term(target, term, slice),
                 Picture::Samples => subject.samples(target, slice, &self.draws),
                 _ => subject.fit(target, slice),

@@ -1,11 +1,10 @@
 //! Panels that compare predictions with what was observed.
 
-use anyhow::{Context, Result, ensure};
-use picogp::Real;
+use anyhow::{Context, Result, anyhow};
+use picogp::{Prediction, Real};
 
-use super::{Known, Subject};
+use super::{Known, Source, Subject};
 use crate::chart::{Axis, GREY, Marks, Panel, Scale, colour, ends};
-use crate::kernel_text::KernelText;
 use crate::model_file::target_names;
 use crate::output::rounded;
 
@@ -16,8 +15,8 @@ impl<T: Real> Subject<'_, T> {
     pub fn observed(&self) -> Result<Vec<Panel>> {
         let model = self.file.model();
         let known = self.known.last().context("the model file holds no data; give DATA.csv")?;
-        let (means, rows) = if known.is_training {
-            (self.left_out()?, "each row from the others")
+        let (means, rows) = if known.source == Source::Training {
+            (self.left_out()?.iter().map(|at| at.mean).collect(), "each row from the others")
         } else {
             (model.means(known.inputs.chunks_exact(model.inputs()))?, "new rows")
         };
@@ -28,7 +27,7 @@ impl<T: Real> Subject<'_, T> {
         let panel = |&target: &usize| {
             let pairs = known.targets.iter().zip(&means).skip(target).step_by(names.len());
             let dots: Vec<[f64; 2]> =
-                pairs.map(|(&reading, mean)| [reading, mean.to_f64()]).collect();
+                pairs.filter(|own| !own.0.is_nan()).map(|(&reading, mean)| [reading, mean.to_f64()]).collect();
             let squares: f64 = dots.iter().map(|[reading, mean]| (reading - mean).powi(2)).sum();
             let title = format!("{rows}: rmse {}", rounded((squares / dots.len() as f64).sqrt()));
             let [x, y] = ["observed", "predicted"]
@@ -42,21 +41,14 @@ impl<T: Real> Subject<'_, T> {
         Ok(self.targets.iter().map(panel).collect())
     }
 
-    /// The means for each training row from a fit to the others, by the recipe that `fit` saved.
-    fn left_out(&self) -> Result<Vec<T>> {
-        let (model, cannot) = (
-            self.file.model(),
-            "this model cannot be fitted again without each row; give DATA.csv",
-        );
-        ensure!(model.variance_method().has_factor(), cannot);
-        let (text, data) =
-            self.file.kernel_text().zip(self.file.training_data()).context(cannot)?;
-        let text = KernelText::parse(text)?;
-        let left_out = self.file.gp(&text.kernel).leave_one_out::<f64>(
-            data.inputs.chunks_exact(model.inputs()),
-            data.targets.chunks_exact(model.targets()),
-        )?;
-        Ok(left_out.iter().map(|row| T::from_f64(row.mean)).collect())
+    /// What a fit to the other rows predicts for each of the model's own.
+    pub fn left_out(&self) -> Result<Vec<Prediction<T>>> {
+        let found = self.file.left_out().map_err(|error| anyhow!("{error}; give DATA.csv"))?;
+        let own = |at: &Prediction<f64>| {
+            let [mean, variance, noise] = [at.mean, at.variance, at.noise].map(T::from_f64);
+            Prediction { mean, variance, noise }
+        };
+        Ok(found.iter().map(own).collect())
     }
 
     /// How often a classifier is right against how sure it is.

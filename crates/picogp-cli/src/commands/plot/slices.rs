@@ -10,7 +10,7 @@ use super::Subject;
 use crate::chart::{Axis, evenly};
 use crate::model_file::{input_kinds, input_names};
 use crate::output::{quoted, rounded};
-use crate::table::{find_name, find_names};
+use crate::table::{Kind, find_name, find_names};
 
 /// The points on a curve that has the page's width to itself, and on one that shares it.
 const STEPS: [usize; 2] = [1000, 250];
@@ -83,7 +83,8 @@ impl Slicing {
 
         let mut along = find_names(&names, &self.along, "the model", "input")?;
         if along.is_empty() {
-            along.extend(0..names.len());
+            // A category has no curve along it, and is held at one value instead.
+            along.extend((0..names.len()).filter(|&own| !matches!(kinds[own], Kind::Label(_)) || names.len() == 1));
         }
         ensure!(
             along.len() == 1 || self.from.is_none() && self.to.is_none(),
@@ -115,11 +116,7 @@ impl Slicing {
 
             let held = (0..names.len()).map(|i| if i == own { Some(0.0) } else { held[i] });
             let held: Vec<f64> = held.collect::<Option<_>>().context(no_data)?;
-            let shown = |i: usize| {
-                kinds[i]
-                    .time_scale()
-                    .map_or_else(|| rounded(held[i]), |scale| scale.format(held[i]))
-            };
+let shown = |i: usize| kinds[i].text(held[i]).unwrap_or_else(|| rounded(held[i]));
             let others: Vec<_> = (0..names.len())
                 .filter(|&i| i != own)
                 .map(|i| format!("{} = {}", names[i], shown(i)))

@@ -119,7 +119,7 @@ impl Replay {
         let mut fields =
             json!({ "points": data.rows(), "skipped_rows": data.skipped, "precision": precision });
         merge(&mut fields, json!(run.report));
-        let scores = Scores::each(data.target_names.len(), &run.predictions, &data.outputs);
+        let scores = Scores::each(data.target_names.len(), &run.predictions, &data.outputs, file.model().is_log());
         add_scores(&mut fields, &data.target_names, scores);
         report(&fields, self.json)
     }
@@ -130,7 +130,7 @@ impl WithModel for Replay {
         ensure!(file.classifier().is_none(), "a classifier cannot go on learning; fit it again");
         let (table, columns) = open_table(file, &self.log, &self.reading, true)?;
         let (inputs, targets) = columns.split_at(file.model().inputs());
-        let data = Dataset::read(table, inputs, targets)?;
+        let data = Dataset::read(table, inputs, targets, false)?;
         match self.precision {
             Precision::F32 => self.replay::<f32, S>(file, &data),
             Precision::F64 => self.replay::<f64, S>(file, &data),
