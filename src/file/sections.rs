@@ -130,7 +130,11 @@ impl<'a> Sections<'a> {
             VarianceMethod::Factor | VarianceMethod::FactorEach | VarianceMethod::Basis => self
                 .floats::<T>(FACTOR, |packed| {
                     packed.len() == len
-                        && packed.chunks(packed_len(points).max(1)).all(|packed| Factor { packed, order: points }.reciprocal_diagonal().all(|d| d > T::ZERO))
+                        && packed.chunks(packed_len(points).max(1)).all(|packed| {
+                            Factor { packed, order: points }
+                                .reciprocal_diagonal()
+                                .all(|d| d > T::ZERO)
+                        })
                 })?,
             VarianceMethod::Iteration(_) => self.floats::<T>(NOISES, |noises| {
                 noises.len() == len && noises.iter().all(|&v| v >= T::ZERO)

@@ -42,8 +42,6 @@ pub(crate) use noise::Tuning;
 pub(crate) use posterior::{Posterior, finite};
 pub use prediction::Prediction;
 pub(crate) use prior::{Prior, Priors, prior_len};
-#[cfg(feature = "workflow")]
-pub(crate) use {data::Moments, profile::FAINTEST};
 pub(crate) use profile::Profile;
 pub(crate) use repeats::{Centred, Groups};
 pub use settings::{Gp, Mean, Solver};
@@ -53,5 +51,7 @@ pub(crate) use system::{Signal, Solution, System};
 pub(crate) use trend::LeastSquares;
 #[cfg(feature = "desktop")]
 pub(crate) use {batch::Embedded, prior::SCALE, system::Outcome};
+#[cfg(feature = "workflow")]
+pub(crate) use {data::Moments, profile::FAINTEST};
 #[cfg(feature = "alloc")]
 pub(crate) use {memory::zeros, trend::UNDETERMINED};

@@ -220,7 +220,8 @@ impl<'a> Expr<'a> {
     /// Whether any kernel takes this one of so many inputs for a quantity.
     #[cfg(feature = "workflow")]
     pub(crate) fn measures(self, input: usize, inputs: usize) -> bool {
-        let mut others = self.calls().filter(|call| !matches!(call.kind(), Kind::Category | Kind::White));
+        let mut others =
+            self.calls().filter(|call| !matches!(call.kind(), Kind::Category | Kind::White));
         others.any(|call| call.inputs(inputs).any(|seen| seen == input))
     }
 

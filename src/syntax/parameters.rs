@@ -121,7 +121,8 @@ impl<const NODES: usize, const K: u32> Kernel<NODES, K> {
 
     /// Whether training may change its noise.
     pub(crate) fn learns_noise(&self) -> bool {
-        self.spots().any(|spot| matches!(spot.role, Role::Argument(call, ..) if call.kind() == Kind::White))
+        self.spots()
+            .any(|spot| matches!(spot.role, Role::Argument(call, ..) if call.kind() == Kind::White))
     }
 
     fn role(&self, index: usize) -> Role<'_> {

@@ -117,12 +117,11 @@ impl<'m, T: Real> Cycles<'m, T> {
     /// The logarithm of the power that noise has around a frequency. Averaging logarithms keeps a
     /// peak from hiding itself, and a slow wander from looking like one.
     fn log_noise(&self, steps: usize) -> T {
-        const EULER: f64 = 0.577_215_664_9;
         let reach = steps.saturating_sub(2).min(32).max(steps / 4).max(1);
         let (first, last) =
             (steps.saturating_sub(reach), (steps + reach).min(self.log_sums.len() - 1));
         (self.log_sums[last] - self.log_sums[first]) / T::from_count(last - first)
-            + T::from_f64(EULER)
+            + T::from_f64(core::f64::consts::EULER_GAMMA)
     }
 
     /// The power at a frequency if it is well above the noise there, or else zero.

@@ -54,10 +54,10 @@ impl Job<'_> {
             label_column: classifier.map(|own| &*own.target),
             units: units.iter().any(|unit| !unit.is_empty()).then_some(&units),
             note: note.as_deref(),
- bad_rows: (bad_rows.len() > 0).then(|| bad_rows.data()),
+            bad_rows: (bad_rows.len() > 0).then(|| bad_rows.data()),
             ..Contents::new(model).fitted_by(self.gp).names(&samples.input_names, names)
         };
-contents.training_data(rows.data()).to_vec().map_err(Error::File)
+        contents.training_data(rows.data()).to_vec().map_err(Error::File)
     }
 
     fn finish<T: Real>(&self, progress: &Progress<'_>) -> Result<Fitted, Error> {
@@ -67,20 +67,28 @@ contents.training_data(rows.data()).to_vec().map_err(Error::File)
         progress("fitting");
         let mut model = if rows.are_classes {
             let labels = rows.labels();
-            let classifier = gp.fit_classes::<T>(rows.points(), &labels, rows.targets).map_err(at_row)?;
+            let classifier =
+                gp.fit_classes::<T>(rows.points(), &labels, rows.targets).map_err(at_row)?;
             progress("judging");
-            report.fits_f32.get_or_insert_with(|| gp.fit_classifier::<f32>(rows.points(), &labels).is_ok());
+            report
+                .fits_f32
+                .get_or_insert_with(|| gp.fit_classifier::<f32>(rows.points(), &labels).is_ok());
             report.judge_classes(learned, &classifier, samples)?;
             classifier.model
         } else {
             let model = self.solve::<T>(&mut report)?;
             progress("judging");
             if model.variance_method().has_factor() || rows.len() == learned.folds.rows.len() {
-                report.fits_f32.get_or_insert_with(|| gp.fit::<f32>(rows.points(), rows.readings()).is_ok());
+                report
+                    .fits_f32
+                    .get_or_insert_with(|| gp.fit::<f32>(rows.points(), rows.readings()).is_ok());
             }
             let is_useful = report.judge(learned, &model, samples)?;
-            let is_limited = learned.process.training.is_some_and(|own| own.at_precision_limit || !is_useful);
-            report.notes.extend((is_limited && T::PRECISION == Precision::F32).then_some(Note::LimitedByF32));
+            let is_limited =
+                learned.process.training.is_some_and(|own| own.at_precision_limit || !is_useful);
+            report.notes.extend(
+                (is_limited && T::PRECISION == Precision::F32).then_some(Note::LimitedByF32),
+            );
             model
         };
         model.summary.is_log = report.log_target;
@@ -96,7 +104,7 @@ contents.training_data(rows.data()).to_vec().map_err(Error::File)
         report.notes.extend((solver != Solver::Cholesky).then_some(Note::SlowVariances));
         if solver == Solver::Cholesky || T::PRECISION == Precision::F32 {
             let model = gp.solver(solver).fit(rows.points(), rows.readings());
-return Ok(model.map_err(|error| error.at(|row| rows.places[row]))?);
+            return Ok(model.map_err(|error| error.at(|row| rows.places[row]))?);
         }
         let large =
             Large { memory: self.recipe.memory.min(Large::default().memory), ..Large::default() };
@@ -118,18 +126,27 @@ return Ok(model.map_err(|error| error.at(|row| rows.places[row]))?);
     /// The part of the report that is known before the fit.
     fn describe(&self) -> Report {
         let (gp, samples, precision) = (self.gp, self.samples, self.recipe.precision);
-        let Learned { process, rows, bad_rows, structure, folds, crossed, notes, .. } = self.learned;
+        let Learned { process, rows, bad_rows, structure, folds, crossed, notes, .. } =
+            self.learned;
         let training_points = process.training.map(|outcome| outcome.rows);
-        let bad_lines: Vec<u64> = bad_rows.places.iter().map(|&place| samples.lines[place]).collect();
+        let bad_lines: Vec<u64> =
+            bad_rows.places.iter().map(|&place| samples.lines[place]).collect();
         let more_notes = [
             (!bad_lines.is_empty()).then(|| Note::BadReadings(bad_lines.clone())),
-            training_points.filter(|&used| used < rows.for_training().len()).map(|used| Note::Subset(used, samples.rows())),
+            training_points
+                .filter(|&used| used < rows.for_training().len())
+                .map(|used| Note::Subset(used, samples.rows())),
             (folds.rows.len() < rows.len()).then(|| Note::JudgedOnFewer(folds.rows.len())),
         ];
-        let ((structure, why), split) = (structure.clone().unzip(), if folds.are_blocks { "blocks" } else { "at random" });
+        let ((structure, why), split) =
+            (structure.clone().unzip(), if folds.are_blocks { "blocks" } else { "at random" });
         Report {
             kernel: gp.kernel.to_string(),
-structure, why, bad_lines, log_target: self.recipe.log_target, folds: crossed.as_ref().map(|_| format!("{} {split}", folds.count)),
+            structure,
+            why,
+            bad_lines,
+            log_target: self.recipe.log_target,
+            folds: crossed.as_ref().map(|_| format!("{} {split}", folds.count)),
             inputs: samples.input_names.clone(),
             mean: match gp.mean {
                 Mean::Zero => "zero",
@@ -143,7 +160,7 @@ structure, why, bad_lines, log_target: self.recipe.log_target, folds: crossed.as
             training_points,
             precision: precision.to_string(),
             fits_f32: (precision == Precision::F32).then_some(true),
-notes: notes.iter().cloned().chain(more_notes.into_iter().flatten()).collect(),
+            notes: notes.iter().cloned().chain(more_notes.into_iter().flatten()).collect(),
             ..Report::default()
         }
     }

@@ -35,14 +35,19 @@ pub fn is_slow_log(rows: &Rows) -> bool {
     let (mut varying, mut slow, mut wanders) = (0, 0, false);
     for input in (0..rows.width).filter(|&input| rows.input(input).spread > 0.0) {
         let (moments, count) = (rows.input(input), rows.len() as f64);
-        let mut values: Vec<f64> = rows.points().map(|point| (point[input] - moments.mean.high) / moments.spread).collect();
+        let mut values: Vec<f64> = rows
+            .points()
+            .map(|point| (point[input] - moments.mean.high) / moments.spread)
+            .collect();
         let is_slow = memory(&values) > 0.7;
-        let trend = average((0..).zip(&values).map(|(row, value)| value * f64::from(row) / count)) * 12f64.sqrt();
+        let trend = average((0..).zip(&values).map(|(row, value)| value * f64::from(row) / count))
+            * 12f64.sqrt();
         values.sort_unstable_by(f64::total_cmp);
         let steps: Vec<f64> = values.array_windows().map(|[low, high]| high - low).collect();
         // A grid visits each of its levels about equally often.
         let runs = || steps.split(|&step| step > 0.0).map(|run| run.len() as f64 + 1.0);
-        let is_grid = runs().count() < 12 || quantile(runs(), 0.1) >= quantile(runs(), 0.9).max(2.0) * 0.75;
+        let is_grid =
+            runs().count() < 12 || quantile(runs(), 0.1) >= quantile(runs(), 0.9).max(2.0) * 0.75;
         (varying, slow) = (varying + 1, slow + usize::from(is_slow));
         wanders |= is_slow && trend.abs() < 0.95 && !is_grid;
     }
@@ -79,11 +84,16 @@ impl Folds {
     }
 
     /// What `predict` makes of each fold given the other rows, row after row.
-    fn each<P: Copy>(&self, predict: impl Fn(&Rows, &Rows) -> Result<Vec<P>, Error>) -> Result<Vec<P>, Error> {
+    fn each<P: Copy>(
+        &self,
+        predict: impl Fn(&Rows, &Rows) -> Result<Vec<P>, Error>,
+    ) -> Result<Vec<P>, Error> {
         let part = |fold, is_in| self.rows.filter(|row| (self.fold_of[row] == fold) == is_in);
-        let found = (0..self.count).map(|fold| predict(&part(fold, false), &part(fold, true)).map(Vec::into_iter));
+        let found = (0..self.count)
+            .map(|fold| predict(&part(fold, false), &part(fold, true)).map(Vec::into_iter));
         let mut found: Vec<_> = found.collect::<Result<_, _>>()?;
-        let cells = self.fold_of.iter().flat_map(|&fold| core::iter::repeat_n(fold, self.rows.targets));
+        let cells =
+            self.fold_of.iter().flat_map(|&fold| core::iter::repeat_n(fold, self.rows.targets));
         Ok(cells.filter_map(|fold| found[fold].next()).collect())
     }
 
@@ -92,7 +102,8 @@ impl Folds {
         let evaluations = if self.rows.len() <= FEW_ROWS { 60 } else { 15 };
         let points = recipe.search.map_or(0, |search| search.points.min(MOST_TRAINED));
         let predict = |known: &Rows, others: &Rows| {
-            let trained = process.trained(recipe, known, |training| training.max_points(points).resume(evaluations));
+            let trained = process
+                .trained(recipe, known, |training| training.max_points(points).resume(evaluations));
             trained?.predictions(known, others)
         };
         self.each(predict).ok()
@@ -101,19 +112,30 @@ impl Folds {
     /// Each reading's prediction by a prior mean alone.
     pub fn predict_by(&self, mean: Mean, process: &Process) -> Result<Vec<Prediction<f64>>, Error> {
         self.each(|known, others| {
-            let mut records = vec![0.0; known.targets * prior_len(known.width, mean == Mean::Linear, false)];
+            let mut records =
+                vec![0.0; known.targets * prior_len(known.width, mean == Mean::Linear, false)];
             let data = Data::new::<f64>(known.points(), known.readings())?;
-            mean.write_priors(process.kernel.root(), &data, &mut records, &mut vec![0.0; LeastSquares::scratch_len(known.width)])?;
+            mean.write_priors(
+                process.kernel.root(),
+                &data,
+                &mut records,
+                &mut vec![0.0; LeastSquares::scratch_len(known.width)],
+            )?;
             let priors = Priors::<f64>::new::<ALL_KERNELS>(&records, known.targets);
-            let means = others.points().flat_map(|point| priors.iter().map(move |prior| prior.constant + prior.trend_at(&point)));
+            let means = others.points().flat_map(|point| {
+                priors.iter().map(move |prior| prior.constant + prior.trend_at(&point))
+            });
             Ok(means.map(|mean| Prediction { mean, ..Prediction::default() }).collect())
         })
     }
 
     /// What a target's variances must be multiplied by, given the folds' `predictions`.
     pub fn widening(&self, predictions: &[Prediction<f64>], target: usize) -> f64 {
-        let cells = (0..self.rows.len()).filter(|&row| self.rows.has(row, target)).map(|row| row * self.rows.targets + target);
-        let sds: Vec<f64> = cells.map(|cell| predictions[cell].surprise(self.rows.readings[cell])).collect();
+        let cells = (0..self.rows.len())
+            .filter(|&row| self.rows.has(row, target))
+            .map(|row| row * self.rows.targets + target);
+        let sds: Vec<f64> =
+            cells.map(|cell| predictions[cell].surprise(self.rows.readings[cell])).collect();
         let count = sds.len() as f64;
         // The 95% point, less its own standard error so that chance alone widens little.
         let reach = quantile(sds.iter().map(|sds| sds.abs()), 0.95 - (0.95 * 0.05 / count).sqrt());

@@ -23,12 +23,20 @@ const SURPRISING: f64 = 5.0;
 
 impl Report {
     /// Judges a regression, and returns whether it beats a constant for every target.
-    pub(super) fn judge<T: Real>(&mut self, learned: &Learned, model: &Model<T, Vec<T>>, samples: &Samples) -> Result<bool, Error> {
+    pub(super) fn judge<T: Real>(
+        &mut self,
+        learned: &Learned,
+        model: &Model<T, Vec<T>>,
+        samples: &Samples,
+    ) -> Result<bool, Error> {
         let Learned { process, folds, crossed, .. } = learned;
         let rows = if model.variance_method().has_factor() { &learned.rows } else { &folds.rows };
         let left_out = process.left_out(rows)?;
         self.note_surprise(rows, &left_out, samples);
-        let (left_out, crossed) = (self.scores(rows, &left_out), crossed.as_ref().map(|all| self.scores(&folds.rows, all)));
+        let (left_out, crossed) = (
+            self.scores(rows, &left_out),
+            crossed.as_ref().map(|all| self.scores(&folds.rows, all)),
+        );
         let (baselines, mut is_useful) = (self.baselines(learned, rows)?, true);
         let slopes = if process.mean == Mean::Linear { rows.width } else { 0 };
         let numbers = process.training.map_or(0, |_| process.kernel.parameters().count()) + slopes;
@@ -37,10 +45,14 @@ impl Report {
             let (crossed, baseline) = (crossed.as_ref().map(|all| all[target]), baselines[target]);
             let widened = Some(learned.widenings[target].sqrt()).filter(|&own| own > 1.0);
             let count = (0..rows.len()).filter(|&row| rows.has(row, target)).count();
-            let evidence = Evidence { scores: crossed.unwrap_or(left_out[target]), baseline, rows: count };
+            let evidence =
+                Evidence { scores: crossed.unwrap_or(left_out[target]), baseline, rows: count };
             is_useful &= evidence.beats(baseline.constant_rmse);
-            let profile = process.profiles.chunks(2 * rows.width + 6).nth(target).unwrap_or_default();
-            let name = |axis: usize| samples.input_names.get(axis).map_or("the signal", |name| name).into();
+            let profile =
+                process.profiles.chunks(2 * rows.width + 6).nth(target).unwrap_or_default();
+            let name = |axis: usize| {
+                samples.input_names.get(axis).map_or("the signal", |name| name).into()
+            };
             self.targets.push(TargetReport {
                 target: samples.target_names[target].clone(),
                 scale: (rows.targets > 1 || widened.is_some()).then(|| scale.to_f64()),
@@ -61,7 +73,9 @@ impl Report {
 
     /// The readings in the targets' own units, with NaN for those that are missing.
     fn readings(&self, rows: &Rows) -> Vec<f64> {
-        let reading = |(cell, &own): (usize, &f64)| match rows.has(cell / rows.targets, cell % rows.targets) {
+        let reading = |(cell, &own): (usize, &f64)| match rows
+            .has(cell / rows.targets, cell % rows.targets)
+        {
             true if self.log_target => own.exp(),
             true => own,
             false => f64::NAN,
@@ -70,15 +84,28 @@ impl Report {
     }
 
     fn scores(&self, rows: &Rows, predictions: &[Prediction<f64>]) -> Vec<Scores> {
-        let own: Vec<_> = predictions.iter().map(|&at| if self.log_target { exponential(at) } else { at }).collect();
+        let own: Vec<_> = predictions
+            .iter()
+            .map(|&at| if self.log_target { exponential(at) } else { at })
+            .collect();
         Scores::each(rows.targets, &own, &self.readings(rows), self.log_target)
     }
 
-    fn baselines(&self, Learned { process, folds, .. }: &Learned, rows: &Rows) -> Result<Vec<Baseline>, Error> {
+    fn baselines(
+        &self,
+        Learned { process, folds, .. }: &Learned,
+        rows: &Rows,
+    ) -> Result<Vec<Baseline>, Error> {
         if folds.are_blocks {
-            let by = |mean| Ok::<_, Error>(self.scores(&folds.rows, &folds.predict_by(mean, process)?));
+            let by =
+                |mean| Ok::<_, Error>(self.scores(&folds.rows, &folds.predict_by(mean, process)?));
             let both = by(Mean::Average)?.into_iter().zip(by(Mean::Linear)?);
-            return Ok(both.map(|(level, plane)| Baseline { constant_rmse: Some(level.rmse), linear_rmse: Some(plane.rmse) }).collect());
+            return Ok(both
+                .map(|(level, plane)| Baseline {
+                    constant_rmse: Some(level.rmse),
+                    linear_rmse: Some(plane.rmse),
+                })
+                .collect());
         }
         let own = |target| {
             let rows = rows.target(target);
@@ -88,20 +115,29 @@ impl Report {
     }
 
     fn note_surprise(&mut self, rows: &Rows, left_out: &[Prediction<f64>], samples: &Samples) {
-        let surprises = left_out.iter().zip(&rows.readings).map(|(at, &reading)| at.surprise(reading).abs());
+        let surprises =
+            left_out.iter().zip(&rows.readings).map(|(at, &reading)| at.surprise(reading).abs());
         let (cell, sds) = largest(surprises.map(|sds| if sds.is_finite() { sds } else { 0.0 }));
         let line = samples.lines[rows.places[cell / rows.targets]];
         self.notes.extend((sds > SURPRISING).then_some(Note::Surprise(line, sds)));
     }
 
-    pub(super) fn judge_classes<T: Real>(&mut self, learned: &Learned, classifier: &Classifier<T, Vec<T>>, samples: &Samples) -> Result<(), Error> {
+    pub(super) fn judge_classes<T: Real>(
+        &mut self,
+        learned: &Learned,
+        classifier: &Classifier<T, Vec<T>>,
+        samples: &Samples,
+    ) -> Result<(), Error> {
         let Learned { process, rows, folds, crossed, .. } = learned;
-        let (left_out, sharpness) = (classifier.left_out(process.gp(rows), rows.data())?, classifier.sharpness.to_f64());
+        let (left_out, sharpness) =
+            (classifier.left_out(process.gp(rows), rows.data())?, classifier.sharpness.to_f64());
         let mut scores: Vec<f64> = left_out.iter().map(|score| score.mean).collect();
-        let ClassScores { accuracy, log_loss } = ClassScores::new(sharpness, &mut scores, &rows.labels());
+        let ClassScores { accuracy, log_loss } =
+            ClassScores::new(sharpness, &mut scores, &rows.labels());
         let mut class_rows = vec![0; rows.targets];
         samples.outputs.iter().for_each(|&class| class_rows[class as usize] += 1);
-        let rates: Vec<f64> = class_rows.iter().map(|&count| count as f64 / samples.rows() as f64).collect();
+        let rates: Vec<f64> =
+            class_rows.iter().map(|&count| count as f64 / samples.rows() as f64).collect();
 
         let labels = folds.rows.labels();
         let cv = crossed.as_ref().map(|logits| ClassScores::of_logits(logits, &labels));
@@ -119,7 +155,10 @@ impl Report {
             loo_accuracy: accuracy,
             loo_log_loss: log_loss,
             constant_accuracy: largest(rates.into_iter()).1,
-            verdict: format!("{} than always naming the commonest class", if is_better { "better" } else { "no better" }),
+            verdict: format!(
+                "{} than always naming the commonest class",
+                if is_better { "better" } else { "no better" }
+            ),
         });
         Ok(())
     }
@@ -165,7 +204,11 @@ impl Evidence {
         let is_narrow = !is_widened && self.scores.coverage95 < Some(least_coverage);
         let caution = if is_narrow { "; its error bars are too narrow" } else { "" };
         let is_flattered = (2..ROWS_PER_LEARNED * learned).contains(&self.rows);
-        let flattery = if is_flattered { "; but with so few rows these figures flatter it, so score it on new data" } else { "" };
+        let flattery = if is_flattered {
+            "; but with so few rows these figures flatter it, so score it on new data"
+        } else {
+            ""
+        };
         format!("{verdict}{caution}{flattery}")
     }
 }

@@ -51,7 +51,8 @@ impl Learned {
             let before = rows.len();
             rows = rows.without_copies();
             notes.extend((rows.len() < before).then(|| Note::Copies(before - rows.len())));
-            let steady = (0..rows.width).filter(|&input| rows.len() > 1 && rows.input(input).spread == 0.0);
+            let steady =
+                (0..rows.width).filter(|&input| rows.len() > 1 && rows.input(input).spread == 0.0);
             notes.extend(steady.map(|input| Note::Steady(samples.input_names[input].clone())));
         }
 
@@ -61,13 +62,19 @@ impl Learned {
         if recipe.is_careful() && !recipe.keep_outliers && !rows.are_classes {
             let (is_bad, have_swayed) = learner.find_bad(&process, &rows)?;
             if is_bad.contains(&true) {
-                (bad_rows, rows) = (rows.filter(|row| is_bad[row]), rows.filter(|row| !is_bad[row]));
-                (process, structure) = if have_swayed { learner.train(&rows)? } else { (process.refined(recipe, &rows)?, structure) };
+                (bad_rows, rows) =
+                    (rows.filter(|row| is_bad[row]), rows.filter(|row| !is_bad[row]));
+                (process, structure) = if have_swayed {
+                    learner.train(&rows)?
+                } else {
+                    (process.refined(recipe, &rows)?, structure)
+                };
             }
         }
         if !rows.are_classes {
             progress("learning the noise");
-            let inputs: Vec<usize> = (0..rows.width).filter(|&input| !samples.is_category(input)).collect();
+            let inputs: Vec<usize> =
+                (0..rows.width).filter(|&input| !samples.is_category(input)).collect();
             // Errors that linger make a loud stretch look like a trend in the noise.
             let inputs = (recipe.is_careful() && !learner.is_slow_log).then_some(&*inputs);
             NoiseStudy { recipe, inputs, can_separate }.run(&mut process, &mut rows)?;
@@ -80,7 +87,8 @@ impl Learned {
             process = Terms::new(recipe, samples, &rows.for_training())?.in_own_units(process)?;
         }
         let widenings = vec![1.0; rows.targets];
-        let mut learned = Self { process, rows, bad_rows, structure, folds, crossed, widenings, notes };
+        let mut learned =
+            Self { process, rows, bad_rows, structure, folds, crossed, widenings, notes };
         if recipe.is_careful() && learned.process.learns_noise() && !learned.rows.are_classes {
             learned.widen()?;
         }
@@ -89,8 +97,11 @@ impl Learned {
 
     /// Widens the error bars that the folds found too narrow.
     fn widen(&mut self) -> Result<(), Error> {
-        let Self { process, folds, crossed: Some(crossed), widenings, .. } = self else { return Ok(()) };
-        *widenings = (0..folds.rows.targets).map(|target| folds.widening(crossed, target)).collect();
+        let Self { process, folds, crossed: Some(crossed), widenings, .. } = self else {
+            return Ok(());
+        };
+        *widenings =
+            (0..folds.rows.targets).map(|target| folds.widening(crossed, target)).collect();
         if widenings.iter().all(|&widening| widening == 1.0) {
             return Ok(());
         }
@@ -98,7 +109,9 @@ impl Learned {
             let rows = &folds.rows;
             process.scales = match rows.targets {
                 1 => vec![1.0],
-                _ => process.gp(rows).fit::<f64>(rows.points(), rows.readings())?.scales().collect(),
+                _ => {
+                    process.gp(rows).fit::<f64>(rows.points(), rows.readings())?.scales().collect()
+                }
             };
         }
         process.scales.iter_mut().zip(widenings).for_each(|(scale, widening)| *scale *= *widening);
@@ -117,26 +130,47 @@ impl Learner<'_> {
         let terms = Terms::new(recipe, self.samples, rows)?;
         (self.progress)("training");
         if recipe.kernel.is_some() || !recipe.is_careful() {
-            return Ok((terms.given(self.samples)?.trained(recipe, rows, |training| training)?, None));
+            return Ok((
+                terms.given(self.samples)?.trained(recipe, rows, |training| training)?,
+                None,
+            ));
         }
         let choice = Choice::make(&terms, self.progress)?;
         let (mut chosen, mut reason) = (&choice.0[0], choice.reason());
-        if let Some(flat) = choice.0.iter().find(|own| own.is_flat && self.is_slow_log && !chosen.is_flat && !rows.are_classes) {
+        if let Some(flat) = choice
+            .0
+            .iter()
+            .find(|own| own.is_flat && self.is_slow_log && !chosen.is_flat && !rows.are_classes)
+        {
             let folds = self.folds(rows);
             let error = |process| {
                 let each = folds.predict(recipe, process)?.into_iter().zip(&folds.rows.readings);
-                let squares: Vec<f64> = each.map(|(at, reading)| (reading - at.mean).powi(2)).collect();
-                let own = |target| average(squares.iter().copied().skip(target).step_by(rows.targets));
-                Some(average((0..rows.targets).map(|target| own(target).max(f64::MIN_POSITIVE).ln())).exp())
+                let squares: Vec<f64> =
+                    each.map(|(at, reading)| (reading - at.mean).powi(2)).collect();
+                let own =
+                    |target| average(squares.iter().copied().skip(target).step_by(rows.targets));
+                Some(
+                    average(
+                        (0..rows.targets).map(|target| own(target).max(f64::MIN_POSITIVE).ln()),
+                    )
+                    .exp(),
+                )
             };
-            if error(&chosen.process).zip(error(&flat.process)).is_some_and(|(own, flat)| own > CLEARLY_BETTER * flat) {
-                reason = alloc::format!("the rows are a slow log, and on other stretches of it {} is not clearly better", chosen.name);
+            if error(&chosen.process)
+                .zip(error(&flat.process))
+                .is_some_and(|(own, flat)| own > CLEARLY_BETTER * flat)
+            {
+                reason = alloc::format!(
+                    "the rows are a slow log, and on other stretches of it {} is not clearly better",
+                    chosen.name
+                );
                 chosen = flat;
             }
         }
         (self.progress)("training");
         let is_done = chosen.process.training.is_some_and(|outcome| outcome.rows == rows.len());
-        let process = if is_done { chosen.process.clone() } else { chosen.process.refined(recipe, rows)? };
+        let process =
+            if is_done { chosen.process.clone() } else { chosen.process.refined(recipe, rows)? };
         Ok((process, Some((chosen.name.clone(), reason))))
     }
 
@@ -146,7 +180,11 @@ impl Learner<'_> {
         (self.progress)("looking for bad readings");
         let is_bad = outliers::find(process, rows, &mut |process, rows, have_swayed| {
             any_swayed |= have_swayed;
-            Ok(if have_swayed { self.train(rows)?.0 } else { process.refined(self.recipe, rows)? })
+            Ok(if have_swayed {
+                self.train(rows)?.0
+            } else {
+                process.refined(self.recipe, rows)?
+            })
         })?;
         Ok((is_bad, any_swayed))
     }

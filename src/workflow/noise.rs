@@ -3,10 +3,10 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
+use super::Recipe;
 use super::process::Process;
 use super::rows::{Rows, average};
 use super::spread::{GAIN, Spread};
-use super::Recipe;
 use crate::{Error, Precision, Prediction};
 
 /// The rows that the noise is learned from.
@@ -40,8 +40,10 @@ struct Trial {
 impl Trial {
     fn new(process: Process, spread: Spread, rows: Rows) -> Result<Self, Error> {
         let left_out = process.left_out(&rows)?;
-        let scale = average(left_out.iter().zip(&rows.readings).map(|(at, &own)| at.surprise(own).powi(2)));
-        let density = -0.5 * left_out.iter().map(|at| (scale * at.variance_obs()).ln()).sum::<f64>();
+        let scale =
+            average(left_out.iter().zip(&rows.readings).map(|(at, &own)| at.surprise(own).powi(2)));
+        let density =
+            -0.5 * left_out.iter().map(|at| (scale * at.variance_obs()).ln()).sum::<f64>();
         Ok(Self { process, spread, rows, left_out, scale, density })
     }
 
@@ -65,7 +67,9 @@ impl Trial {
         for step in [2.0, -2.0, 0.7, -0.7] {
             for _ in 0..12 {
                 let spread = self.spread.raised(step);
-                let next = (spread.least() >= floor).then(|| Self::new(self.process.clone(), spread.clone(), self.weighed(&spread)));
+                let next = (spread.least() >= floor).then(|| {
+                    Self::new(self.process.clone(), spread.clone(), self.weighed(&spread))
+                });
                 match next {
                     Some(Ok(next)) if next.density > self.density + 0.1 => self = next,
                     _ => break,
@@ -77,7 +81,8 @@ impl Trial {
 
     /// The multiple of the noise at each of some rows, and the function's mean there.
     fn at(&self, rows: &Rows) -> Result<(Vec<f64>, Vec<f64>), Error> {
-        let model = self.process.gp(&self.rows).fit::<f64>(self.rows.points(), self.rows.readings())?;
+        let model =
+            self.process.gp(&self.rows).fit::<f64>(self.rows.points(), self.rows.readings())?;
         let means = model.means(rows.points())?;
         Ok((self.spread.at(rows, &means), means))
     }
@@ -89,7 +94,11 @@ impl NoiseStudy<'_> {
         let is_learned = self.recipe.is_careful() && process.learns_noise();
         if rows.targets > 1 {
             let may_differ = is_learned && self.can_separate;
-            return if may_differ || rows.lacks_readings() { self.separate(process, rows, may_differ) } else { Ok(()) };
+            return if may_differ || rows.lacks_readings() {
+                self.separate(process, rows, may_differ)
+            } else {
+                Ok(())
+            };
         }
         if let (Some(inputs), false) = (self.inputs, rows.known_noises.is_empty()) {
             let sample = rows.sample(MOST_ROWS);
@@ -99,7 +108,8 @@ impl NoiseStudy<'_> {
                 process.profiles = spread.raised(-average(spread.at(&sample, &means)).ln()).0;
             }
         } else if is_learned && self.inputs.is_some() {
-            let even = Trial::new(process.clone(), Spread::even(rows.width), rows.sample(MOST_ROWS))?;
+            let even =
+                Trial::new(process.clone(), Spread::even(rows.width), rows.sample(MOST_ROWS))?;
             let retrained = |last: &Trial, spread: Spread| {
                 let rows = last.weighed(&spread);
                 Trial::new(last.process.refined(self.recipe, &rows)?, spread, rows)
@@ -108,7 +118,11 @@ impl NoiseStudy<'_> {
                 rows.multiples = varied.at(rows)?.0;
                 // The limit of a precision depends on the number of rows.
                 let is_all = varied.rows.len() == rows.len();
-                *process = if is_all { varied.process } else { varied.process.refined(self.recipe, rows)? };
+                *process = if is_all {
+                    varied.process
+                } else {
+                    varied.process.refined(self.recipe, rows)?
+                };
                 process.profiles = varied.spread.0;
             }
         }
@@ -116,16 +130,24 @@ impl NoiseStudy<'_> {
     }
 
     /// A trial whose noise varies, if that is clearly better than the `even` one.
-    fn varied(&self, even: &Trial, refit: impl Fn(&Trial, Spread) -> Result<Trial, Error>) -> Option<Trial> {
+    fn varied(
+        &self,
+        even: &Trial,
+        refit: impl Fn(&Trial, Spread) -> Result<Trial, Error>,
+    ) -> Option<Trial> {
         let mut best: Option<Trial> = None;
         for _ in 0..ROUNDS {
             let last = best.as_ref().unwrap_or(even);
             let multiples = last.spread.at(&last.rows, &last.means());
             let each = last.left_out.iter().zip(&last.rows.readings).zip(multiples);
-            let squares: Vec<f64> = each.map(|((at, &own), multiple)| at.surprise(own).powi(2) * multiple).collect();
+            let squares: Vec<f64> =
+                each.map(|((at, &own), multiple)| at.surprise(own).powi(2) * multiple).collect();
             let spread = Spread::find(&last.rows, self.inputs?, &last.means(), &squares);
             let next = spread.and_then(|spread| refit(last, spread).ok());
-            let is_better = |next: &Trial| next.density > last.density && next.squared_error() < MOST_HARM * even.squared_error();
+            let is_better = |next: &Trial| {
+                next.density > last.density
+                    && next.squared_error() < MOST_HARM * even.squared_error()
+            };
             let Some(next) = next.filter(is_better) else { break };
             best = Some(next);
         }
@@ -133,17 +155,27 @@ impl NoiseStudy<'_> {
     }
 
     /// Gives each target its own factor, if readings are missing or their noise `may_differ` and does.
-    fn separate(&self, process: &mut Process, rows: &mut Rows, may_differ: bool) -> Result<(), Error> {
+    fn separate(
+        &self,
+        process: &mut Process,
+        rows: &mut Rows,
+        may_differ: bool,
+    ) -> Result<(), Error> {
         // Training left as little noise as `f32` can hold.
         let floor = if self.recipe.precision == Precision::F32 { 0.0 } else { -20.0 };
         let (mut trials, mut differs) = (Vec::new(), false);
         for target in 0..rows.targets {
-            let mut trial = Trial::new(process.clone(), Spread::even(rows.width), rows.target(target).sample(MOST_ROWS / 2))?;
+            let mut trial = Trial::new(
+                process.clone(),
+                Spread::even(rows.width),
+                rows.target(target).sample(MOST_ROWS / 2),
+            )?;
             if may_differ && trial.scale > 0.0 {
                 let (shared, even) = (trial.density, trial.levelled(floor));
                 let levelled = |last: &Trial, spread: Spread| {
                     let spread = spread.raised(even.spread.least().max(floor - spread.least()));
-                    Ok(Trial::new(last.process.clone(), spread.clone(), last.weighed(&spread))?.levelled(floor))
+                    Ok(Trial::new(last.process.clone(), spread.clone(), last.weighed(&spread))?
+                        .levelled(floor))
                 };
                 trial = self.varied(&even, levelled).unwrap_or_else(|| even.clone());
                 differs |= trial.density > shared + GAIN;
@@ -165,7 +197,8 @@ impl NoiseStudy<'_> {
             }
         }
         rows.multiples = multiples;
-        process.scales = trials.iter().map(|trial| if process.own_scales { trial.scale } else { 1.0 }).collect();
+        process.scales =
+            trials.iter().map(|trial| if process.own_scales { trial.scale } else { 1.0 }).collect();
         process.profiles = trials.into_iter().flat_map(|trial| trial.spread.0).collect();
         Ok(())
     }

@@ -31,7 +31,11 @@ const MOST_WORK: f64 = 4e10;
 pub type Retrain<'a> = dyn FnMut(&Process, &Rows, bool) -> Result<Process, super::Error> + 'a;
 
 /// Which rows have a bad reading.
-pub fn find(process: &Process, rows: &Rows, retrain: &mut Retrain<'_>) -> Result<Vec<bool>, super::Error> {
+pub fn find(
+    process: &Process,
+    rows: &Rows,
+    retrain: &mut Retrain<'_>,
+) -> Result<Vec<bool>, super::Error> {
     let (mut is_suspect, mut process) = (vec![false; rows.len()], process.clone());
     let mut room = (rows.len() / ROWS_PER_SUSPECT).min(MOST_SUSPECTS);
     for round in 0..=ROUNDS {
@@ -64,21 +68,30 @@ struct Errors {
 }
 
 impl Errors {
-    fn new(process: &Process, all: &Rows, target: usize, is_suspect: &[bool]) -> Result<Option<Self>, Error> {
+    fn new(
+        process: &Process,
+        all: &Rows,
+        target: usize,
+        is_suspect: &[bool],
+    ) -> Result<Option<Self>, Error> {
         let mut rows = all.target(target);
         rows.places = (0..all.len()).filter(|&row| all.has(row, target)).collect();
         let is_suspect: Vec<bool> = rows.places.iter().map(|&row| is_suspect[row]).collect();
-        let is_sampled = rows.sampled(MOST_FITTED.min((MOST_WORK / rows.len() as f64).sqrt() as usize));
+        let is_sampled =
+            rows.sampled(MOST_FITTED.min((MOST_WORK / rows.len() as f64).sqrt() as usize));
         let is_fitted = |row: usize| is_sampled[row] && !is_suspect[row];
         let (fitted, others) = (rows.filter(is_fitted), rows.filter(|row| !is_fitted(row)));
         if rows.len() < FEWEST_ROWS || fitted.len() < FEWEST_ROWS / 2 {
             return Ok(None);
         }
-        let beyond = if others.len() > 0 { process.predictions(&fitted, &others)? } else { Vec::new() };
+        let beyond =
+            if others.len() > 0 { process.predictions(&fitted, &others)? } else { Vec::new() };
         let mut sources = [beyond.into_iter(), process.left_out(&fitted)?.into_iter()];
         let found = (0..rows.len()).filter_map(|row| sources[usize::from(is_fitted(row))].next());
-        let (errors, mut sds): (Vec<f64>, Vec<f64>) =
-            found.zip(&rows.readings).map(|(at, &reading)| (reading - at.mean, at.surprise(reading))).unzip();
+        let (errors, mut sds): (Vec<f64>, Vec<f64>) = found
+            .zip(&rows.readings)
+            .map(|(at, &reading)| (reading - at.mean, at.surprise(reading)))
+            .unzip();
         // For a Gaussian, the median size is 0.6745 of the standard deviation.
         let kept = sds.iter().zip(&is_suspect).filter(|own| !own.1);
         let usual = quantile(kept.map(|own| own.0.abs()), 0.5) / 0.6745;
@@ -87,17 +100,22 @@ impl Errors {
     }
 
     fn new_suspects(&self) -> impl Iterator<Item = (usize, f64)> {
-        let rows = (0..self.rows.len()).filter(|&row| !self.is_suspect[row] && self.sds[row].abs() > SUSPECT);
+        let rows = (0..self.rows.len())
+            .filter(|&row| !self.is_suspect[row] && self.sds[row].abs() > SUSPECT);
         rows.map(|row| (self.rows.places[row], self.sds[row].abs()))
     }
 
     fn bad(&self) -> Vec<usize> {
-        let suspects: Vec<usize> = (0..self.rows.len()).filter(|&row| self.is_suspect[row]).collect();
-        let units: Vec<f64> = (0..self.rows.width).map(|input| self.rows.input(input).unit()).collect();
-        let around: Vec<Vec<usize>> = suspects.iter().map(|&row| self.nearest(row, &units)).collect();
+        let suspects: Vec<usize> =
+            (0..self.rows.len()).filter(|&row| self.is_suspect[row]).collect();
+        let units: Vec<f64> =
+            (0..self.rows.width).map(|input| self.rows.input(input).unit()).collect();
+        let around: Vec<Vec<usize>> =
+            suspects.iter().map(|&row| self.nearest(row, &units)).collect();
 
         // Three readings side by side that are off the same way trace something real, such as a peak.
-        let agrees = |row: usize, other: usize| self.sds[other] * self.sds[row].signum() > BEARS_OUT;
+        let agrees =
+            |row: usize, other: usize| self.sds[other] * self.sds[row].signum() > BEARS_OUT;
         let mut is_real = vec![false; self.rows.len()];
         for _ in 0..NEIGHBOURS {
             for (&row, near) in suspects.iter().zip(&around) {
@@ -109,12 +127,18 @@ impl Errors {
 
         let least_error = self.least_error();
         let is_bad = |&(&row, near): &(&usize, &Vec<usize>)| {
-            let kept = near.iter().copied().filter(|&other| !self.is_suspect[other]).take(NEIGHBOURS);
+            let kept =
+                near.iter().copied().filter(|&other| !self.is_suspect[other]).take(NEIGHBOURS);
             let usual = average(kept.clone().map(|other| self.sds[other].powi(2))).sqrt().max(1.0);
             // Beside a step, a reading is far from the smooth curve but like its neighbour.
             let error = self.errors[row].abs();
-            let is_alike = |other: usize| 3.0 * (self.rows.readings[other] - self.rows.readings[row]).abs() < error;
-            self.sds[row].abs() > BAD * usual && error > least_error && !is_real[row] && !kept.take(2).any(is_alike)
+            let is_alike = |other: usize| {
+                3.0 * (self.rows.readings[other] - self.rows.readings[row]).abs() < error
+            };
+            self.sds[row].abs() > BAD * usual
+                && error > least_error
+                && !is_real[row]
+                && !kept.take(2).any(is_alike)
         };
         suspects.iter().zip(&around).filter(is_bad).map(|(&row, _)| self.rows.places[row]).collect()
     }
@@ -125,8 +149,12 @@ impl Errors {
             let gaps = other.iter().zip(self.rows.point(row)).zip(units);
             gaps.map(|((a, b), unit)| ((a - b) / unit).powi(2)).sum::<f64>()
         };
-        let mut all: Vec<(f64, usize)> = self.rows.points().map(distance).zip(0..).filter(|own| own.1 != row).collect();
-        let (order, count) = (|a: &(f64, usize), b: &(f64, usize)| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)), all.len().min(2 * NEIGHBOURS));
+        let mut all: Vec<(f64, usize)> =
+            self.rows.points().map(distance).zip(0..).filter(|own| own.1 != row).collect();
+        let (order, count) = (
+            |a: &(f64, usize), b: &(f64, usize)| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)),
+            all.len().min(2 * NEIGHBOURS),
+        );
         all.select_nth_unstable_by(count - 1, order);
         all[..count].sort_unstable_by(order);
         all[..count].iter().map(|own| own.1).collect()

@@ -69,8 +69,13 @@ impl Process {
         let rows = rows.for_training();
         let Some(training) = recipe.training(self.gp(&rows)) else { return Ok(self.clone()) };
         let trained = change(training).run::<f64, NODES>(rows.points(), rows.readings())?;
-        let (Trained { objective, rows, at_precision_limit, .. }, own_scales) = (&trained, trained.gp().own_scales);
-        let training = Some(Outcome { objective: *objective, rows: *rows, at_precision_limit: *at_precision_limit });
+        let (Trained { objective, rows, at_precision_limit, .. }, own_scales) =
+            (&trained, trained.gp().own_scales);
+        let training = Some(Outcome {
+            objective: *objective,
+            rows: *rows,
+            at_precision_limit: *at_precision_limit,
+        });
         Ok(Self { kernel: Box::new(trained.kernel), own_scales, training, ..self.clone() })
     }
 
@@ -100,11 +105,13 @@ impl Process {
     pub fn predictions(&self, known: &Rows, others: &Rows) -> Result<Vec<Prediction<f64>>, Error> {
         let gp = self.gp(known);
         if known.are_classes {
-            let Classifier { model, sharpness } = gp.fit_classes::<f64>(known.points(), &known.labels(), known.targets)?;
+            let Classifier { model, sharpness } =
+                gp.fit_classes::<f64>(known.points(), &known.labels(), known.targets)?;
             let logit = |score| Prediction { mean: score * sharpness, ..Prediction::default() };
             return Ok(model.means(others.points())?.into_iter().map(logit).collect());
         }
-        let mut found = gp.fit::<f64>(known.points(), known.readings())?.predictions(others.points())?;
+        let mut found =
+            gp.fit::<f64>(known.points(), known.readings())?.predictions(others.points())?;
         let white = self.kernel.noise().unwrap_or(0.0);
         for (row, &noise) in found.chunks_mut(known.targets).zip(&others.known_noises) {
             row.iter_mut().for_each(|own| own.noise = white + noise);
@@ -115,13 +122,19 @@ impl Process {
 
 impl<T: Real, M: AsRef<[T]>> Classifier<T, M> {
     /// Each row's scores from all the other rows, given the process and the data that it was fitted by.
-    pub(super) fn left_out(&self, gp: Gp<'_>, data: crate::file::TrainingData<'_>) -> Result<Vec<Prediction<f64>>, Error> {
+    pub(super) fn left_out(
+        &self,
+        gp: Gp<'_>,
+        data: crate::file::TrainingData<'_>,
+    ) -> Result<Vec<Prediction<f64>>, Error> {
         let targets = data.targets.chunks_exact(self.model.targets());
-        let mut scores = gp.leave_one_out::<f64>(data.inputs.chunks_exact(self.model.inputs()), targets.clone())?;
+        let mut scores = gp
+            .leave_one_out::<f64>(data.inputs.chunks_exact(self.model.inputs()), targets.clone())?;
         // Calibration put the base rates in place of the prior means.
         for (class, prior) in self.model.posterior().priors().iter().enumerate() {
             let average = super::rows::average(targets.clone().map(|row| row[class]));
-            let shift = prior.constant.to_f64() - if gp.mean == Mean::Average { average } else { 0.0 };
+            let shift =
+                prior.constant.to_f64() - if gp.mean == Mean::Average { average } else { 0.0 };
             scores.chunks_mut(self.model.targets()).for_each(|row| row[class].mean += shift);
         }
         Ok(scores)

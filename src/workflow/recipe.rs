@@ -65,7 +65,11 @@ pub enum SolverChoice {
 impl Default for Recipe {
     fn default() -> Self {
         Self {
-kernel: None, mean: None, noise: None, log_target: false, keep_outliers: false,
+            kernel: None,
+            mean: None,
+            noise: None,
+            log_target: false,
+            keep_outliers: false,
             standardize: false,
             scale_targets: false,
             precision: Precision::F64,
@@ -90,7 +94,10 @@ impl Recipe {
 
     pub(super) fn check(&self, samples: &Samples) -> Result<(), Error> {
         let has_white = self.kernel.as_ref().is_some_and(|kernel| kernel.noise().is_some());
-        require(self.noise.is_none() || !has_white, "give the noise as `--noise` or as `white`, not both")?;
+        require(
+            self.noise.is_none() || !has_white,
+            "give the noise as `--noise` or as `white`, not both",
+        )?;
         require(
             self.noise.is_none_or(|noise| noise >= 0.0 && noise.is_finite()),
             "`--noise` is a variance: finite, and not negative",
@@ -124,7 +131,9 @@ impl Recipe {
 
     fn check_for_classes(&self, samples: &Samples) -> Result<(), Error> {
         require(
-            self.mean != Some(Mean::Linear) && self.solver != SolverChoice::Cg && !self.scale_targets,
+            self.mean != Some(Mean::Linear)
+                && self.solver != SolverChoice::Cg
+                && !self.scale_targets,
             "`--classify` cannot go with `--mean linear`, `--solver cg` or `--scale-targets`",
         )?;
         require(
@@ -140,11 +149,7 @@ impl Recipe {
         )
     }
 
-    pub(super) fn choose_solver(
-        &self,
-        has_noise: bool,
-        rows: &Rows,
-    ) -> Result<Solver, Error> {
+    pub(super) fn choose_solver(&self, has_noise: bool, rows: &Rows) -> Result<Solver, Error> {
         let largest = self.largest_factor();
         match self.solver {
             SolverChoice::Cg => return Ok(Solver::Cg(Cg::default())),

@@ -172,15 +172,31 @@ impl fmt::Display for Note {
                 f,
                 "added a jitter of {jitter:.1e} to the diagonal; more noise would avoid it"
             ),
-            Self::JudgedOnFewer(rows) => write!(f, "the figures that judge it are for a model of a random {rows} rows"),
-            Self::Copies(count) => write!(f, "{count} of the rows only repeat others, and count once"),
-            Self::Incomplete(count) => write!(f, "left out {count} rows that lack a target, since a factor for each target needs more `--memory`"),
-            Self::Steady(name) => write!(f, "{name:?} never varies, so the model knows nothing of its effect"),
+            Self::JudgedOnFewer(rows) => {
+                write!(f, "the figures that judge it are for a model of a random {rows} rows")
+            }
+            Self::Copies(count) => {
+                write!(f, "{count} of the rows only repeat others, and count once")
+            }
+            Self::Incomplete(count) => write!(
+                f,
+                "left out {count} rows that lack a target, since a factor for each target needs more `--memory`"
+            ),
+            Self::Steady(name) => {
+                write!(f, "{name:?} never varies, so the model knows nothing of its effect")
+            }
             Self::BadReadings(lines) => {
-                f.write_str(if lines.len() > 1 { "gave no weight to lines" } else { "gave no weight to line" })?;
+                f.write_str(if lines.len() > 1 {
+                    "gave no weight to lines"
+                } else {
+                    "gave no weight to line"
+                })?;
                 lines.iter().take(20).try_for_each(|line| write!(f, " {line},"))?;
                 let more = if lines.len() > 20 { " and more," } else { "" };
-                write!(f, "{more} far from what the other rows predict; `--keep-outliers` keeps every row")
+                write!(
+                    f,
+                    "{more} far from what the other rows predict; `--keep-outliers` keeps every row"
+                )
             }
             Self::Surprise(line, sds) => write!(
                 f,

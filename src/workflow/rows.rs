@@ -50,7 +50,8 @@ impl Rows {
         };
         if rows.are_classes {
             rows.targets = samples.classes.len();
-            let each_class = |row| (0..rows.targets).map(move |class| f64::from(Point::input(&row, class)));
+            let each_class =
+                |row| (0..rows.targets).map(move |class| f64::from(Point::input(&row, class)));
             rows.readings = one_hot(samples.targets())?.flat_map(each_class).collect();
         }
         if takes_logs {
@@ -65,7 +66,10 @@ impl Rows {
     fn take_logs(&mut self, samples: &Samples) -> Result<(), Error> {
         if let Some(cell) = self.readings.iter().position(|&reading| reading <= 0.0) {
             let (line, reading) = (samples.lines[cell / self.targets], self.readings[cell]);
-            return require(false, format!("`--log-target` needs targets above 0, and line {line} has {reading}"));
+            return require(
+                false,
+                format!("`--log-target` needs targets above 0, and line {line} has {reading}"),
+            );
         }
         for (noise, reading) in self.known_noises.iter_mut().zip(&self.readings) {
             *noise /= reading * reading;
@@ -77,7 +81,8 @@ impl Rows {
     fn mark_missing(&mut self, samples: &Samples) -> Result<(), Error> {
         let multiple = |reading: &f64| if reading.is_nan() { f64::INFINITY } else { 1.0 };
         self.multiples = self.readings.iter().map(multiple).collect();
-        let counts: Vec<usize> = (0..self.targets).map(|target| self.target(target).len()).collect();
+        let counts: Vec<usize> =
+            (0..self.targets).map(|target| self.target(target).len()).collect();
         for (name, &count) in samples.target_names.iter().zip(&counts) {
             require(count > 0, format!("the target {name:?} has no readings"))?;
         }
@@ -151,7 +156,8 @@ impl Rows {
         let own = |all: &[f64], stride: usize| {
             all.chunks(stride.max(1)).map(|row| row[target.min(stride - 1)]).collect()
         };
-        let (readings, multiples) = (own(&rows.readings, rows.targets), own(&rows.multiples, rows.stride()));
+        let (readings, multiples) =
+            (own(&rows.readings, rows.targets), own(&rows.multiples, rows.stride()));
         Self { readings, multiples, targets: 1, lead: None, ..rows }
     }
 
@@ -203,13 +209,17 @@ impl Rows {
         }
         let (firsts, mut varies) = (self.firsts(), vec![false; self.len()]);
         let bits = |row| self.readings().nth(row).map(bytemuck::cast_slice::<f64, u64>);
-        firsts.iter().enumerate().for_each(|(row, &first)| varies[first] |= bits(row) != bits(first));
+        firsts
+            .iter()
+            .enumerate()
+            .for_each(|(row, &first)| varies[first] |= bits(row) != bits(first));
         self.filter(|row| firsts[row] == row || varies[firsts[row]])
     }
 }
 
 pub fn average(values: impl IntoIterator<Item = f64>) -> f64 {
-    let (sum, count) = values.into_iter().fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    let (sum, count) =
+        values.into_iter().fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
     sum / count
 }
 

@@ -81,7 +81,8 @@ impl Samples {
 
     /// Checks the sizes of the lists, which are public, and the numbers that a fit could not name a row for.
     pub(super) fn check(&self) -> Result<(), Error> {
-        let (rows, inputs, targets) = (self.rows(), self.input_names.len(), self.target_names.len());
+        let (rows, inputs, targets) =
+            (self.rows(), self.input_names.len(), self.target_names.len());
         require(rows > 0 && inputs > 0 && targets > 0, "a fit needs a row, an input and a target")?;
         crate::Error::check_length("inputs", rows * inputs, self.inputs.len())?;
         crate::Error::check_length("targets", rows * targets, self.outputs.len())?;
@@ -90,7 +91,9 @@ impl Samples {
         }
         for (line, noise) in self.lines.iter().zip(&self.noises) {
             let is_valid = noise.is_finite() && *noise >= 0.0;
-            is_valid.ok_or_else(|| Error::Unsuited(alloc::format!("line {line}: a noise variance cannot be {noise}")))?;
+            is_valid.ok_or_else(|| {
+                Error::Unsuited(alloc::format!("line {line}: a noise variance cannot be {noise}"))
+            })?;
         }
         let filled = |&own: &f64| if own.is_nan() && targets > 1 { 0.0 } else { own };
         let outputs: Vec<f64> = self.outputs.iter().map(filled).collect();

@@ -33,17 +33,26 @@ impl AnyFile<'_> {
     pub fn scores(&self, samples: &Samples) -> Result<Vec<Scores>, Error> {
         let (targets, readings) = (self.targets(), &samples.outputs);
         Ok(match self {
-            Self::F32(FloatFile::Model(file)) if file.model().has_variance() => {
-                Scores::each(targets, &file.model().predictions(samples.points())?, readings, file.model().is_log())
-            }
-            Self::F64(FloatFile::Model(file)) if file.model().has_variance() => {
-                Scores::each(targets, &file.model().predictions(samples.points())?, readings, file.model().is_log())
-            }
+            Self::F32(FloatFile::Model(file)) if file.model().has_variance() => Scores::each(
+                targets,
+                &file.model().predictions(samples.points())?,
+                readings,
+                file.model().is_log(),
+            ),
+            Self::F64(FloatFile::Model(file)) if file.model().has_variance() => Scores::each(
+                targets,
+                &file.model().predictions(samples.points())?,
+                readings,
+                file.model().is_log(),
+            ),
             _ => {
                 let bare = |mean| Prediction { mean, ..Prediction::default() };
                 let means: Vec<_> = self.means(&samples.inputs)?.into_iter().map(bare).collect();
                 let without_bars = |scores| Scores { coverage95: None, nlpd: None, ..scores };
-                Scores::each(targets, &means, readings, false).into_iter().map(without_bars).collect()
+                Scores::each(targets, &means, readings, false)
+                    .into_iter()
+                    .map(without_bars)
+                    .collect()
             }
         })
     }
@@ -60,14 +69,19 @@ impl<T: Real> ModelFile<'_, T> {
     /// A classifier's means are its scores.
     pub fn left_out(&self) -> Result<Vec<Prediction<f64>>, Error> {
         let (model, stored) = (self.model(), self.kernel_text().zip(self.training_data()));
-        let cannot = || Error::Unsuited("this model cannot be fitted again without each row".into());
-        let (text, data) = stored.filter(|_| model.variance_method().has_factor()).ok_or_else(cannot)?;
+        let cannot =
+            || Error::Unsuited("this model cannot be fitted again without each row".into());
+        let (text, data) =
+            stored.filter(|_| model.variance_method().has_factor()).ok_or_else(cannot)?;
         let kernel: Kernel<NODES> = text.parse().map_err(crate::Error::Kernel)?;
         let gp = self.gp(&kernel);
         if let Some(classifier) = self.classifier() {
             return Ok(classifier.left_out(gp, data)?);
         }
-        let found = gp.leave_one_out(data.inputs.chunks_exact(model.inputs()), data.targets.chunks_exact(model.targets()))?;
+        let found = gp.leave_one_out(
+            data.inputs.chunks_exact(model.inputs()),
+            data.targets.chunks_exact(model.targets()),
+        )?;
         Ok(if model.is_log() { found.into_iter().map(exponential).collect() } else { found })
     }
 }

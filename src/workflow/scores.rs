@@ -27,18 +27,25 @@ pub struct Scores {
 impl Scores {
     /// One for each of so many targets, from predictions and readings that are row after row. A
     /// reading that is NaN is missing. `are_logs` is for a model [of logarithms](crate::Model::is_log).
-    pub fn each<T: Real>(targets: usize, predictions: &[Prediction<T>], readings: &[f64], are_logs: bool) -> Vec<Self> {
+    pub fn each<T: Real>(
+        targets: usize,
+        predictions: &[Prediction<T>],
+        readings: &[f64],
+        are_logs: bool,
+    ) -> Vec<Self> {
         let scores = |target: usize| {
             let own = predictions.iter().zip(readings).skip(target).step_by(targets);
             let each = own.filter(|(_, reading)| !reading.is_nan()).map(|(at, &reading)| {
                 let (mean, sd) = (at.mean.to_f64(), at.sd_obs().to_f64());
                 let ratio = reading.max(f64::MIN_POSITIVE) / mean;
                 // A reading's density is its logarithm's, over the reading.
-                let (gap, width) = if are_logs { (mean * ratio.ln(), sd * ratio) } else { (reading - mean, sd) };
+                let (gap, width) =
+                    if are_logs { (mean * ratio.ln(), sd * ratio) } else { (reading - mean, sd) };
                 let loss = 0.5 * ((gap / sd).powi(2) + TAU.ln()) + width.ln();
                 [(reading - mean).powi(2), (gap.abs() <= Z_95 * sd).into(), loss]
             });
-            let [square, coverage, loss] = [0, 1, 2].map(|part| average(each.clone().map(|own| own[part])));
+            let [square, coverage, loss] =
+                [0, 1, 2].map(|part| average(each.clone().map(|own| own[part])));
             Self { rmse: square.sqrt(), coverage95: Some(coverage), nlpd: Some(loss) }
         };
         (0..targets).map(scores).collect()

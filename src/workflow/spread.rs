@@ -44,9 +44,13 @@ impl Spread {
         let mut chosen: Vec<Feature> = Vec::new();
         let (mut likelihood, mut slopes) = regress(squares, &[]);
         while chosen.len() < rows.len() / 10 {
-            let with = |feature| regress(squares, &chosen.iter().chain([feature]).collect::<Vec<_>>());
+            let with =
+                |feature| regress(squares, &chosen.iter().chain([feature]).collect::<Vec<_>>());
             let best = features.iter().map(with).enumerate().max_by(|a, b| a.1.0.total_cmp(&b.1.0));
-            let Some((best, found)) = best.filter(|(_, found)| found.0 > likelihood + needed) else { break };
+            let Some((best, found)) = best.filter(|(_, found)| found.0 > likelihood + needed)
+            else {
+                break;
+            };
             let feature = features.swap_remove(best);
             features.retain(|other| other.axis != feature.axis);
             chosen.push(feature);
@@ -60,7 +64,9 @@ impl Spread {
             numbers[4 + 2 * feature.axis] = feature.origin;
             numbers[5 + 2 * feature.axis] = feature.scale * if is_signal { 1.0 } else { slope };
         }
-        let logs = (0..rows.len()).map(|row| chosen.iter().zip(&slopes).map(|(own, slope)| own.values[row] * slope).sum());
+        let logs = (0..rows.len()).map(|row| {
+            chosen.iter().zip(&slopes).map(|(own, slope)| own.values[row] * slope).sum()
+        });
         let [least, most] = ends(logs);
         (numbers[2], numbers[3]) = (least.max(most - WIDEST).min(0.0), most + BEYOND);
         (!chosen.is_empty()).then_some(Self(numbers))
@@ -99,37 +105,54 @@ fn features(rows: &Rows, inputs: &[usize], means: &[f64]) -> Vec<Feature> {
     let input = |&axis: &usize| {
         let moments = rows.points().moments::<f64>(axis);
         let (origin, scale) = (moments.mean.high, 1.0 / moments.unit());
-        Feature { axis, origin, scale, values: rows.points().map(|point| (point[axis] - origin) * scale).collect() }
+        Feature {
+            axis,
+            origin,
+            scale,
+            values: rows.points().map(|point| (point[axis] - origin) * scale).collect(),
+        }
     };
     let [least, most] = ends(means.iter().copied());
     let signal = |(origin, sign): (f64, f64)| {
         let scale = sign / average(means.iter().map(|mean| (mean - origin).abs().ln())).exp();
-        let values = means.iter().map(|mean| ((mean - origin) * scale).max(FAINTEST).ln()).collect();
+        let values =
+            means.iter().map(|mean| ((mean - origin) * scale).max(FAINTEST).ln()).collect();
         Feature { axis: rows.width, origin, scale, values }
     };
-    let margins = MARGINS.iter().map(|share| share * (most - least)).filter(|&margin| least - margin < least);
+    let margins =
+        MARGINS.iter().map(|share| share * (most - least)).filter(|&margin| least - margin < least);
     let origins = margins.flat_map(|margin| [(least - margin, 1.0), (most + margin, -1.0)]);
     inputs.iter().map(input).chain(origins.map(signal)).collect()
 }
 
 /// The log likelihood and each feature's slope, by Fisher's scoring of one number at a time.
 fn regress(squares: &[f64], features: &[&Feature]) -> (f64, Vec<f64>) {
-    let (level, ones) = (average(squares.iter().copied()).max(f64::MIN_POSITIVE), vec![1.0; squares.len()]);
+    let (level, ones) =
+        (average(squares.iter().copied()).max(f64::MIN_POSITIVE), vec![1.0; squares.len()]);
     let (mut variances, mut slopes) = (vec![level; squares.len()], vec![0.0; features.len() + 1]);
     for _ in 0..40 {
         let mut largest_step: f64 = 0.0;
-        for (slope, values) in slopes.iter_mut().zip(features.iter().map(|own| &own.values).chain([&ones])) {
-            let pulls = squares.iter().zip(&variances).map(|(square, variance)| (TAILS + 1.0) * square / (TAILS * variance + square) - 1.0);
+        for (slope, values) in
+            slopes.iter_mut().zip(features.iter().map(|own| &own.values).chain([&ones]))
+        {
+            let pulls = squares.iter().zip(&variances).map(|(square, variance)| {
+                (TAILS + 1.0) * square / (TAILS * variance + square) - 1.0
+            });
             let pull: f64 = pulls.zip(values).map(|(pull, value)| pull * value).sum();
             let size = values.iter().map(|value| value * value).sum::<f64>().max(1e-9);
             let step = (pull / size).clamp(-1.0, 1.0);
-            variances.iter_mut().zip(values).for_each(|(variance, value)| *variance *= (step * value).exp());
+            variances
+                .iter_mut()
+                .zip(values)
+                .for_each(|(variance, value)| *variance *= (step * value).exp());
             (*slope, largest_step) = (*slope + step, largest_step.max(step.abs()));
         }
         if largest_step < 3e-3 {
             break;
         }
     }
-    let each = squares.iter().zip(&variances).map(|(square, variance)| variance.ln() + (TAILS + 1.0) * (square / (TAILS * variance)).ln_1p());
+    let each = squares.iter().zip(&variances).map(|(square, variance)| {
+        variance.ln() + (TAILS + 1.0) * (square / (TAILS * variance)).ln_1p()
+    });
     (-0.5 * each.sum::<f64>(), slopes)
 }

@@ -41,18 +41,23 @@ impl Choice {
         let all = terms.recipe.search.map_or(0, |search| search.points);
         let choice = Contest::run(terms, all.min(COMPARED), progress)?;
         // Fine detail looks like noise in a sample.
-        let may_have_missed = choice.0[0].is_flat && terms.rows.distinct_points().min(all) > COMPARED;
+        let may_have_missed =
+            choice.0[0].is_flat && terms.rows.distinct_points().min(all) > COMPARED;
         if may_have_missed { Contest::run(terms, all, progress) } else { Ok(choice) }
     }
 
     /// Why the first was chosen, in words.
     pub fn reason(&self) -> String {
-        let lead = |other: &Candidate| format!("{} by {:.1}", other.name, self.0[0].score - other.score);
+        let lead =
+            |other: &Candidate| format!("{} by {:.1}", other.name, self.0[0].score - other.score);
         let leads: Vec<String> = self.0[1..].iter().take(3).map(lead).collect();
         if leads.is_empty() {
             return "no input varies enough for any other".into();
         }
-        format!("in log evidence, with a charge for each number learned, it leads {}", leads.join("; "))
+        format!(
+            "in log evidence, with a charge for each number learned, it leads {}",
+            leads.join("; ")
+        )
     }
 }
 
@@ -90,15 +95,21 @@ impl<'a> Contest<'a> {
 
     /// The prior mean under a kernel, unless the user asked for a plane.
     fn level(&self) -> Option<Mean> {
-        let is_plane = self.terms.recipe.mean == Some(Mean::Linear) && !self.terms.quantities.is_empty();
-        (!is_plane).then(|| self.terms.recipe.mean.filter(|&mean| mean != Mean::Linear).unwrap_or(Mean::Average))
+        let is_plane =
+            self.terms.recipe.mean == Some(Mean::Linear) && !self.terms.quantities.is_empty();
+        (!is_plane).then(|| {
+            self.terms.recipe.mean.filter(|&mean| mean != Mean::Linear).unwrap_or(Mean::Average)
+        })
     }
 
     /// The prior mean under a plane if one may be tried, and the evidence that it got unfairly by
     /// being fitted before the kernel.
     fn plane(&self) -> Option<(Mean, f64)> {
         let Terms { recipe, rows, quantities, variance, off_plane, .. } = self.terms;
-        if quantities.is_empty() || rows.are_classes || recipe.mean.is_some_and(|mean| mean != Mean::Linear) {
+        if quantities.is_empty()
+            || rows.are_classes
+            || recipe.mean.is_some_and(|mean| mean != Mean::Linear)
+        {
             return None;
         }
         let Some(off_plane) = off_plane else { return Some((Mean::Average, 0.0)) };
@@ -117,7 +128,12 @@ impl<'a> Contest<'a> {
             self.enter("a constant", terms.with_offsets(&[&terms.level(mean)], mean), -refund, 0.0);
         }
         if let Some((mean, unfair)) = self.plane() {
-            self.enter("a plane", terms.with_offsets(&[&terms.plane()], mean), unfair - refund, 0.0);
+            self.enter(
+                "a plane",
+                terms.with_offsets(&[&terms.plane()], mean),
+                unfair - refund,
+                0.0,
+            );
         }
         if terms.rows.are_classes && !terms.quantities.is_empty() {
             let slopes = terms.call("linear", "standardize=true", &terms.quantities);
@@ -132,15 +148,22 @@ impl<'a> Contest<'a> {
         let (each, plane) = (terms.smooth("ard"), terms.plane());
         let further = LENGTH * (inputs - 1) as f64;
         // A score from rows left out has seen the hyperparameters, so classes pay more for them.
-        let (kernel, further) = if terms.rows.are_classes { (3.0 * KERNEL, 2.0 * further) } else { (KERNEL, further) };
-        let bases = [self.level().map(|mean| ("", None, (mean, 0.0))), self.plane().map(|own| (" on a plane", Some(&*plane), own))];
+        let (kernel, further) =
+            if terms.rows.are_classes { (3.0 * KERNEL, 2.0 * further) } else { (KERNEL, further) };
+        let bases = [
+            self.level().map(|mean| ("", None, (mean, 0.0))),
+            self.plane().map(|own| (" on a plane", Some(&*plane), own)),
+        ];
         for (suffix, trend, (mean, unfair)) in bases.into_iter().flatten() {
-            let sum = |smooth: &[&str]| terms.with_offsets(&[smooth, trend.as_slice()].concat(), mean);
+            let sum =
+                |smooth: &[&str]| terms.with_offsets(&[smooth, trend.as_slice()].concat(), mean);
             if inputs > 1 {
-                let shared = sum(&[&terms.smooth("2")]).map(|process| Process { standardize: true, ..process });
+                let shared = sum(&[&terms.smooth("2")])
+                    .map(|process| Process { standardize: true, ..process });
                 self.enter(&format!("one length scale{suffix}"), shared, unfair, kernel);
             }
-            let name = if inputs > 1 { "a length scale for each input" } else { "one length scale" };
+            let name =
+                if inputs > 1 { "a length scale for each input" } else { "one length scale" };
             self.enter(&format!("{name}{suffix}"), sum(&[&each]), unfair, kernel + further);
             if !terms.categories.is_empty() {
                 let own = format!("{each} * {}", terms.call("category", "", &terms.categories));
@@ -162,20 +185,34 @@ impl<'a> Contest<'a> {
         for &input in &terms.quantities {
             for period in clear_periods(terms, &rows, input) {
                 cycles.push(terms.call("periodic", &format!("p={period:e}"), &[input]));
-                let (name, before) = (["a cycle", "two cycles", "several cycles"][cycles.len().min(3) - 1], self.best());
+                let (name, before) = (
+                    ["a cycle", "two cycles", "several cycles"][cycles.len().min(3) - 1],
+                    self.best(),
+                );
                 let sum = |trend: &[&str], mean| {
-                    let all: Vec<&str> = trend.iter().copied().chain(cycles.iter().map(String::as_str)).collect();
+                    let all: Vec<&str> =
+                        trend.iter().copied().chain(cycles.iter().map(String::as_str)).collect();
                     terms.with_offsets(&all, mean)
                 };
                 let charge = per_cycle * cycles.len() as f64;
                 let with_trend = charge + KERNEL + LENGTH * (terms.quantities.len() - 1) as f64;
                 if let Some(mean) = self.level() {
                     self.enter(&format!("{name} on a trend"), sum(&[&each], mean), 0.0, with_trend);
-                    self.enter(&format!("{name} on a smooth trend"), sum(&[&smoothest], mean), 0.0, with_trend);
+                    self.enter(
+                        &format!("{name} on a smooth trend"),
+                        sum(&[&smoothest], mean),
+                        0.0,
+                        with_trend,
+                    );
                 }
                 if let Some((mean, unfair)) = self.plane() {
                     self.enter(&format!("{name} on a plane"), sum(&[&plane], mean), unfair, charge);
-                    self.enter(&format!("{name} on a trend and a plane"), sum(&[&each, &plane], mean), unfair, with_trend);
+                    self.enter(
+                        &format!("{name} on a trend and a plane"),
+                        sum(&[&each, &plane], mean),
+                        unfair,
+                        with_trend,
+                    );
                 }
                 if self.best() <= before {
                     cycles.pop();
@@ -218,13 +255,16 @@ impl<'a> Contest<'a> {
 fn clear_periods(terms: &Terms<'_>, sample: &Rows, input: usize) -> Vec<f64> {
     let (all, moments) = (terms.rows, terms.rows.input(input));
     let Some(gap) = spacing::<f64>(&all.points(), input) else { return Vec::new() };
-    let places: Vec<f64> = sample.points().map(|point| (point[input] - moments.mean.high) / moments.spread).collect();
+    let places: Vec<f64> =
+        sample.points().map(|point| (point[input] - moments.mean.high) / moments.spread).collect();
     let sampled = terms.readings.iter().zip(all.sampled(sample.len())).filter(|own| own.1);
     let mut readings: Vec<f64> = sampled.map(|own| *own.0).collect();
     let mut scratch = vec![0.0; 2 * all.len()];
-    let mut cycles = Cycles::new(&places, &mut readings, gap / moments.spread, all.len(), &mut scratch);
+    let mut cycles =
+        Cycles::new(&places, &mut readings, gap / moments.spread, all.len(), &mut scratch);
     let unit = if terms.recipe.standardize { 1.0 } else { moments.spread };
     // Three turns make a cycle, and an even input spans about 3.5 of its standard deviations.
-    let found = (0..MOST_CYCLES).map_while(|count| cycles.next(count > 0).filter(|cycle| cycle.is_clear));
+    let found =
+        (0..MOST_CYCLES).map_while(|count| cycles.next(count > 0).filter(|cycle| cycle.is_clear));
     found.filter(|cycle| cycle.period < 1.2).map(|cycle| cycle.period * unit).collect()
 }

@@ -34,16 +34,22 @@ impl<'a> Terms<'a> {
     /// The `rows` have no missing readings.
     pub fn new(recipe: &'a Recipe, samples: &Samples, rows: &'a Rows) -> Result<Self, Error> {
         let varying = (0..rows.width).filter(|&input| rows.input(input).spread > 0.0);
-        let (categories, quantities): (Vec<_>, Vec<_>) = varying.partition(|&input| samples.is_category(input));
+        let (categories, quantities): (Vec<_>, Vec<_>) =
+            varying.partition(|&input| samples.is_category(input));
         let moments = |target| rows.readings().moments::<f64>(target);
         let reference = (0..rows.targets).find(|&target| moments(target).spread > 0.0).unwrap_or(0);
         let (moments, readings) = (moments(reference), rows.target(reference).readings);
         // Readings that are all equal borrow a variance from their size.
-        let spread = [moments.spread, 0.01 * moments.largest, 0.1].into_iter().find(|&own| own > 0.0);
+        let spread =
+            [moments.spread, 0.01 * moments.largest, 0.1].into_iter().find(|&own| own > 0.0);
         let (variance, mut off_plane) = (spread.unwrap_or_default().powi(2), None);
         if !quantities.is_empty() && !rows.are_classes {
-            let columns: Vec<f64> = rows.points().flat_map(|point| quantities.iter().map(|&input| point[input])).collect();
-            let Baseline { linear_rmse, .. } = baselines(columns.chunks_exact(quantities.len()), &readings)?[0];
+            let columns: Vec<f64> = rows
+                .points()
+                .flat_map(|point| quantities.iter().map(|&input| point[input]))
+                .collect();
+            let Baseline { linear_rmse, .. } =
+                baselines(columns.chunks_exact(quantities.len()), &readings)?[0];
             off_plane = linear_rmse.map(|rmse| (rmse * rmse).max(f64::EPSILON * variance));
         }
         Ok(Self { recipe, rows, quantities, categories, readings, variance, off_plane })
@@ -52,7 +58,10 @@ impl<'a> Terms<'a> {
     /// A kernel's call with these `arguments`, that sees these inputs.
     pub fn call(&self, name: &str, arguments: &str, inputs: &[usize]) -> String {
         let dims = (inputs.len() < self.rows.width).then(|| format!("dims={inputs:?}"));
-        let all: Vec<&str> = [arguments, dims.as_deref().unwrap_or("")].into_iter().filter(|own| !own.is_empty()).collect();
+        let all: Vec<&str> = [arguments, dims.as_deref().unwrap_or("")]
+            .into_iter()
+            .filter(|own| !own.is_empty())
+            .collect();
         format!("{name}({})", all.join(", "))
     }
 
@@ -63,7 +72,8 @@ impl<'a> Terms<'a> {
 
     /// The doubt about the readings' level, given this prior mean.
     pub fn level(&self, mean: Mean) -> String {
-        let square = |about: f64| average(self.readings.iter().map(|reading| (reading - about).powi(2)));
+        let square =
+            |about: f64| average(self.readings.iter().map(|reading| (reading - about).powi(2)));
         let variance = match mean {
             Mean::Zero => square(0.0).max(self.variance),
             Mean::Constant(value) => square(value).max(self.variance),
@@ -75,12 +85,16 @@ impl<'a> Terms<'a> {
     /// The doubt about the level and the slopes of a plane.
     pub fn plane(&self) -> String {
         let variance = shortened(TREND_DOUBT * self.off_plane.unwrap_or(self.variance));
-        format!("fixed({variance:e}) * {}", self.call("linear", "b=fixed(1), standardize=true", &self.quantities))
+        format!(
+            "fixed({variance:e}) * {}",
+            self.call("linear", "b=fixed(1), standardize=true", &self.quantities)
+        )
     }
 
     /// The sum of some terms, and of an offset for each value of each category.
     pub fn with_offsets(&self, terms: &[&str], mean: Mean) -> Result<Process, Error> {
-        let offsets: Vec<String> = self.categories.iter().map(|&input| self.call("category", "", &[input])).collect();
+        let offsets: Vec<String> =
+            self.categories.iter().map(|&input| self.call("category", "", &[input])).collect();
         self.sum(terms.iter().copied().chain(offsets.iter().map(String::as_str)), mean)
     }
 
@@ -100,8 +114,13 @@ impl<'a> Terms<'a> {
             mean => mean.unwrap_or(Mean::Average),
         };
         let Some(kernel) = &recipe.kernel else {
-            let numbers: Vec<usize> = (0..width).filter(|&input| !samples.is_category(input)).collect();
-            let term = if numbers.is_empty() { self.level(mean) } else { self.call("matern52", "l=ard", &numbers) };
+            let numbers: Vec<usize> =
+                (0..width).filter(|&input| !samples.is_category(input)).collect();
+            let term = if numbers.is_empty() {
+                self.level(mean)
+            } else {
+                self.call("matern52", "l=ard", &numbers)
+            };
             return self.with_offsets(&[&term], mean);
         };
         // An error must point into the user's own text.
@@ -116,7 +135,8 @@ impl<'a> Terms<'a> {
                 ),
             )?;
         }
-        let doubts_plane = recipe.is_careful() && mean == Mean::Linear && !self.quantities.is_empty();
+        let doubts_plane =
+            recipe.is_careful() && mean == Mean::Linear && !self.quantities.is_empty();
         if !doubts_plane && recipe.noise.is_none() {
             return Ok(Process::new(recipe, kernel.clone(), mean));
         }
@@ -128,13 +148,20 @@ impl<'a> Terms<'a> {
     pub fn in_own_units(&self, process: Process) -> Result<Process, Error> {
         const START: &str = "matern52(l=";
         let text = process.kernel.to_string();
-        let Some(((before, rest), true)) = text.split_once(START).zip(Some(process.standardize && !self.recipe.standardize)) else {
+        let Some(((before, rest), true)) =
+            text.split_once(START).zip(Some(process.standardize && !self.recipe.standardize))
+        else {
             return Ok(process);
         };
         let (length, after) = rest.split_at(rest.find([',', ')']).unwrap_or(0));
         let length: f64 = length.parse().unwrap_or(f64::NAN);
-        let lengths: Vec<f64> = self.quantities.iter().map(|&input| shortened(length * self.rows.input(input).spread)).collect();
-        let kernel = format!("{before}{START}{lengths:?}{after}").parse().map_err(crate::Error::Kernel)?;
+        let lengths: Vec<f64> = self
+            .quantities
+            .iter()
+            .map(|&input| shortened(length * self.rows.input(input).spread))
+            .collect();
+        let kernel =
+            format!("{before}{START}{lengths:?}{after}").parse().map_err(crate::Error::Kernel)?;
         Ok(Process { kernel: Box::new(kernel), standardize: false, ..process })
     }
 }

@@ -106,7 +106,12 @@ impl Deref for Dataset {
 }
 
 impl Dataset {
-    pub fn for_fitting(path: &Path, chosen: &Columns, noises: Option<&str>, reading: &Reading) -> Result<Self> {
+    pub fn for_fitting(
+        path: &Path,
+        chosen: &Columns,
+        noises: Option<&str>,
+        reading: &Reading,
+    ) -> Result<Self> {
         let (mut table, roles) = chosen.open(path, noises, reading)?;
         for &target in &roles.targets {
             table.refuse_text(target, "choose another `--target`, pass `--classify` to `fit`")?;
@@ -119,12 +124,17 @@ impl Dataset {
     }
 
     /// The one target holds each row's place among the classes.
-    pub fn for_classifying(path: &Path, chosen: &Columns, noises: Option<&str>, reading: &Reading) -> Result<Self> {
+    pub fn for_classifying(
+        path: &Path,
+        chosen: &Columns,
+        noises: Option<&str>,
+        reading: &Reading,
+    ) -> Result<Self> {
         let (mut table, roles) = chosen.open(path, noises, reading)?;
         let [target] = roles.targets[..] else { bail!("`--classify` takes one target") };
         table.set_kind(target, Kind::Label(Labels::default()));
         let mut data = Self::read_from(&mut table, &roles)?;
-data.settle_categories()?;
+        data.settle_categories()?;
         data.refuse_markers(&chosen.keep, &[])?;
         let Kind::Label(labels) = table.kind(target) else {
             unreachable!("a kind stays as it is set")
@@ -150,7 +160,10 @@ data.settle_categories()?;
     /// Reads the columns that a model has. With `gaps`, a row needs only one of its targets.
     pub fn read(mut table: Table, inputs: &[usize], targets: &[usize], gaps: bool) -> Result<Self> {
         table.optional = if gaps { targets.len() } else { 0 };
-        Self::read_from(&mut table, &Roles { inputs: inputs.into(), targets: targets.into(), noises: None })
+        Self::read_from(
+            &mut table,
+            &Roles { inputs: inputs.into(), targets: targets.into(), noises: None },
+        )
     }
 
     fn read_from(table: &mut Table, Roles { inputs, targets, noises }: &Roles) -> Result<Self> {
@@ -163,7 +176,12 @@ data.settle_categories()?;
             rows.points().flat_map(|row| &row[range.clone()]).copied().collect()
         };
         let (first, middle) = (noises.iter().len(), rows.width - targets.len());
-        let mut samples = Samples::new(&input_names, part(first..middle), &target_names, part(middle..rows.width))?;
+        let mut samples = Samples::new(
+            &input_names,
+            part(first..middle),
+            &target_names,
+            part(middle..rows.width),
+        )?;
         samples.noises = part(0..first);
         let input_kinds: Vec<Kind> = inputs.iter().map(|&column| table.kind(column)).collect();
         let unit = |kind: &Kind| kind.time_scale().map_or_default(|scale| scale.to_string());
@@ -188,7 +206,11 @@ data.settle_categories()?;
                 quoted(&self.samples.input_names[input]),
                 listed(&names[..names.len().min(4)])
             );
-            self.samples.inputs.chunks_mut(width).zip(codes).for_each(|(point, code)| point[input] = code);
+            self.samples
+                .inputs
+                .chunks_mut(width)
+                .zip(codes)
+                .for_each(|(point, code)| point[input] = code);
             self.samples.units[input] = [CATEGORY, &names.join("\n")].concat();
             *kind = Kind::of_unit(&self.samples.units[input]);
         }
@@ -205,7 +227,8 @@ data.settle_categories()?;
             inputs.chain(targets.iter().enumerate().map(|own| (own, self.targets())))
         {
             let mut values = rows.map(|row| row[column]);
-            let doubted = values.clone().filter(|value| !value.is_nan() && !kept.contains(value)).collect();
+            let doubted =
+                values.clone().filter(|value| !value.is_nan() && !kept.contains(value)).collect();
             if let Some(Marker { value, count, others: [least, greatest] }) = find_marker(doubted) {
                 bail!(
                     "{}, line {}, column {}: {value} occurs {count} times, far from the other values, \

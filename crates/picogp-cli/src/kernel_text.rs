@@ -24,12 +24,6 @@ impl KernelText {
         Ok(Self { text: text.into(), config: config.cloned(), kernel: Box::new(kernel) })
     }
 
-    /// The kernel with another term, which errors do not show.
-    pub fn plus(self, term: &str) -> Result<Self> {
-        // The line break ends any comment.
-        Ok(Self { kernel: Self::parse(&format!("{}\n+ {term}", self.text))?.kernel, ..self })
-    }
-
     /// The error, underlined in the text if that is where its cause lies.
     pub fn explain(&self, error: Error) -> anyhow::Error {
         match error {

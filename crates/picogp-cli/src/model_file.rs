@@ -5,7 +5,9 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use picogp::file::{AnyFile, Description, FileError, FloatFile, ModelFile, labels_in, precision_of};
+use picogp::file::{
+    AnyFile, Description, FileError, FloatFile, ModelFile, labels_in, precision_of,
+};
 use picogp::fixed::Scale;
 use picogp::{Real, workflow};
 use serde_json::{Map, Value, json};
@@ -106,7 +108,10 @@ pub fn input_kinds(file: &Description<'_>) -> Vec<Kind> {
 /// The units of the inputs that have one, by name, for a report.
 pub fn units_by_name<'a>(names: &[String], units: impl Iterator<Item = &'a str>) -> Option<Value> {
     let units = names.iter().zip(units).filter(|(_, unit)| !unit.is_empty());
-    let value = |unit| labels_in(unit).map_or_else(|| json!(unit), |labels| json!({ "category": Vec::from_iter(labels) }));
+    let value = |unit| {
+        labels_in(unit)
+            .map_or_else(|| json!(unit), |labels| json!({ "category": Vec::from_iter(labels) }))
+    };
     let units: Map<_, _> = units.map(|(name, unit)| (name.clone(), value(unit))).collect();
     (!units.is_empty()).then(|| units.into())
 }

@@ -74,7 +74,10 @@ impl Queries {
                 self.table.note_skipped();
                 return csv.finish();
             }
-            let kinds: Vec<Kind> = self.columns[..self.repeated.len()].iter().map(|&column| self.table.kind(column)).collect();
+            let kinds: Vec<Kind> = self.columns[..self.repeated.len()]
+                .iter()
+                .map(|&column| self.table.kind(column))
+                .collect();
             let width = results.len().checked_div(rows.lines.len()).unwrap_or(1);
             let mut complete = rows.points().zip(results.chunks_mut(width));
             for is_complete in rows.completeness() {

@@ -59,7 +59,9 @@ impl Panel {
 impl Marks {
     /// Dots at those of some points that are finite.
     pub fn dots(points: impl IntoIterator<Item = [f64; 2]>) -> Self {
-        Self::Dots(points.into_iter().filter(|point| point.iter().all(|own| own.is_finite())).collect())
+        Self::Dots(
+            points.into_iter().filter(|point| point.iter().all(|own| own.is_finite())).collect(),
+        )
     }
 
     /// Its points; for a band, those of its outline.

@@ -50,7 +50,11 @@ impl Dynamics {
         let text = KernelText::parse(&self.kernel)?;
         let picture = self.plotting.destination(&[&self.data, &self.points])?;
         let data = Dataset::for_fitting(&self.data, &self.columns, None, &self.reading)?;
-        ensure!(!data.outputs.iter().any(|reading| reading.is_nan()), "{} has rows that lack a target; choose one with `--target`", data.title);
+        ensure!(
+            !data.outputs.iter().any(|reading| reading.is_nan()),
+            "{} has rows that lack a target; choose one with `--target`",
+            data.title
+        );
         ensure!(
             picture.is_none() || data.input_names.len() == 1,
             "`--plot` needs data with one input"

@@ -112,7 +112,11 @@ struct Training {
 }
 
 const OBJECTIVES: &[(&str, Objective, &str)] = &[
-    ("posterior", Objective::Posterior, "The marginal likelihood with weak priors, and care for copies, bad readings and uneven noise"),
+    (
+        "posterior",
+        Objective::Posterior,
+        "The marginal likelihood with weak priors, and care for copies, bad readings and uneven noise",
+    ),
     ("marginal", Objective::Marginal, "The plain marginal likelihood"),
     ("loo", Objective::LeaveOneOut, "The plain leave-one-out likelihood"),
 ];
@@ -120,13 +124,15 @@ const OBJECTIVES: &[(&str, Objective, &str)] = &[
 impl Fit {
     /// `config` is the file that some of the options came from.
     pub fn run(self, config: Option<&Config>) -> Result<()> {
-        let text = self.kernel.as_ref().map(|text| KernelText::parse_from(text, config)).transpose()?;
+        let text =
+            self.kernel.as_ref().map(|text| KernelText::parse_from(text, config)).transpose()?;
         ensure!(self.memory > 0.0, "`--memory` is in GiB, and must be above 0");
         let inputs = [&*self.data, self.config.as_ref().unwrap_or(&self.data)];
         let output = Destination::beside_report(&self.output, &inputs)?;
         let noises = self.noise_column.as_deref();
         let read = if self.classify { Dataset::for_classifying } else { Dataset::for_fitting };
-        let (data, recipe) = (read(&self.data, &self.columns, noises, &self.reading)?, self.recipe(text.as_ref()));
+        let (data, recipe) =
+            (read(&self.data, &self.columns, noises, &self.reading)?, self.recipe(text.as_ref()));
         let spinner = progress::bar("", None);
         let fitted = recipe.fit(&data, &|stage| spinner.set_prefix(stage));
         drop(spinner);
@@ -144,7 +150,10 @@ impl Fit {
     fn recipe(&self, text: Option<&KernelText>) -> Recipe {
         let Training { no_train, objective, restarts, seed, train_points } = self.training;
         Recipe {
-            kernel: text.map(|text| text.kernel.clone()), noise: self.noise.map(|noise| noise + 0.0), log_target: self.log_target, keep_outliers: self.keep_outliers,
+            kernel: text.map(|text| text.kernel.clone()),
+            noise: self.noise.map(|noise| noise + 0.0),
+            log_target: self.log_target,
+            keep_outliers: self.keep_outliers,
             mean: self.mean,
             standardize: self.standardize,
             scale_targets: self.scale_targets,
@@ -160,14 +169,21 @@ impl Fit {
         }
     }
 
-    fn explain(&self, error: workflow::Error, text: Option<&KernelText>, data: &Dataset) -> anyhow::Error {
+    fn explain(
+        &self,
+        error: workflow::Error,
+        text: Option<&KernelText>,
+        data: &Dataset,
+    ) -> anyhow::Error {
         let workflow::Error::Model(error) = error else { return error.into() };
         match error {
             Error::IllConditioned(Precision::F32) if self.training.no_train => {
                 anyhow!("{error}; without `--no-train`, training finds a model that f32 can hold")
             }
             Error::IllConditioned(_)
-                if !self.training.no_train && (self.noise.is_some() || text.is_some_and(|text| text.kernel.noise().is_some())) =>
+                if !self.training.no_train
+                    && (self.noise.is_some()
+                        || text.is_some_and(|text| text.kernel.noise().is_some())) =>
             {
                 anyhow!("{error}; or leave the noise for training to find")
             }

@@ -66,9 +66,9 @@ impl Predict {
         targets: &[String],
         model: &Model<T, &[T]>,
     ) -> Vec<String> {
-        let statistics = targets.iter().flat_map(|y| {
-            self.statistics(model).iter().map(move |what| format!("{y}_{what}"))
-        });
+        let statistics = targets
+            .iter()
+            .flat_map(|y| self.statistics(model).iter().map(move |what| format!("{y}_{what}")));
         let slopes = targets.iter().flat_map(|y| inputs.iter().map(move |x| format!("d{y}_d{x}")));
         statistics.chain(slopes.filter(|_| self.gradient)).collect()
     }
@@ -83,8 +83,12 @@ impl Predict {
                 .predictions(model, rows)?
                 .iter()
                 .flat_map(|p| {
- let interval = (count > 3).then(|| p.log_interval(T::from_f64(Z_95)));
- [p.mean, p.sd(), p.sd_obs()].into_iter().chain(interval.into_iter().flatten()).take(count)})
+                    let interval = (count > 3).then(|| p.log_interval(T::from_f64(Z_95)));
+                    [p.mean, p.sd(), p.sd_obs()]
+                        .into_iter()
+                        .chain(interval.into_iter().flatten())
+                        .take(count)
+                })
                 .collect()
         };
         if !self.gradient {

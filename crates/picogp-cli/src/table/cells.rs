@@ -23,7 +23,9 @@ impl Kind {
     /// The kind of an input with this unit.
     pub fn of_unit(unit: &str) -> Self {
         match picogp::file::labels_in(unit) {
-            Some(labels) => Self::Label(Labels::of_model(labels.map(String::from).collect(), Role::Input)),
+            Some(labels) => {
+                Self::Label(Labels::of_model(labels.map(String::from).collect(), Role::Input))
+            }
             None => TimeScale::from_text(unit).map_or(Self::Number, Self::Time),
         }
     }

@@ -147,7 +147,8 @@ impl Table {
         let (ledger, mut rows) = (&mut self.ledger, Rows { width, ..Rows::default() });
         let lacks_cells = |row: &[f64]| {
             let (needed, optional) = row.split_at(width - self.optional);
-            needed.iter().any(|it| it.is_nan()) || self.optional > 0 && optional.iter().all(|it| it.is_nan())
+            needed.iter().any(|it| it.is_nan())
+                || self.optional > 0 && optional.iter().all(|it| it.is_nan())
         };
         let is_break = |(fate, _): &(Fate, u64)| (Fate::Header..=Fate::Footer).contains(fate);
         let end = lines.iter().rposition(|&(fate, _)| fate >= Fate::Footer).map_or(0, |at| at + 1);

@@ -92,8 +92,16 @@ impl Labels {
             if let (Some((class, _)), None) = (alike.next(), alike.next()) {
                 return Ok(class);
             }
-            ensure!(self.role == Role::Input, "the model has no class {}; it has {}", quoted(cell), listed(&self.names));
-            note(format_args!("note: the model has not seen {}, so its error bars are wider there", quoted(cell)));
+            ensure!(
+                self.role == Role::Input,
+                "the model has no class {}; it has {}",
+                quoted(cell),
+                listed(&self.names)
+            );
+            note(format_args!(
+                "note: the model has not seen {}, so its error bars are wider there",
+                quoted(cell)
+            ));
         }
         match self.role {
             Role::Input => ensure!(

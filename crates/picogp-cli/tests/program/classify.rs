@@ -71,9 +71,10 @@ fn numbers_are_labels_by_their_value_and_in_their_order() {
 fn a_target_that_is_no_set_of_classes_is_refused() {
     let desk = Desk::with(&[
         ("one.csv", &table(["a"; 3])),
+        ("two.csv", &table(["a", "b", "a"])),
         ("many.csv", &generated("x,y", 50, |i| format!("{i},{}", hash(i)))),
     ]);
     desk.assert_refuses("fit one.csv -o m --classify", "of one class");
     desk.assert_refuses("fit many.csv -o m --classify", "50 classes in 50 rows");
-    desk.assert_refuses("fit one.csv -o m --classify --solver cg", "cannot go with");
+    desk.assert_refuses("fit two.csv -o m --classify --solver cg", "cannot go with");
 }

@@ -124,14 +124,15 @@ impl<T: Real> Subject<'_, T> {
             let xs = || known.inputs.chunks(inputs).map(|row| row[slice.along]);
             let readings = known.targets.chunks(whole.targets()).map(|row| row[target]);
             let mut dots: Vec<[f64; 2]> = xs().zip(readings).map(Into::into).collect();
-let (name, colour) = known.source.style();
+            let (name, colour) = known.source.style();
             let mut name = name.to_string();
             if inputs > 1 {
                 let own = model.means(known.inputs.chunks_exact(inputs))?;
                 let moved = model.means(slice.at(xs()).chunks_exact(inputs))?;
                 for (dot, (own, moved)) in dots.iter_mut().zip(own.iter().zip(moved)) {
                     let (own, moved) = (own.to_f64(), moved.to_f64());
-dot[1] = if model.is_log() { dot[1] * moved / own } else { dot[1] + moved - own };
+                    dot[1] =
+                        if model.is_log() { dot[1] * moved / own } else { dot[1] + moved - own };
                 }
                 name += ", moved onto the slice";
             }
@@ -158,8 +159,10 @@ fn add_bands<T: Real>(
     let band = |sd: fn(Prediction<T>) -> T| {
         let spans = slice.xs().step_by(stride).zip(&predictions).map(|(x, &at)| {
             let (mean, reach) = (at.mean.to_f64(), Z_95 * sd(at).to_f64());
-            let end = |reach: f64| if model.is_log() { mean * (reach / mean).exp() } else { mean + reach };
-[x, end(-reach), end(reach)]
+            let end = |reach: f64| {
+                if model.is_log() { mean * (reach / mean).exp() } else { mean + reach }
+            };
+            [x, end(-reach), end(reach)]
         });
         Marks::Band(spans.collect())
     };

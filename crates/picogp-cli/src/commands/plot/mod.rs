@@ -113,7 +113,9 @@ impl Plot {
                 false => own,
             };
             let targets = match file.classifier() {
-                Some(classifier) => data.targets.chunks(classifier.classes()).map(class_of).collect(),
+                Some(classifier) => {
+                    data.targets.chunks(classifier.classes()).map(class_of).collect()
+                }
                 None => data.targets.iter().enumerate().map(reading).collect(),
             };
             Known { source, inputs: data.inputs.into(), targets }
@@ -137,7 +139,8 @@ impl Plot {
             return Ok((subject.observed()?, 2));
         }
         let slices = self.slicing.slices(subject)?;
-        let residuals = (self.kind == Picture::Residuals).then(|| subject.residuals()).transpose()?;
+        let residuals =
+            (self.kind == Picture::Residuals).then(|| subject.residuals()).transpose()?;
         let terms = if self.kind == Picture::Terms { subject.file.model().terms() } else { 1 };
         let mut views = Vec::new();
         for &target in &subject.targets {
@@ -154,7 +157,9 @@ impl Plot {
         let panels =
             views.into_iter().take(MOST_PANELS).map(|(target, term, slice)| match self.kind {
                 _ if subject.file.classifier().is_some() => subject.probabilities(slice),
-                _ if let Some(residuals) = &residuals => Ok(subject.residual_panel(residuals, target, slice)),
+                _ if let Some(residuals) = &residuals => {
+                    Ok(subject.residual_panel(residuals, target, slice))
+                }
                 Picture::Terms => subject.term(target, term, slice),
                 Picture::Samples => subject.samples(target, slice, &self.draws),
                 _ => subject.fit(target, slice),

@@ -26,8 +26,10 @@ impl<T: Real> Subject<'_, T> {
         let names = target_names(self.file);
         let panel = |&target: &usize| {
             let pairs = known.targets.iter().zip(&means).skip(target).step_by(names.len());
-            let dots: Vec<[f64; 2]> =
-                pairs.filter(|own| !own.0.is_nan()).map(|(&reading, mean)| [reading, mean.to_f64()]).collect();
+            let dots: Vec<[f64; 2]> = pairs
+                .filter(|own| !own.0.is_nan())
+                .map(|(&reading, mean)| [reading, mean.to_f64()])
+                .collect();
             let squares: f64 = dots.iter().map(|[reading, mean]| (reading - mean).powi(2)).sum();
             let title = format!("{rows}: rmse {}", rounded((squares / dots.len() as f64).sqrt()));
             let [x, y] = ["observed", "predicted"]

@@ -17,7 +17,10 @@ impl<T: Real> Subject<'_, T> {
     pub fn residuals(&self) -> Result<Residuals<'_>> {
         let model = self.file.model();
         let last = self.known.last().context("the model file holds no data; give DATA.csv")?;
-        let shown = self.known.iter().filter(|known| (known.source == Source::New) == (last.source == Source::New));
+        let shown = self
+            .known
+            .iter()
+            .filter(|known| (known.source == Source::New) == (last.source == Source::New));
         let errors = |known: &Known| {
             let predictions = if known.source == Source::Training {
                 self.left_out()?
@@ -26,7 +29,8 @@ impl<T: Real> Subject<'_, T> {
             };
             let error = |(at, &reading): (&Prediction<T>, &f64)| {
                 let mean = at.mean.to_f64();
-                let gap = if model.is_log() { mean * (reading / mean).ln() } else { reading - mean };
+                let gap =
+                    if model.is_log() { mean * (reading / mean).ln() } else { reading - mean };
                 gap / at.sd_obs().to_f64()
             };
             anyhow::Ok(predictions.iter().zip(&known.targets).map(error).collect())
@@ -38,11 +42,19 @@ impl<T: Real> Subject<'_, T> {
         let names = target_names(self.file);
         let y = Axis::new(format!("error of {} in sd", names[target]), Scale::Linear);
         let mut panel = Panel::new("", slice.axis.clone(), y);
-        panel.add("95% of readings", colour(5), Marks::Band(ends(slice.xs()).map(|x| [x, -Z_95, Z_95]).into()));
+        panel.add(
+            "95% of readings",
+            colour(5),
+            Marks::Band(ends(slice.xs()).map(|x| [x, -Z_95, Z_95]).into()),
+        );
         for (known, errors) in residuals {
             let rows = known.inputs.chunks(self.file.inputs()).zip(errors.chunks(names.len()));
             let (name, colour) = known.source.style();
-            panel.add(name, colour, Marks::dots(rows.map(|(point, errors)| [point[slice.along], errors[target]])));
+            panel.add(
+                name,
+                colour,
+                Marks::dots(rows.map(|(point, errors)| [point[slice.along], errors[target]])),
+            );
         }
         panel
     }

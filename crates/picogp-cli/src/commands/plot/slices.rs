@@ -84,7 +84,10 @@ impl Slicing {
         let mut along = find_names(&names, &self.along, "the model", "input")?;
         if along.is_empty() {
             // A category has no curve along it, and is held at one value instead.
-            along.extend((0..names.len()).filter(|&own| !matches!(kinds[own], Kind::Label(_)) || names.len() == 1));
+            along.extend(
+                (0..names.len())
+                    .filter(|&own| !matches!(kinds[own], Kind::Label(_)) || names.len() == 1),
+            );
         }
         ensure!(
             along.len() == 1 || self.from.is_none() && self.to.is_none(),
@@ -116,7 +119,7 @@ impl Slicing {
 
             let held = (0..names.len()).map(|i| if i == own { Some(0.0) } else { held[i] });
             let held: Vec<f64> = held.collect::<Option<_>>().context(no_data)?;
-let shown = |i: usize| kinds[i].text(held[i]).unwrap_or_else(|| rounded(held[i]));
+            let shown = |i: usize| kinds[i].text(held[i]).unwrap_or_else(|| rounded(held[i]));
             let others: Vec<_> = (0..names.len())
                 .filter(|&i| i != own)
                 .map(|i| format!("{} = {}", names[i], shown(i)))

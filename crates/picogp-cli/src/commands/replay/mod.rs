@@ -119,7 +119,12 @@ impl Replay {
         let mut fields =
             json!({ "points": data.rows(), "skipped_rows": data.skipped, "precision": precision });
         merge(&mut fields, json!(run.report));
-        let scores = Scores::each(data.target_names.len(), &run.predictions, &data.outputs, file.model().is_log());
+        let scores = Scores::each(
+            data.target_names.len(),
+            &run.predictions,
+            &data.outputs,
+            file.model().is_log(),
+        );
         add_scores(&mut fields, &data.target_names, scores);
         report(&fields, self.json)
     }
