@@ -39,12 +39,16 @@ impl<T: Real, X: PointList, Y: PointList> Problem<'_, T, X, Y> {
                 (self.extent(spot).spread + (T::from_f64(2.0) * inputs.root()).ln(), 0.9, 2.5)
             }
             (Some(Units::Noise), _) => {
-                ((self.target_variance() * T::from_f64(0.03)).ln(), 2.5, 8.0)
+                // What a plane leaves is as likely to be noise as anything else.
+                let share = if self.gp.mean == crate::Mean::Linear { 0.5 } else { 0.03 };
+                ((self.target_variance() * T::from_f64(share)).ln(), 2.5, 8.0)
             }
             (Some(Units::Period), _) => (typical, 1e3, 1e3),
             (Some(Units::None), Role::Argument(_, argument, _)) => {
                 (T::from_f64(argument.default.max(0.1)).ln(), 1.5, 2.5)
             }
+            // A smooth trend is a small part of a function with a vast variance.
+            (None, Role::Size(_)) => (typical, 3.0, 8.0),
             _ => (typical, 3.0, 3.0),
         };
         [peak, T::from_f64(below), T::from_f64(above)]

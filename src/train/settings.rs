@@ -32,6 +32,7 @@ pub struct Training<'a> {
     pub(super) gp: Gp<'a>,
     pub(super) objective: Objective,
     pub(super) restarts: usize,
+    pub(super) most_starts: usize,
     pub(super) seed: u64,
     pub(super) max_points: usize,
     pub(super) precision: Precision,
@@ -52,6 +53,7 @@ impl<'a> Training<'a> {
             gp,
             objective,
             restarts: 3,
+            most_starts: usize::MAX,
             seed: 0,
             max_points: 2048,
             precision,
@@ -86,6 +88,12 @@ impl<'a> Training<'a> {
     /// A fixed noise that is too small for that is refused.
     pub fn for_precision(self, precision: Precision) -> Self {
         Self { precision, ..self }
+    }
+
+    /// Searches from no more than the first so many starts.
+    #[cfg(feature = "workflow")]
+    pub(crate) fn most_starts(self, most_starts: usize) -> Self {
+        Self { most_starts, ..self }
     }
 
     /// Only goes on from the kernel as it is, for at most so many evaluations.

@@ -155,7 +155,10 @@ impl<'a> Training<'a> {
             evaluations: 0,
             stage_evaluations: 0,
         };
-        if self.objective == Objective::Posterior && self.resumes_for.is_none() {
+        if self.objective == Objective::Posterior
+            && self.resumes_for.is_none()
+            && self.most_starts > 1
+        {
             trainer.problem.find_periods(&trainer.kernel, trainer.periods);
         }
         trainer.set_bounds(precision)?;
@@ -165,7 +168,9 @@ impl<'a> Training<'a> {
             trainer.stage = Stage::Refining;
         } else {
             let anything_written = trainer.kernel.spots().any(|spot| spot.is_written);
-            trainer.explore(if anything_written { 0 } else { 1 });
+            let first = usize::from(!anything_written);
+            trainer.starts = trainer.starts.min(self.most_starts.saturating_add(first));
+            trainer.explore(first);
         }
         Ok(trainer)
     }

@@ -71,11 +71,6 @@ impl Folds {
             let mut random = Random::new(seed);
             (1..leaders.len()).for_each(|last| leaders.swap(last, random.below(last + 1)));
         }
-        if rows.are_classes && !are_blocks {
-            // Dealing the classes out in turn gives each fold its share of each.
-            let labels = rows.labels();
-            leaders.sort_by_key(|&row| labels[row] as usize);
-        }
         let mut own = vec![0; rows.len()];
         for (place, &row) in leaders.iter().enumerate() {
             own[row] = if are_blocks { place * count / leaders.len() } else { place % count };

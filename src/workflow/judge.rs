@@ -6,9 +6,9 @@ use alloc::{format, vec};
 
 use super::learn::Learned;
 use super::rows::{Rows, average};
-use super::scores::exponential;
+use super::scores::{exponential, log_losses};
 use super::spread::Spread;
-use super::{ClassReport, ClassScores, Note, Report, Samples, Scores, TargetReport, log_softmax};
+use super::{ClassReport, ClassScores, Note, Report, Samples, Scores, TargetReport};
 use crate::classify::Classifier;
 use crate::linalg::largest;
 use crate::train::{Baseline, baselines};
@@ -166,12 +166,8 @@ impl Report {
 
 /// Whether some logits give the true classes more probability than their base rates do, by two standard errors.
 fn beats_rates(logits: &[Prediction<f64>], labels: &[f64], rates: &[f64]) -> bool {
-    let gain = |(row, &class): (&[Prediction<f64>], &f64)| {
-        let mut logs: Vec<f64> = row.iter().map(|logit| logit.mean).collect();
-        log_softmax(1.0, &mut logs);
-        logs[class as usize] - rates[class as usize].ln()
-    };
-    let gains: Vec<f64> = logits.chunks(rates.len()).zip(labels).map(gain).collect();
+    let each = log_losses(logits, labels).into_iter().zip(labels);
+    let gains: Vec<f64> = each.map(|(loss, &class)| -rates[class as usize].ln() - loss).collect();
     let mean = average(gains.iter().copied());
     mean > 2.0 * (average(gains.iter().map(|own| (own - mean).powi(2))) / gains.len() as f64).sqrt()
 }

@@ -15,6 +15,8 @@ use crate::gp::PointList;
 const SUSPECT: f64 = 4.5;
 const BAD: f64 = 7.0;
 const BEARS_OUT: f64 = 3.0;
+/// The median size of a Gaussian error, in standard deviations.
+const MEDIAN_SIZE: f64 = 0.6745;
 /// With fewer rows, the noise is too uncertain to call any of them wrong.
 const FEWEST_ROWS: usize = 8;
 /// The most suspects: so many in all, and one row in so many.
@@ -61,6 +63,8 @@ pub fn find(
 struct Errors {
     /// Their places are among all the rows.
     rows: Rows,
+    /// What each input is measured in, to find neighbours.
+    units: Vec<f64>,
     is_suspect: Vec<bool>,
     errors: Vec<f64>,
     /// The errors in standard deviations, of a size that a few wild ones do not change.
@@ -92,26 +96,33 @@ impl Errors {
             .zip(&rows.readings)
             .map(|(at, &reading)| (reading - at.mean, at.surprise(reading)))
             .unzip();
-        // For a Gaussian, the median size is 0.6745 of the standard deviation.
         let kept = sds.iter().zip(&is_suspect).filter(|own| !own.1);
-        let usual = quantile(kept.map(|own| own.0.abs()), 0.5) / 0.6745;
+        let usual = quantile(kept.map(|own| own.0.abs()), 0.5) / MEDIAN_SIZE;
         sds.iter_mut().for_each(|sds| *sds /= usual.max(1e-3));
-        Ok(Some(Self { rows, is_suspect, errors, sds }))
+        let units = (0..rows.width).map(|input| rows.input(input).unit()).collect();
+        Ok(Some(Self { units, rows, is_suspect, errors, sds }))
     }
 
-    fn new_suspects(&self) -> impl Iterator<Item = (usize, f64)> {
-        let rows = (0..self.rows.len())
-            .filter(|&row| !self.is_suspect[row] && self.sds[row].abs() > SUSPECT);
-        rows.map(|row| (self.rows.places[row], self.sds[row].abs()))
+    fn new_suspects(&self) -> Vec<(usize, f64)> {
+        let sizes = self.sds.iter().map(|sds| sds.abs()).enumerate();
+        let mut far: Vec<(usize, f64)> =
+            sizes.filter(|&(row, size)| !self.is_suspect[row] && size > SUSPECT).collect();
+        far.sort_by(|a, b| b.1.total_cmp(&a.1));
+        far.truncate(MOST_SUSPECTS);
+        // Where all the errors are large, the noise is.
+        far.retain(|&(row, size)| size > BEARS_OUT * self.typical(&self.nearest(row)));
+        far.into_iter().map(|(row, size)| (self.rows.places[row], size)).collect()
+    }
+
+    /// The size of some rows' errors, which a few wild ones do not change.
+    fn typical(&self, rows: &[usize]) -> f64 {
+        quantile(rows.iter().map(|&row| self.sds[row].abs()), 0.5) / MEDIAN_SIZE
     }
 
     fn bad(&self) -> Vec<usize> {
         let suspects: Vec<usize> =
             (0..self.rows.len()).filter(|&row| self.is_suspect[row]).collect();
-        let units: Vec<f64> =
-            (0..self.rows.width).map(|input| self.rows.input(input).unit()).collect();
-        let around: Vec<Vec<usize>> =
-            suspects.iter().map(|&row| self.nearest(row, &units)).collect();
+        let around: Vec<Vec<usize>> = suspects.iter().map(|&row| self.nearest(row)).collect();
 
         // Three readings side by side that are off the same way trace something real, such as a peak.
         let agrees =
@@ -129,7 +140,10 @@ impl Errors {
         let is_bad = |&(&row, near): &(&usize, &Vec<usize>)| {
             let kept =
                 near.iter().copied().filter(|&other| !self.is_suspect[other]).take(NEIGHBOURS);
-            let usual = average(kept.clone().map(|other| self.sds[other].powi(2))).sqrt().max(1.0);
+            let usual = average(kept.clone().map(|other| self.sds[other].powi(2)))
+                .sqrt()
+                .max(self.typical(near))
+                .max(1.0);
             // Beside a step, a reading is far from the smooth curve but like its neighbour.
             let error = self.errors[row].abs();
             let is_alike = |other: usize| {
@@ -143,10 +157,10 @@ impl Errors {
         suspects.iter().zip(&around).filter(is_bad).map(|(&row, _)| self.rows.places[row]).collect()
     }
 
-    /// The other rows nearest to one, nearest first, by inputs in these units.
-    fn nearest(&self, row: usize, units: &[f64]) -> Vec<usize> {
+    /// The other rows nearest to one, nearest first.
+    fn nearest(&self, row: usize) -> Vec<usize> {
         let distance = |other: &[f64]| {
-            let gaps = other.iter().zip(self.rows.point(row)).zip(units);
+            let gaps = other.iter().zip(self.rows.point(row)).zip(&self.units);
             gaps.map(|((a, b), unit)| ((a - b) / unit).powi(2)).sum::<f64>()
         };
         let mut all: Vec<(f64, usize)> =

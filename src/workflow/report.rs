@@ -176,7 +176,7 @@ impl fmt::Display for Note {
                 write!(f, "the figures that judge it are for a model of a random {rows} rows")
             }
             Self::Copies(count) => {
-                write!(f, "{count} of the rows only repeat others, and count once")
+                write!(f, "a row that is repeated exactly counts once; that leaves out {count}")
             }
             Self::Incomplete(count) => write!(
                 f,

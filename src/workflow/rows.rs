@@ -87,7 +87,7 @@ impl Rows {
             require(count > 0, format!("the target {name:?} has no readings"))?;
         }
         let (fullest, most) = crate::linalg::largest(counts.iter().map(|&count| count as f64));
-        self.lead = (4 * self.complete().len() < most as usize + 4).then_some(fullest);
+        self.lead = (4 * self.complete().len() < 3 * most as usize).then_some(fullest);
         Ok(())
     }
 

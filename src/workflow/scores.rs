@@ -94,3 +94,13 @@ pub fn log_softmax(sharpness: f64, scores: &mut [f64]) -> usize {
     scores.iter_mut().for_each(|log| *log -= log_total);
     likeliest
 }
+
+/// Each row's negative log probability of its class, from predictions whose means are logits.
+pub(super) fn log_losses(logits: &[Prediction<f64>], classes: &[f64]) -> Vec<f64> {
+    let loss = |(row, &class): (&[Prediction<f64>], &f64)| {
+        let mut logs: Vec<f64> = row.iter().map(|logit| logit.mean).collect();
+        log_softmax(1.0, &mut logs);
+        -logs[class as usize]
+    };
+    logits.chunks(logits.len() / classes.len()).zip(classes).map(loss).collect()
+}

@@ -6,7 +6,7 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use super::rows::{Rows, average};
+use super::rows::{Rows, average, quantile};
 use crate::gp::{FAINTEST, PointList, Profile};
 
 /// The log likelihood that a feature must gain, beside what the best of so many would by chance.
@@ -18,6 +18,9 @@ const MARGINS: [f64; 3] = [0.003, 0.03, 0.3];
 const WIDEST: f64 = 16.0;
 const BEYOND: f64 = 1.5;
 
+/// So many rows at either end of a feature count as one place, so that no few of them set the noise there.
+const AT_EACH_END: usize = 6;
+
 /// A multiple of the noise at each point, as the numbers that [`Profile::encode`] takes.
 #[derive(Clone)]
 pub struct Spread(pub Vec<f64>);
@@ -27,7 +30,7 @@ struct Feature {
     axis: usize,
     origin: f64,
     scale: f64,
-    /// At each row. They average zero.
+    /// At each row, about zero.
     values: Vec<f64>,
 }
 
@@ -122,7 +125,16 @@ fn features(rows: &Rows, inputs: &[usize], means: &[f64]) -> Vec<Feature> {
     let margins =
         MARGINS.iter().map(|share| share * (most - least)).filter(|&margin| least - margin < least);
     let origins = margins.flat_map(|margin| [(least - margin, 1.0), (most + margin, -1.0)]);
-    inputs.iter().map(input).chain(origins.map(signal)).collect()
+    let trimmed = |feature: Feature| {
+        let share = (AT_EACH_END as f64 / rows.len() as f64).min(0.4);
+        let [low, high] =
+            [share, 1.0 - share].map(|share| quantile(feature.values.iter().copied(), share));
+        Feature {
+            values: feature.values.iter().map(|value| value.max(low).min(high)).collect(),
+            ..feature
+        }
+    };
+    inputs.iter().map(input).chain(origins.map(signal)).map(trimmed).collect()
 }
 
 /// The log likelihood and each feature's slope, by Fisher's scoring of one number at a time.

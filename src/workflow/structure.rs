@@ -8,20 +8,28 @@ use alloc::{format, vec};
 
 use super::process::Process;
 use super::rows::Rows;
+use super::scores::log_losses;
 use super::terms::{TREND_DOUBT, Terms};
-use super::{ClassScores, Error, Progress};
+use super::{Error, Progress};
 use crate::Mean;
+use crate::gp::PointList;
 use crate::train::{Cycles, spacing};
 
 /// The points that structures are compared on.
 const COMPARED: usize = 512;
-/// What a structure pays in log evidence for a kernel, and for each further length scale.
-const KERNEL: f64 = 1.5;
+/// What a structure pays in log evidence for a kernel, and for each further length scale. On top of
+/// a plane a kernel has only the noise to feed on, so it pays more.
+const KERNEL: f64 = 0.75;
+const KERNEL_ON_A_PLANE: f64 = 4.0;
 const LENGTH: f64 = 0.7;
+/// Classes are scored on rows that have seen the hyperparameters, so their charges are this many times as high.
+const FOR_CLASSES: f64 = 2.0;
 /// Cycles are sought along at most so many inputs, in at most so many rows.
 const MOST_INPUTS_WITH_CYCLES: usize = 4;
 const MOST_ROWS_FOR_CYCLES: usize = 4096;
 const MOST_CYCLES: usize = 3;
+/// The starts for a structure that only varies another.
+const FEW_STARTS: usize = 3;
 
 #[derive(Clone)]
 pub struct Candidate {
@@ -30,6 +38,9 @@ pub struct Candidate {
     /// Whether it is no more than a constant or a plane.
     pub is_flat: bool,
     score: f64,
+    /// For classes: each row's log loss, and what was taken from the score for the luck in those.
+    losses: Vec<f64>,
+    luck: f64,
 }
 
 /// The structures that were tried, with the chosen one first.
@@ -120,12 +131,18 @@ impl<'a> Contest<'a> {
 
     fn try_flat(&mut self) {
         let terms = self.terms;
-        // The others do not pay for doubting their level, so these get that back.
+        // These pay in full for doubting their level, and the others about half as much.
         let rows = terms.rows.len() as f64 * self.share;
-        let refund = 0.5 * terms.rows.targets as f64 * (1.0 + TREND_DOUBT * rows).ln();
+        let refund = 0.25 * terms.rows.targets as f64 * (1.0 + TREND_DOUBT * rows).ln();
         let refund = if terms.rows.are_classes { 0.0 } else { refund };
         if let Some(mean) = self.level() {
-            self.enter("a constant", terms.with_offsets(&[&terms.level(mean)], mean), -refund, 0.0);
+            self.enter(
+                "a constant",
+                terms.with_offsets(&[&terms.level(mean)], mean),
+                -refund,
+                0.0,
+                1,
+            );
         }
         if let Some((mean, unfair)) = self.plane() {
             self.enter(
@@ -133,12 +150,13 @@ impl<'a> Contest<'a> {
                 terms.with_offsets(&[&terms.plane()], mean),
                 unfair - refund,
                 0.0,
+                1,
             );
         }
         if terms.rows.are_classes && !terms.quantities.is_empty() {
             let slopes = terms.call("linear", "standardize=true", &terms.quantities);
             let mean = self.level().unwrap_or(Mean::Average);
-            self.enter("a plane", terms.with_offsets(&[&slopes], mean), 0.0, 2.0 * KERNEL);
+            self.enter("a plane", terms.with_offsets(&[&slopes], mean), 0.0, KERNEL, 1);
         }
         self.entries.iter_mut().for_each(|entry| entry.is_flat = true);
     }
@@ -147,28 +165,43 @@ impl<'a> Contest<'a> {
         let (terms, inputs) = (self.terms, self.terms.quantities.len());
         let (each, plane) = (terms.smooth("ard"), terms.plane());
         let further = LENGTH * (inputs - 1) as f64;
-        // A score from rows left out has seen the hyperparameters, so classes pay more for them.
-        let (kernel, further) =
-            if terms.rows.are_classes { (3.0 * KERNEL, 2.0 * further) } else { (KERNEL, further) };
         let bases = [
             self.level().map(|mean| ("", None, (mean, 0.0))),
             self.plane().map(|own| (" on a plane", Some(&*plane), own)),
         ];
         for (suffix, trend, (mean, unfair)) in bases.into_iter().flatten() {
+            let (kernel, starts) = if trend.is_some() {
+                (KERNEL_ON_A_PLANE, FEW_STARTS)
+            } else {
+                (KERNEL, usize::MAX)
+            };
+            let kernel = if terms.rows.are_classes { 2.0 * kernel } else { kernel };
             let sum =
                 |smooth: &[&str]| terms.with_offsets(&[smooth, trend.as_slice()].concat(), mean);
             if inputs > 1 {
                 let shared = sum(&[&terms.smooth("2")])
                     .map(|process| Process { standardize: true, ..process });
-                self.enter(&format!("one length scale{suffix}"), shared, unfair, kernel);
+                self.enter(
+                    &format!("one length scale{suffix}"),
+                    shared,
+                    unfair,
+                    kernel,
+                    FEW_STARTS,
+                );
             }
             let name =
                 if inputs > 1 { "a length scale for each input" } else { "one length scale" };
-            self.enter(&format!("{name}{suffix}"), sum(&[&each]), unfair, kernel + further);
+            self.enter(&format!("{name}{suffix}"), sum(&[&each]), unfair, kernel + further, starts);
             if !terms.categories.is_empty() {
                 let own = format!("{each} * {}", terms.call("category", "", &terms.categories));
                 let name = format!("a curve for each category{suffix}");
-                self.enter(&name, sum(&[&each, &own]), unfair, 2.0 * (kernel + further));
+                self.enter(
+                    &name,
+                    sum(&[&each, &own]),
+                    unfair,
+                    2.0 * (kernel + further + LENGTH),
+                    FEW_STARTS,
+                );
             }
         }
     }
@@ -180,7 +213,7 @@ impl<'a> Contest<'a> {
         // Where a trend is very smooth, rbf follows it further beyond the data.
         let smoothest = terms.call("rbf", "l=ard", &terms.quantities);
         // A period is the best of about as many as there are rows.
-        let per_cycle = KERNEL + LENGTH + (rows.len() as f64).ln();
+        let per_cycle = KERNEL + 2.0 * LENGTH + (rows.len() as f64).ln();
         let mut cycles: Vec<String> = Vec::new();
         for &input in &terms.quantities {
             for period in clear_periods(terms, &rows, input) {
@@ -197,22 +230,38 @@ impl<'a> Contest<'a> {
                 let charge = per_cycle * cycles.len() as f64;
                 let with_trend = charge + KERNEL + LENGTH * (terms.quantities.len() - 1) as f64;
                 if let Some(mean) = self.level() {
-                    self.enter(&format!("{name} on a trend"), sum(&[&each], mean), 0.0, with_trend);
+                    self.enter(
+                        &format!("{name} on a trend"),
+                        sum(&[&each], mean),
+                        0.0,
+                        with_trend,
+                        1,
+                    );
                     self.enter(
                         &format!("{name} on a smooth trend"),
                         sum(&[&smoothest], mean),
                         0.0,
                         with_trend,
+                        1,
                     );
                 }
                 if let Some((mean, unfair)) = self.plane() {
-                    self.enter(&format!("{name} on a plane"), sum(&[&plane], mean), unfair, charge);
                     self.enter(
-                        &format!("{name} on a trend and a plane"),
-                        sum(&[&each, &plane], mean),
+                        &format!("{name} on a plane"),
+                        sum(&[&plane], mean),
                         unfair,
-                        with_trend,
+                        charge,
+                        1,
                     );
+                    if self.level().is_none() {
+                        self.enter(
+                            &format!("{name} on a trend"),
+                            sum(&[&each, &plane], mean),
+                            unfair,
+                            with_trend,
+                            1,
+                        );
+                    }
                 }
                 if self.best() <= before {
                     cycles.pop();
@@ -222,32 +271,60 @@ impl<'a> Contest<'a> {
         }
     }
 
-    fn best(&self) -> f64 {
-        self.entries.iter().map(|entry| entry.score).fold(f64::MIN, f64::max)
+    fn leader(&self) -> Option<&Candidate> {
+        self.entries.iter().max_by(|a, b| a.score.total_cmp(&b.score))
     }
 
-    /// Trains and scores a structure. Evidence grows with the rows, so a sample pays its share of the `charge`.
-    fn enter(&mut self, name: &str, process: Result<Process, Error>, unfair: f64, charge: f64) {
-        match process.and_then(|process| self.evidence(&process)) {
-            Ok((process, evidence)) => {
-                let score = evidence - unfair - charge * self.share;
-                self.entries.push(Candidate { name: name.into(), process, is_flat: false, score });
-            }
+    fn best(&self) -> f64 {
+        self.leader().map_or(f64::MIN, |leader| leader.score)
+    }
+
+    /// Trains a structure from at most so many `starts`, and scores it. Evidence grows with the
+    /// rows, so a sample pays its share of the `charge`.
+    fn enter(
+        &mut self,
+        name: &str,
+        process: Result<Process, Error>,
+        unfair: f64,
+        charge: f64,
+        starts: usize,
+    ) {
+        let Terms { recipe, rows, .. } = self.terms;
+        let candidate = process.and_then(|process| {
+            let process = process.trained(recipe, rows, |training| {
+                training.max_points(self.points).most_starts(starts)
+            })?;
+            let score = process.training.map_or(0.0, |outcome| outcome.objective)
+                - unfair
+                - charge * self.share;
+            let own = Candidate {
+                name: name.into(),
+                process,
+                is_flat: false,
+                score,
+                losses: Vec::new(),
+                luck: 0.0,
+            };
+            if rows.are_classes { self.scored_by_probabilities(own, charge) } else { Ok(own) }
+        });
+        match candidate {
+            Ok(candidate) => self.entries.push(candidate),
             Err(error) => self.failure = Some(error),
         }
     }
 
-    fn evidence(&self, process: &Process) -> Result<(Process, f64), Error> {
-        let Terms { recipe, rows, .. } = self.terms;
-        let process = process.trained(recipe, rows, |training| training.max_points(self.points))?;
-        if !rows.are_classes {
-            let objective = process.training.map_or(0.0, |outcome| outcome.objective);
-            return Ok((process, objective));
-        }
-        // Labels are not Gaussian, so it is their probabilities that are judged.
-        let sample = rows.sample(2 * self.points);
-        let scores = ClassScores::of_logits(&process.left_out(&sample)?, &sample.labels());
-        Ok((process, -scores.log_loss * sample.len().min(self.points) as f64))
+    /// Labels are not Gaussian, so classes are scored by each row's probability given the others. To
+    /// take the lead from a simpler structure, one must be better by a standard error.
+    fn scored_by_probabilities(&self, own: Candidate, charge: f64) -> Result<Candidate, Error> {
+        let sample = self.terms.rows.sample(2 * self.points);
+        let losses = log_losses(&own.process.left_out(&sample)?, &sample.labels());
+        let luck = self.leader().map_or(0.0, |leader| {
+            let gains: Vec<f64> =
+                leader.losses.iter().zip(&losses).map(|(old, new)| old - new).collect();
+            leader.luck + gains.iter().moments::<f64>(0).spread * (gains.len() as f64).sqrt()
+        });
+        let score = -losses.iter().sum::<f64>() - luck - FOR_CLASSES * charge;
+        Ok(Candidate { score, losses, luck, ..own })
     }
 }
 
