@@ -28,15 +28,17 @@ pub fn improbability<T: Real>(&[peak, below, above]: &Belief<T>, log: T) -> (T, 
 }
 
 impl<T: Real, X: PointList, Y: PointList> Problem<'_, T, X, Y> {
-    /// The prior of a parameter whose search starts at `typical`.
-    pub fn belief(&self, spot: Spot<'_>, typical: T) -> Belief<T> {
+    /// The prior of a parameter whose search starts at `typical`, in a kernel that `has_cycles` or not.
+    pub fn belief(&self, spot: Spot<'_>, typical: T, has_cycles: bool) -> Belief<T> {
         let (peak, below, above) = match (units(spot), spot.role) {
             _ if let Some(length) = self.idle_length(spot) => (length, 1.0, 1.0),
             (Some(Units::Length), Role::Argument(call, ..)) => {
                 // This is 0.6 of an even range. Distances grow with the root of the inputs (Hvarfner
                 // and others, 2024). A long scale is how an input is switched off, so it costs little.
                 let inputs = T::from_count(call.inputs(self.data.inputs).len());
-                (self.extent(spot).spread + (T::from_f64(2.0) * inputs.root()).ln(), 0.9, 2.5)
+                // Beside a cycle, a smooth term is a slow trend.
+                let spreads = T::from_f64(if has_cycles { 10.0 } else { 2.0 });
+                (self.extent(spot).spread + (spreads * inputs.root()).ln(), 0.9, 2.5)
             }
             (Some(Units::Noise), _) => {
                 // What a plane leaves is as likely to be noise as anything else.
@@ -45,7 +47,7 @@ impl<T: Real, X: PointList, Y: PointList> Problem<'_, T, X, Y> {
             }
             (Some(Units::Period), _) => (typical, 1e3, 1e3),
             (Some(Units::None), Role::Argument(_, argument, _)) => {
-                (T::from_f64(argument.default.max(0.1)).ln(), 1.5, 2.5)
+                (T::from_f64(argument.default.max(0.1)).ln(), 1.5, 1.0)
             }
             // A smooth trend is a small part of a function with a vast variance.
             (None, Role::Size(_)) => (typical, 3.0, 8.0),

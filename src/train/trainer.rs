@@ -6,10 +6,10 @@ use super::lbfgs::Lbfgs;
 use super::plan::Plan;
 use super::priors::{self, Belief};
 use super::problem::{Evaluation, Problem};
-use super::starts::PLANNED;
+use super::starts::{PLANNED, units};
 use super::{Objective, Trained, Training};
 use crate::gp::{Data, Error, Gp};
-use crate::kernel::{Inputs, Point};
+use crate::kernel::{Inputs, Point, Units};
 use crate::num::{Precision, Random, Real, take, total};
 use crate::syntax::Kernel;
 
@@ -285,10 +285,11 @@ where
             &mut self.random,
             self.best,
         )?;
+        let has_cycles = self.kernel.spots().any(|spot| units(spot) == Some(Units::Period));
         for ((belief, spot), &typical) in
             self.beliefs.iter_mut().zip(self.kernel.spots()).zip(&*self.best)
         {
-            *belief = self.problem.belief(spot, typical);
+            *belief = self.problem.belief(spot, typical, has_cycles);
         }
         self.problem.bounds(
             &self.kernel,

@@ -72,6 +72,16 @@ impl Choice {
     }
 }
 
+/// What cycles may be added to.
+#[derive(Clone)]
+struct Trend {
+    name: &'static str,
+    text: String,
+    mean: Mean,
+    unfair: f64,
+    charge: f64,
+}
+
 struct Contest<'a> {
     terms: &'a Terms<'a>,
     /// The most points that each is trained on, and their share of all.
@@ -175,7 +185,7 @@ impl<'a> Contest<'a> {
             } else {
                 (KERNEL, usize::MAX)
             };
-            let kernel = if terms.rows.are_classes { 2.0 * kernel } else { kernel };
+            let kernel = if terms.rows.are_classes { 3.0 * kernel } else { kernel };
             let sum =
                 |smooth: &[&str]| terms.with_offsets(&[smooth, trend.as_slice()].concat(), mean);
             if inputs > 1 {
@@ -206,69 +216,74 @@ impl<'a> Contest<'a> {
         }
     }
 
-    /// Adds one clear cycle after another, for as long as that helps.
     fn try_cycles(&mut self) {
         let (terms, rows) = (self.terms, self.terms.rows.sample(MOST_ROWS_FOR_CYCLES));
         let (each, plane) = (terms.smooth("ard"), terms.plane());
-        // Where a trend is very smooth, rbf follows it further beyond the data.
-        let smoothest = terms.call("rbf", "l=ard", &terms.quantities);
-        // A period is the best of about as many as there are rows.
-        let per_cycle = KERNEL + 2.0 * LENGTH + (rows.len() as f64).ln();
-        let mut cycles: Vec<String> = Vec::new();
+        let curved = KERNEL + LENGTH * (terms.quantities.len() - 1) as f64;
+        let mut trends = Vec::new();
+        if let Some(mean) = self.level() {
+            // Where a trend is very smooth, rbf follows it further beyond the data.
+            let smoothest = terms.call("rbf", "l=ard", &terms.quantities);
+            trends.push(Trend {
+                name: "a trend",
+                text: each.clone(),
+                mean,
+                unfair: 0.0,
+                charge: curved,
+            });
+            trends.push(Trend {
+                name: "a smooth trend",
+                text: smoothest,
+                mean,
+                unfair: 0.0,
+                charge: curved,
+            });
+        }
+        if let Some((mean, unfair)) = self.plane() {
+            if trends.is_empty() {
+                trends.push(Trend {
+                    name: "a trend",
+                    text: format!("{each} + {plane}"),
+                    mean,
+                    unfair,
+                    charge: curved,
+                });
+            }
+            trends.push(Trend { name: "a plane", text: plane, mean, unfair, charge: 0.0 });
+        }
+
+        let mut kept: Vec<String> = Vec::new();
         for &input in &terms.quantities {
-            for period in clear_periods(terms, &rows, input) {
-                cycles.push(terms.call("periodic", &format!("p={period:e}"), &[input]));
-                let (name, before) = (
-                    ["a cycle", "two cycles", "several cycles"][cycles.len().min(3) - 1],
-                    self.best(),
-                );
-                let sum = |trend: &[&str], mean| {
-                    let all: Vec<&str> =
-                        trend.iter().copied().chain(cycles.iter().map(String::as_str)).collect();
-                    terms.with_offsets(&all, mean)
-                };
-                let charge = per_cycle * cycles.len() as f64;
-                let with_trend = charge + KERNEL + LENGTH * (terms.quantities.len() - 1) as f64;
-                if let Some(mean) = self.level() {
-                    self.enter(
-                        &format!("{name} on a trend"),
-                        sum(&[&each], mean),
-                        0.0,
-                        with_trend,
-                        1,
-                    );
-                    self.enter(
-                        &format!("{name} on a smooth trend"),
-                        sum(&[&smoothest], mean),
-                        0.0,
-                        with_trend,
-                        1,
-                    );
-                }
-                if let Some((mean, unfair)) = self.plane() {
-                    self.enter(
-                        &format!("{name} on a plane"),
-                        sum(&[&plane], mean),
-                        unfair,
-                        charge,
-                        1,
-                    );
-                    if self.level().is_none() {
-                        self.enter(
-                            &format!("{name} on a trend"),
-                            sum(&[&each, &plane], mean),
-                            unfair,
-                            with_trend,
-                            1,
-                        );
-                    }
-                }
-                if self.best() <= before {
-                    cycles.pop();
-                    break;
+            // The strongest peak may be a cycle of its own, or a harmonic of a longer one.
+            let mut readings = [true, false]
+                .map(|is_harmonic| clear_periods(terms, &rows, input, is_harmonic))
+                .to_vec();
+            readings.dedup();
+            let earlier = kept.clone();
+            for periods in readings {
+                let mut cycles = earlier.clone();
+                for period in periods {
+                    cycles.push(terms.call("periodic", &format!("p={period:e}"), &[input]));
+                    let Some(best) = self.try_on_trends(&cycles, &trends) else { break };
+                    (trends, kept) = (vec![best], cycles.clone());
                 }
             }
         }
+    }
+
+    /// Enters some cycles on each trend, and returns the trend that they take the lead on, if any.
+    fn try_on_trends(&mut self, cycles: &[String], trends: &[Trend]) -> Option<Trend> {
+        // A period is the best of about as many as there are rows.
+        let per_cycle = KERNEL + 2.0 * LENGTH + (self.terms.rows.len() as f64).ln();
+        let (name, mut best) =
+            (["a cycle", "two cycles", "several cycles"][cycles.len().min(3) - 1], None);
+        for trend in trends {
+            let (before, charge) = (self.best(), trend.charge + per_cycle * cycles.len() as f64);
+            let process = self.terms.with_offsets(&[&trend.text, &cycles.join(" + ")], trend.mean);
+            self.enter(&format!("{name} on {}", trend.name), process, trend.unfair, charge, 1);
+            best = (self.best() > before).then(|| trend.clone()).or(best);
+        }
+        best
     }
 
     fn leader(&self) -> Option<&Candidate> {
@@ -329,7 +344,12 @@ impl<'a> Contest<'a> {
 }
 
 /// The periods along an input that stand clear of the noise, in the kernel's units, strongest first.
-fn clear_periods(terms: &Terms<'_>, sample: &Rows, input: usize) -> Vec<f64> {
+fn clear_periods(
+    terms: &Terms<'_>,
+    sample: &Rows,
+    input: usize,
+    first_may_be_harmonic: bool,
+) -> Vec<f64> {
     let (all, moments) = (terms.rows, terms.rows.input(input));
     let Some(gap) = spacing::<f64>(&all.points(), input) else { return Vec::new() };
     let places: Vec<f64> =
@@ -341,7 +361,8 @@ fn clear_periods(terms: &Terms<'_>, sample: &Rows, input: usize) -> Vec<f64> {
         Cycles::new(&places, &mut readings, gap / moments.spread, all.len(), &mut scratch);
     let unit = if terms.recipe.standardize { 1.0 } else { moments.spread };
     // Three turns make a cycle, and an even input spans about 3.5 of its standard deviations.
-    let found =
-        (0..MOST_CYCLES).map_while(|count| cycles.next(count > 0).filter(|cycle| cycle.is_clear));
+    let found = (0..MOST_CYCLES).map_while(|count| {
+        cycles.next(first_may_be_harmonic || count > 0).filter(|cycle| cycle.is_clear)
+    });
     found.filter(|cycle| cycle.period < 1.2).map(|cycle| cycle.period * unit).collect()
 }

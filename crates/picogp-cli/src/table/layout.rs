@@ -119,7 +119,12 @@ impl Layout {
         let is_split = fields.len() > 1 || self.separator == Separator::Aligned;
         let has_values = fields.iter().any(|field| field.content.is_value());
         // A header that splits at a mark as the rows do is no accident, as it can be at spaces.
-        let header = self.header.as_ref().filter(|it| it.texts.len() >= self.shape.least);
+        let is_like_a_row =
+            |cells| cells > 1 && self.rows.iter().any(|row| row.texts.len() == cells);
+        let header = self
+            .header
+            .as_ref()
+            .filter(|it| it.texts.len() >= self.shape.least || is_like_a_row(it.texts.len()));
         (is_split, has_values, self.named, unread == 0, header.and(Some(is_mark)), Reverse(unread))
     }
 
