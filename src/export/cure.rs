@@ -18,6 +18,8 @@ const TOO_COSTLY: f64 = 1.5;
 /// The ρ that a stand-in's kernel is trained for, and the ρ that raising its noise then gives it.
 /// The higher the first, the nearer the kernel stays to the fitted one. The second must suit `f32`.
 const RHOS: [[f64; 2]; 3] = [[0.5, 0.5], [50.0, 0.5], [SAFE_RHO, SAFE_RHO]];
+/// The multiple of the promised bound up to which a stand-in is tried again with smaller weights.
+const NEAR_MISS: f64 = 5.0;
 /// A stand-in takes its mean from the fitted model, so its kernel needs only a rough search.
 const TRAINING_POINTS: usize = 1024;
 /// The room for a stand-in's kernel, which training keeps on the stack.
@@ -108,7 +110,7 @@ impl<S: AsRef<str>> Export<'_, S> {
     fn reweighted(&self, standard: &Standard<'_>) -> Option<Exported> {
         let lessons = self.lessons(standard)?;
         let contents = self.contents.with_model(self.contents.model.borrowed());
-        let export = Export { lessons: Some(&lessons), ..self.of(contents) };
+        let export = Export { lessons: Some((&lessons, 1.0)), ..self.of(contents) };
         export.within_budget(usize::MAX, standard).ok().filter(Exported::is_accurate)
     }
 
@@ -137,8 +139,15 @@ impl<S: AsRef<str>> Export<'_, S> {
             Solver::Cg(_) => gp.fit_large(Large::default(), points, targets).ok()?.model,
         };
         let contents = self.contents.with_model(model.borrowed()).fitted_by(gp);
-        let export = Export { lessons: Some(lessons), ..self.of(contents) };
+        let mut export = Export { lessons: Some((lessons, 1.0)), ..self.of(contents) };
         let mut exported = export.within_budget(usize::MAX, standard).ok()?;
+        // Smaller weights lose less to rounding, which can save a near miss.
+        for restraint in [4.0, 16.0] {
+            if !exported.is_accurate() && exported.share() < NEAR_MISS {
+                export.lessons = Some((lessons, restraint));
+                exported = export.within_budget(usize::MAX, standard).ok()?;
+            }
+        }
         if rho == SAFE_RHO && exported.form == Form::Basis {
             exported = export.with_fewer_points(exported, standard)?;
         }

@@ -19,13 +19,15 @@ const MOST_WEIGHTS: usize = 400;
 const LEAST_SHARE: f64 = 1e-10;
 
 /// `model`, which `gp` fitted, changed to predict as the exact model does at the `lessons`.
+/// The ridge is multiplied by `restraint`.
 pub fn imitate(
     model: &Model<f64, &[f64]>,
     gp: Option<Gp<'_>>,
     lessons: &Standard<'_>,
+    restraint: f64,
 ) -> Result<Model<f64, Vec<f64>>, Error> {
     let moves_constant = gp.is_some_and(|gp| matches!(gp.mean, Mean::Average | Mean::Linear));
-    let mut imitation = with_exact_mean(model, moves_constant, lessons)?;
+    let mut imitation = with_exact_mean(model, moves_constant, lessons, restraint)?;
     // Its weights no longer give back the training data, which a learner would otherwise start from.
     if model.variance_method() == VarianceMethod::Factor {
         imitation.summary.method = VarianceMethod::Basis;
@@ -47,6 +49,7 @@ fn with_exact_mean(
     model: &Model<f64, &[f64]>,
     moves_constant: bool,
     lessons: &Standard<'_>,
+    restraint: f64,
 ) -> Result<Model<f64, Vec<f64>>, Error> {
     let (posterior, targets) = (model.posterior(), model.targets());
     let inputs: Vec<f64> = lessons.rows.iter().chain(lessons.probes().flatten()).copied().collect();
@@ -55,7 +58,7 @@ fn with_exact_mean(
     let moved: Vec<usize> =
         (0..model.points()).step_by(model.points().div_ceil(MOST_WEIGHTS)).collect();
     let signal = posterior.program.variance(posterior.points.strided(0));
-    let ridge = f64::from(f32::EPSILON) * signal * norm(model.simd, &emphasis);
+    let ridge = restraint * f64::from(f32::EPSILON) * signal * norm(model.simd, &emphasis);
     // One side of the equations: one for each lesson, and then one for each weight's ridge.
     let side = |at_lessons: &mut dyn Iterator<Item = f64>, at_weights: &dyn Fn(usize) -> f64| {
         let at_lessons = at_lessons.zip(&emphasis).map(|(value, emphasis)| value * emphasis);

@@ -103,8 +103,9 @@ pub struct Export<'a, S = &'a str> {
     device: Device,
     /// Whether the model is of logarithms. The contents then hold its latent model, which is checked.
     is_log: bool,
-    /// For a stand-in, the exact model's answers that it is to reproduce.
-    lessons: Option<&'a Standard<'a>>,
+    /// For a stand-in, the exact model's answers that it is to reproduce, and how many times the
+    /// usual ridge holds its weights down.
+    lessons: Option<(&'a Standard<'a>, f64)>,
 }
 
 impl<'a, S: AsRef<str>> Export<'a, S> {
@@ -187,7 +188,9 @@ impl<'a, S: AsRef<str>> Export<'a, S> {
     ) -> Result<Exported, Refusal> {
         let imitation = self
             .lessons
-            .map(|lessons| imitate::imitate(model, self.contents.gp, lessons))
+            .map(|(lessons, restraint)| {
+                imitate::imitate(model, self.contents.gp, lessons, restraint)
+            })
             .transpose()?;
         let model = &imitation.as_ref().map_or_else(|| model.borrowed(), Model::borrowed);
         let fitted = self.fitted_in_f32.clone().filter(|_| form == Form::Whole);

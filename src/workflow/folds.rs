@@ -18,6 +18,8 @@ const MOST_TRAINED: usize = 1024;
 const FEW_ROWS: usize = 200;
 /// With fewer distinct points, holding out all of a point's rows would leave too little.
 const FEWEST_KEPT_TOGETHER: usize = 10;
+/// The correlation between one row and the next from which an input is slow.
+const SLOW: f64 = 0.7;
 /// Error bars are left alone unless their variance must grow by more than this.
 const LEAST_WIDENING: f64 = 1.1;
 
@@ -39,9 +41,11 @@ pub fn is_slow_log(rows: &Rows) -> bool {
             .points()
             .map(|point| (point[input] - moments.mean.high) / moments.spread)
             .collect();
-        let is_slow = memory(&values) > 0.7;
+        let is_slow = memory(&values) > SLOW;
         let trend = average((0..).zip(&values).map(|(row, value)| value * f64::from(row) / count))
             * 12f64.sqrt();
+        // Settings that are held for a while and then changed at will do not wander either.
+        let moves: Vec<f64> = values.chunk_by(|a, b| a == b).map(|run| run[0]).collect();
         values.sort_unstable_by(f64::total_cmp);
         let steps: Vec<f64> = values.array_windows().map(|[low, high]| high - low).collect();
         // A grid visits each of its levels about equally often.
@@ -49,7 +53,7 @@ pub fn is_slow_log(rows: &Rows) -> bool {
         let is_grid =
             runs().count() < 12 || quantile(runs(), 0.1) >= quantile(runs(), 0.9).max(2.0) * 0.75;
         (varying, slow) = (varying + 1, slow + usize::from(is_slow));
-        wanders |= is_slow && trend.abs() < 0.95 && !is_grid;
+        wanders |= memory(&moves) > SLOW && trend.abs() < 0.95 && !is_grid;
     }
     rows.len() >= 40 && wanders && 3 * slow >= 2 * varying
 }

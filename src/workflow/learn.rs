@@ -67,7 +67,7 @@ impl Learned {
                 (process, structure) = if have_swayed {
                     learner.train(&rows)?
                 } else {
-                    (process.refined(recipe, &rows)?, structure)
+                    (process.adjusted(recipe, &rows)?, structure)
                 };
             }
         }
@@ -183,7 +183,7 @@ impl Learner<'_> {
             Ok(if have_swayed {
                 self.train(rows)?.0
             } else {
-                process.refined(self.recipe, rows)?
+                process.adjusted(self.recipe, rows)?
             })
         })?;
         Ok((is_bad, any_swayed))

@@ -112,7 +112,7 @@ impl NoiseStudy<'_> {
                 Trial::new(process.clone(), Spread::even(rows.width), rows.sample(MOST_ROWS))?;
             let retrained = |last: &Trial, spread: Spread| {
                 let rows = last.weighed(&spread);
-                Trial::new(last.process.refined(self.recipe, &rows)?, spread, rows)
+                Trial::new(last.process.adjusted(self.recipe, &rows)?, spread, rows)
             };
             if let Some(varied) = self.varied(&even, retrained) {
                 rows.multiples = varied.at(rows)?.0;
@@ -121,7 +121,7 @@ impl NoiseStudy<'_> {
                 *process = if is_all {
                     varied.process
                 } else {
-                    varied.process.refined(self.recipe, rows)?
+                    varied.process.adjusted(self.recipe, rows)?
                 };
                 process.profiles = varied.spread.0;
             }

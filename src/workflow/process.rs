@@ -10,8 +10,10 @@ use crate::gp::Tuning;
 use crate::train::{Trained, Training};
 use crate::{Error, Gp, Kernel, Mean, Prediction, Real};
 
-/// The evaluations that training may take to go on from a kernel that is nearly right.
-const TO_REFINE: usize = 200;
+/// The evaluations that training may take to go on from a kernel that is nearly right: to the end,
+/// and for a trial.
+const TO_REFINE: usize = 100;
+const TO_ADJUST: usize = 25;
 
 #[derive(Clone)]
 pub struct Process {
@@ -82,6 +84,11 @@ impl Process {
     /// Trained further, on rows that are much like those it was trained on.
     pub fn refined(&self, recipe: &Recipe, rows: &Rows) -> Result<Self, Error> {
         self.trained(recipe, rows, |training| training.resume(TO_REFINE))
+    }
+
+    /// Roughly [`refined`](Self::refined).
+    pub fn adjusted(&self, recipe: &Recipe, rows: &Rows) -> Result<Self, Error> {
+        self.trained(recipe, rows, |training| training.resume(TO_ADJUST))
     }
 
     /// Whether its noise was left to training.

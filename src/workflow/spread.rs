@@ -7,7 +7,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use super::rows::{Rows, average, quantile};
-use crate::gp::{FAINTEST, PointList, Profile};
+use crate::gp::{FAINTEST, Profile};
 
 /// The log likelihood that a feature must gain, beside what the best of so many would by chance.
 pub const GAIN: f64 = 4.0;
@@ -42,22 +42,20 @@ impl Spread {
 
     /// The spread of these squared errors at rows with these `means`, if it varies along the `inputs` or with the signal.
     pub fn find(rows: &Rows, inputs: &[usize], means: &[f64], squares: &[f64]) -> Option<Self> {
-        let mut features = features(rows, inputs, means);
+        let (even, features) = (regress(squares, &[]).0, features(rows, inputs, means));
         let needed = GAIN + 0.5 * (features.len() as f64).ln();
-        let mut chosen: Vec<Feature> = Vec::new();
-        let (mut likelihood, mut slopes) = regress(squares, &[]);
-        while chosen.len() < rows.len() / 10 {
-            let with =
-                |feature| regress(squares, &chosen.iter().chain([feature]).collect::<Vec<_>>());
-            let best = features.iter().map(with).enumerate().max_by(|a, b| a.1.0.total_cmp(&b.1.0));
-            let Some((best, found)) = best.filter(|(_, found)| found.0 > likelihood + needed)
-            else {
-                break;
-            };
-            let feature = features.swap_remove(best);
-            features.retain(|other| other.axis != feature.axis);
-            chosen.push(feature);
-            (likelihood, slopes) = found;
+        let (mut chosen, (likelihood, mut slopes)) = stepwise(squares, features, needed);
+        // The limits on a multiple turn a slope into a ramp between two levels, if it is the only one.
+        let ramps = inputs
+            .iter()
+            .flat_map(|&input| ramps(rows, input))
+            .map(|ramp| (regress(squares, &[&ramp]), ramp));
+        let ramp = ramps
+            .max_by(|a, b| a.0.0.total_cmp(&b.0.0))
+            .filter(|own| own.0.0 > likelihood.max(even + needed) + GAIN);
+        let beyond = if ramp.is_some() { 0.0 } else { BEYOND };
+        if let Some(((_, own), ramp)) = ramp {
+            (chosen, slopes) = (vec![ramp], own);
         }
 
         let mut numbers = Self::even(rows.width).0;
@@ -71,7 +69,7 @@ impl Spread {
             chosen.iter().zip(&slopes).map(|(own, slope)| own.values[row] * slope).sum()
         });
         let [least, most] = ends(logs);
-        (numbers[2], numbers[3]) = (least.max(most - WIDEST).min(0.0), most + BEYOND);
+        (numbers[2], numbers[3]) = (least.max(most - WIDEST).min(0.0), most + beyond);
         (!chosen.is_empty()).then_some(Self(numbers))
     }
 
@@ -104,17 +102,57 @@ fn ends(values: impl Iterator<Item = f64>) -> [f64; 2] {
     values.fold([f64::MAX, f64::MIN], |[least, most], value| [least.min(value), most.max(value)])
 }
 
-fn features(rows: &Rows, inputs: &[usize], means: &[f64]) -> Vec<Feature> {
-    let input = |&axis: &usize| {
-        let moments = rows.points().moments::<f64>(axis);
+/// Adds features one by one while the best gains what is `needed`, and returns them with their fit.
+fn stepwise(
+    squares: &[f64],
+    mut features: Vec<Feature>,
+    needed: f64,
+) -> (Vec<Feature>, (f64, Vec<f64>)) {
+    let (mut chosen, mut fit) = (Vec::new(), regress(squares, &[]));
+    while chosen.len() < squares.len() / 10 {
+        let with = |feature| regress(squares, &chosen.iter().chain([feature]).collect::<Vec<_>>());
+        let best = features.iter().map(with).enumerate().max_by(|a, b| a.1.0.total_cmp(&b.1.0));
+        let Some((best, found)) = best.filter(|(_, found)| found.0 > fit.0 + needed) else { break };
+        let feature = features.swap_remove(best);
+        features.retain(|other| other.axis != feature.axis);
+        chosen.push(feature);
+        fit = found;
+    }
+    (chosen, fit)
+}
+
+impl Feature {
+    fn of_input(rows: &Rows, axis: usize) -> Self {
+        let moments = rows.input(axis);
         let (origin, scale) = (moments.mean.high, 1.0 / moments.unit());
-        Feature {
+        Self {
             axis,
             origin,
             scale,
             values: rows.points().map(|point| (point[axis] - origin) * scale).collect(),
         }
-    };
+    }
+
+    /// Level below the first of these shares of the rows, and above the second.
+    fn between(self, shares: [f64; 2]) -> Self {
+        let [low, high] = shares.map(|share| quantile(self.values.iter().copied(), share));
+        Self { values: self.values.iter().map(|value| value.max(low).min(high)).collect(), ..self }
+    }
+}
+
+/// Changes of level along an input, each over a tenth of the rows.
+fn ramps(rows: &Rows, input: usize) -> impl Iterator<Item = Feature> {
+    let starts = (1..9).map(|tenths| f64::from(tenths) / 10.0);
+    let is_roomy = |start: &f64| start.min(0.9 - start) * rows.len() as f64 >= AT_EACH_END as f64;
+    starts.filter(is_roomy).map(move |start| {
+        let mut ramp = Feature::of_input(rows, input).between([start, start + 0.1]);
+        let middle = average(ramp.values.iter().copied());
+        ramp.values.iter_mut().for_each(|value| *value -= middle);
+        Feature { origin: ramp.origin + middle / ramp.scale, ..ramp }
+    })
+}
+
+fn features(rows: &Rows, inputs: &[usize], means: &[f64]) -> Vec<Feature> {
     let [least, most] = ends(means.iter().copied());
     let signal = |(origin, sign): (f64, f64)| {
         let scale = sign / average(means.iter().map(|mean| (mean - origin).abs().ln())).exp();
@@ -125,16 +163,9 @@ fn features(rows: &Rows, inputs: &[usize], means: &[f64]) -> Vec<Feature> {
     let margins =
         MARGINS.iter().map(|share| share * (most - least)).filter(|&margin| least - margin < least);
     let origins = margins.flat_map(|margin| [(least - margin, 1.0), (most + margin, -1.0)]);
-    let trimmed = |feature: Feature| {
-        let share = (AT_EACH_END as f64 / rows.len() as f64).min(0.4);
-        let [low, high] =
-            [share, 1.0 - share].map(|share| quantile(feature.values.iter().copied(), share));
-        Feature {
-            values: feature.values.iter().map(|value| value.max(low).min(high)).collect(),
-            ..feature
-        }
-    };
-    inputs.iter().map(input).chain(origins.map(signal)).map(trimmed).collect()
+    let share = (AT_EACH_END as f64 / rows.len() as f64).min(0.4);
+    let all = inputs.iter().map(|&input| Feature::of_input(rows, input)).chain(origins.map(signal));
+    all.map(|feature| feature.between([share, 1.0 - share])).collect()
 }
 
 /// The log likelihood and each feature's slope, by Fisher's scoring of one number at a time.
@@ -152,12 +183,13 @@ fn regress(squares: &[f64], features: &[&Feature]) -> (f64, Vec<f64>) {
             });
             let pull: f64 = pulls.zip(values).map(|(pull, value)| pull * value).sum();
             let size = values.iter().map(|value| value * value).sum::<f64>().max(1e-9);
-            let step = (pull / size).clamp(-1.0, 1.0);
+            let reach = (values.len() as f64 / size).sqrt();
+            let step = (pull / size).clamp(-reach, reach);
             variances
                 .iter_mut()
                 .zip(values)
                 .for_each(|(variance, value)| *variance *= (step * value).exp());
-            (*slope, largest_step) = (*slope + step, largest_step.max(step.abs()));
+            (*slope, largest_step) = (*slope + step, largest_step.max(step.abs() / reach));
         }
         if largest_step < 3e-3 {
             break;

@@ -188,7 +188,12 @@ impl<'a> Contest<'a> {
             let kernel = if terms.rows.are_classes { 3.0 * kernel } else { kernel };
             let sum =
                 |smooth: &[&str]| terms.with_offsets(&[smooth, trend.as_slice()].concat(), mean);
-            if inputs > 1 {
+            // If one length scale has lost to several, it is not tried again on a plane.
+            let is_shared = self
+                .leader()
+                .filter(|leader| !leader.is_flat)
+                .map(|leader| leader.process.standardize != terms.recipe.standardize);
+            if inputs > 1 && is_shared != Some(false) {
                 let shared = sum(&[&terms.smooth("2")])
                     .map(|process| Process { standardize: true, ..process });
                 self.enter(

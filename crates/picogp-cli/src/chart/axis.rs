@@ -51,7 +51,7 @@ impl Axis {
         if low > high {
             (low, high) = (0.0, 1.0);
         }
-        let size = low.abs().max(high.abs());
+        let size = low.abs().max(high.abs()).max(matches!(self.scale, Scale::Log).into());
         let margin = match self.ends {
             _ if high - low <= 1e-13 * size => {
                 if size > 0.0 {
