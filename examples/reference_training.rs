@@ -7,7 +7,7 @@ use std::error::Error;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use picogp::train::Training;
+use picogp::train::{Objective, Training};
 use picogp::{Gp, Kernel};
 use serde::Deserialize;
 
@@ -37,7 +37,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
 
         let (kernel, start) = (Kernel::parse(&kernel)?, Instant::now());
-        let trained = Training::new(Gp::new(&kernel)).run::<f64, 64>(&train.0, &train.1)?;
+        let trained = Training::new(Gp::new(&kernel))
+            .objective(Objective::Marginal)
+            .run::<f64, 64>(&train.0, &train.1)?;
         let (seconds, evaluations) = (start.elapsed().as_secs_f64(), trained.evaluations);
         let model = trained.gp().fit::<f64>(&train.0, &train.1)?;
         let found = model.log_likelihood().ok_or("no likelihood")?;

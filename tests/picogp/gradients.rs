@@ -35,7 +35,7 @@ fn oracle_objective(kernel: &Kernel<512>, x: &Rows, y: &[f64], objective: Object
         oracle::posterior(kernel.root(), x, y, &noise[..x.len()], &vec![]).log_likelihood
     };
     match objective {
-        Objective::Marginal => likelihood(x, y),
+        Objective::Marginal | Objective::Posterior => likelihood(x, y),
         // p(yᵢ | the rest) = p(all)/p(the rest).
         Objective::LeaveOneOut => {
             let without = |i: usize| match x.len() {

@@ -26,4 +26,5 @@ mod released;
 mod strategies;
 mod support;
 mod training;
+mod trust;
 mod validity;

@@ -5,7 +5,7 @@ use std::hint::black_box;
 use anyhow::Result;
 use compare_host::{GRAM_STRIDE, Problem, Task, serve, serve_with_undo};
 use picogp::online::{Learner, Window};
-use picogp::train::Training;
+use picogp::train::{Objective, Training};
 use picogp::{Gp, Kernel, Mean, Simd};
 
 /// With the instruction set that `PICOGP_SIMD` names, or else the best.
@@ -20,7 +20,7 @@ fn main() -> Result<()> {
     if task == Task::Train {
         let kernel = Kernel::parse("rbf(l=ard)")?;
         let train = || {
-            let trained = Training::new(process(&kernel)).run::<f64, 64>(x.chunks(d), &y)?;
+            let trained = Training::new(process(&kernel)).objective(Objective::Marginal).run::<f64, 64>(x.chunks(d), &y)?;
             Ok(trained.gp().fit::<f64>(x.chunks(d), &y)?.log_likelihood())
         };
         return serve(train()?.as_slice(), train);

@@ -15,6 +15,7 @@ mod replay;
 mod shell;
 mod tables;
 mod times;
+mod trust;
 
 use std::f64::consts::FRAC_1_SQRT_2;
 use std::process::{Command, Output};
