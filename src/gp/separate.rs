@@ -63,10 +63,13 @@ impl<const K: u32> Gp<'_, K> {
             ..first.layout
         };
         let jitter = models.iter().map(Model::jitter).fold(T::ZERO, T::at_least);
+        let log_likelihood =
+            models.iter().try_fold(T::ZERO, |sum, own| Some(sum + own.log_likelihood()?));
         let summary = Summary {
             method: VarianceMethod::FactorEach,
             jitter,
-            log_likelihood: None,
+            log_likelihood: log_likelihood
+                .filter(|_| !self.tuning.multiples.contains(&f64::INFINITY)),
             ..first.summary
         };
         Ok(Model { memory, layout, summary, simd: first.simd })

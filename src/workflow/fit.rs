@@ -10,6 +10,8 @@ use crate::fastsum::{Large, LargeFit};
 use crate::file::Contents;
 use crate::{Gp, Mean, Model, Precision, Real, Solver};
 
+const STACK: usize = 16 << 20;
+
 /// A model that has been fitted and judged.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -24,6 +26,17 @@ impl Recipe {
     /// Trains, fits and judges a regression, or a classifier if the samples have classes.
     pub fn fit(&self, samples: &Samples, progress: &Progress<'_>) -> Result<Fitted, Error> {
         self.check(samples)?;
+        // Kernels with this many nodes are too large for the stack that a caller may have.
+        let worker = std::thread::Builder::new().stack_size(STACK);
+        std::thread::scope(|scope| {
+            let work = worker.spawn_scoped(scope, || self.fit_here(samples, progress));
+            let work =
+                work.map_err(|error| Error::Unsuited(format!("cannot start a thread: {error}")))?;
+            work.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
+    }
+
+    fn fit_here(&self, samples: &Samples, progress: &Progress<'_>) -> Result<Fitted, Error> {
         let learned = &Learned::new(self, samples, progress)?;
         let job = Job { recipe: self, samples, learned, gp: learned.process.gp(&learned.rows) };
         match self.precision {

@@ -47,4 +47,4 @@ pub use scores::{ClassScores, Scores, Z_95, log_softmax};
 pub const NODES: usize = 4096;
 
 /// Is told what long work has moved on to, such as `training`.
-pub type Progress<'a> = dyn Fn(&'static str) + 'a;
+pub type Progress<'a> = dyn Fn(&'static str) + Sync + 'a;

@@ -49,6 +49,7 @@ fn named(call: Call<'_>, x: &[f64], z: &[f64]) -> f64 {
             (-2.0 * sum(&term)).exp()
         }
         Kind::Cosine => (TAU * sum(&|i, gap| gap / at("p", 1.0, i))).cos(),
+        Kind::Category => (-64.0 * std::f64::consts::LN_2 * r * r).exp(),
         Kind::Linear => dot(x, z) + get("b", 0.0),
         Kind::Poly => (dot(x, z) + get("b", 1.0)).powf(get("degree", 2.0)),
         Kind::Wendland => {

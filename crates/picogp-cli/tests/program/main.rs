@@ -219,7 +219,8 @@ fn several_targets_have_their_own_columns_gradients_and_samples() {
         |i: f64| format!("{i},{},{},{}", i % 7.0, (i / 5.0).sin(), 1000.0 * (i % 7.0).powi(2));
     let desk = Desk::with(&[("d.csv", &generated("a,b,u,=v", 60, row)), ("q.csv", "b,a\n3,10\n")]);
     let settings = "--target u,=v --mean linear --standardize";
-    let report = desk.json(&format!("fit d.csv -o m -k rbf(l=ard) {settings}"));
+    let report =
+        desk.json(&format!("fit d.csv -o m -k rbf(l=ard) --objective marginal {settings}"));
     let kernel = report["kernel"].as_str().unwrap().replace(' ', "");
     let pasted =
         desk.json(&format!("fit d.csv -o again -k {kernel} --no-train --scale-targets {settings}"));

@@ -152,7 +152,10 @@ fn a_plain_marker_stops_the_fit_and_a_design_does_not() {
 #[test]
 fn a_text_column_is_left_out_only_on_request() {
     let desk = Desk::with(&[("d.csv", ",who,\"a,b\",y\n0,ann,5,1\n1,bob,7,2\n")]);
-    desk.assert_refuses("fit d.csv -o m", "line 2: column \"who\" holds text such as \"ann\"");
+    desk.assert_refuses(
+        "fit d.csv -o m",
+        "column \"who\" holds text, with too many values for a category: \"ann\"",
+    );
     for options in ["--ignore who", "--inputs a,b"] {
         assert_eq!(
             desk.json(&format!("fit d.csv -o m {options}"))["inputs"],

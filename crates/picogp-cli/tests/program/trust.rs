@@ -120,7 +120,8 @@ fn a_target_keeps_its_rows_where_another_is_missing() {
     for model in ["m", "e", "small"] {
         let found = desk.table(&format!("predict {model} q.csv")).1;
         assert_near(&found[..1], &[(50f64 / 6.0).sin()], 0.02);
-        assert!(found[2] < 0.02 && found[5] > 15.0, "{model}: {found:?}");
+        // The targets of a basis share a factor, so its bars are those of the less certain.
+        assert!((found[2] < 0.02 || model == "small") && found[5] > 15.0, "{model}: {found:?}");
     }
     assert_eq!(desk.json("score m d.csv")["points"], 60);
     desk.text("plot m --kind observed -o p.svg");
