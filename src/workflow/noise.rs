@@ -13,8 +13,10 @@ use crate::{Error, Precision, Prediction};
 const MOST_ROWS: usize = 2048;
 /// How often the spread and the fit are each found from the other.
 const ROUNDS: usize = 3;
-/// Weighing the rows anew must not raise the squared errors by more than this factor.
+/// Weighing the rows anew must not raise the squared errors by more than this factor, unless it gains
+/// this much log density for each row. Squared errors then say little, since a few loud rows decide them.
 const MOST_HARM: f64 = 1.1;
+const DECISIVE: f64 = 0.5;
 
 /// Learns the noise of a process that has been trained as if it were even.
 pub struct NoiseStudy<'a> {
@@ -144,10 +146,11 @@ impl NoiseStudy<'_> {
                 each.map(|((at, &own), multiple)| at.surprise(own).powi(2) * multiple).collect();
             let spread = Spread::find(&last.rows, self.inputs?, &last.means(), &squares);
             let next = spread.and_then(|spread| refit(last, spread).ok());
-            let is_better = |next: &Trial| {
-                next.density > last.density
-                    && next.squared_error() < MOST_HARM * even.squared_error()
+            let is_harmless = |next: &Trial| {
+                next.squared_error() < MOST_HARM * even.squared_error()
+                    || next.density > even.density + DECISIVE * even.rows.len() as f64
             };
+            let is_better = |next: &Trial| next.density > last.density && is_harmless(next);
             let Some(next) = next.filter(is_better) else { break };
             best = Some(next);
         }

@@ -5,9 +5,10 @@
 
 use alloc::vec;
 use alloc::vec::Vec;
+use std::collections::HashSet;
 
 use super::process::Process;
-use super::rows::{Rows, average, quantile};
+use super::rows::{Rows, average, quantile, resolution};
 use crate::Error;
 use crate::gp::PointList;
 
@@ -69,6 +70,8 @@ struct Errors {
     errors: Vec<f64>,
     /// The errors in standard deviations, of a size that a few wild ones do not change.
     sds: Vec<f64>,
+    /// That size, in the process's own standard deviations.
+    unit: f64,
 }
 
 impl Errors {
@@ -97,10 +100,10 @@ impl Errors {
             .map(|(at, &reading)| (reading - at.mean, at.surprise(reading)))
             .unzip();
         let kept = sds.iter().zip(&is_suspect).filter(|own| !own.1);
-        let usual = quantile(kept.map(|own| own.0.abs()), 0.5) / MEDIAN_SIZE;
-        sds.iter_mut().for_each(|sds| *sds /= usual.max(1e-3));
+        let unit = (quantile(kept.map(|own| own.0.abs()), 0.5) / MEDIAN_SIZE).max(1e-3);
+        sds.iter_mut().for_each(|sds| *sds /= unit);
         let units = (0..rows.width).map(|input| rows.input(input).unit()).collect();
-        Ok(Some(Self { units, rows, is_suspect, errors, sds }))
+        Ok(Some(Self { unit, units, rows, is_suspect, errors, sds }))
     }
 
     fn new_suspects(&self) -> Vec<(usize, f64)> {
@@ -144,6 +147,8 @@ impl Errors {
                 .sqrt()
                 .max(self.typical(near))
                 .max(1.0);
+            // With no noise, most errors are far inside their bars, and one that merely fills them is not bad.
+            let usual = usual.max(SUSPECT / BAD / self.unit);
             // Beside a step, a reading is far from the smooth curve but like its neighbour.
             let error = self.errors[row].abs();
             let is_alike = |other: usize| {
@@ -176,12 +181,10 @@ impl Errors {
 
     /// An error that rounding could make: a few steps between the readings, or a sliver of their spread.
     fn least_error(&self) -> f64 {
-        let mut kept = self.rows.filter(|row| !self.is_suspect[row]).readings;
-        kept.sort_unstable_by(f64::total_cmp);
-        let steps = kept.array_windows().map(|[low, high]| high - low).filter(|&step| step > 0.0);
+        let kept = self.rows.filter(|row| !self.is_suspect[row]).readings;
         // Evenly spaced readings that never repeat show no rounding.
-        let is_rounded = 4 * steps.clone().count() < 3 * kept.len();
-        let step = steps.reduce(f64::min).filter(|_| is_rounded).unwrap_or(0.0);
+        let distinct = kept.iter().map(|reading| reading.to_bits()).collect::<HashSet<_>>().len();
+        let step = if 4 * distinct < 3 * kept.len() { resolution(&kept) } else { 0.0 };
         (2.5 * step).max(1e-4 * kept.iter().moments::<f64>(0).spread)
     }
 }

@@ -229,3 +229,22 @@ pub fn quantile(values: impl IntoIterator<Item = f64>, share: f64) -> f64 {
     values.sort_unstable_by(f64::total_cmp);
     values.get((share * values.len() as f64) as usize).copied().unwrap_or(f64::NAN)
 }
+
+/// The largest step that all the gaps between some readings are multiples of, by Euclid's algorithm.
+/// It is next to nothing unless they have been rounded.
+pub fn resolution(readings: &[f64]) -> f64 {
+    let mut sorted = readings.to_vec();
+    sorted.sort_unstable_by(f64::total_cmp);
+    let least = 1e-7 * sorted.last().zip(sorted.first()).map_or(0.0, |(high, low)| high - low);
+    let divisor = |mut a: f64, mut b: f64| {
+        while b > least {
+            (a, b) = (b, (a - b * (a / b).round()).abs());
+        }
+        a
+    };
+    sorted
+        .array_windows()
+        .map(|[low, high]| high - low)
+        .filter(|&gap| gap > least)
+        .fold(0.0, divisor)
+}

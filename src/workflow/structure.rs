@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use alloc::{format, vec};
 
 use super::process::Process;
-use super::rows::Rows;
+use super::rows::{Rows, resolution};
 use super::scores::log_losses;
 use super::terms::{TREND_DOUBT, Terms};
 use super::{Error, Progress};
@@ -28,6 +28,7 @@ const FOR_CLASSES: f64 = 2.0;
 const MOST_INPUTS_WITH_CYCLES: usize = 4;
 const MOST_ROWS_FOR_CYCLES: usize = 4096;
 const MOST_CYCLES: usize = 3;
+const FEWEST_ROWS_FOR_CYCLES: usize = 36;
 /// The starts for a structure that only varies another.
 const FEW_STARTS: usize = 3;
 
@@ -63,7 +64,7 @@ impl Choice {
             |other: &Candidate| format!("{} by {:.1}", other.name, self.0[0].score - other.score);
         let leads: Vec<String> = self.0[1..].iter().take(3).map(lead).collect();
         if leads.is_empty() {
-            return "no input varies enough for any other".into();
+            return "the rows leave nothing for another to explain".into();
         }
         format!(
             "in log evidence, with a charge for each number learned, it leads {}",
@@ -97,13 +98,15 @@ impl<'a> Contest<'a> {
         let mut contest = Self { terms, points, share, entries: Vec::new(), failure: None };
         progress("trying a constant and a plane");
         contest.try_flat();
-        if !terms.quantities.is_empty() {
+        if contest.leaves_more_than_rounding() {
             progress("trying length scales");
             contest.try_smooth();
-            if !terms.rows.are_classes && terms.quantities.len() <= MOST_INPUTS_WITH_CYCLES {
-                progress("looking for cycles");
-                contest.try_cycles();
-            }
+        }
+        let suits_cycles = terms.quantities.len() <= MOST_INPUTS_WITH_CYCLES
+            && terms.rows.len() >= FEWEST_ROWS_FOR_CYCLES;
+        if suits_cycles && !terms.rows.are_classes && contest.leaves_more_than_rounding() {
+            progress("looking for cycles");
+            contest.try_cycles();
         }
         let Self { mut entries, failure, .. } = contest;
         // A flat model must win, and not merely be all that could be trained.
@@ -112,6 +115,22 @@ impl<'a> Contest<'a> {
         }
         entries.sort_by(|a, b| b.score.total_cmp(&a.score));
         Ok(Choice(entries))
+    }
+
+    /// Whether there is anything left for a kernel to explain. At even steps, rounding leaves a
+    /// pattern that could be learned, and that says nothing about the places between them.
+    fn leaves_more_than_rounding(&self) -> bool {
+        let Terms { rows, quantities, readings, .. } = self.terms;
+        let learned = self
+            .leader()
+            .map(|leader| &leader.process)
+            .filter(|own| own.learns_noise() && rows.targets == 1);
+        // Rounding to a step has a variance of a twelfth of its square. Two levels are a signal.
+        let step = resolution(readings);
+        let is_fine = step * step < self.terms.variance / 4.0;
+        let is_rounding = |noise| is_fine && noise < step * step / 6.0;
+        !quantities.is_empty()
+            && !learned.and_then(|own| own.kernel.noise()).is_some_and(is_rounding)
     }
 
     /// The prior mean under a kernel, unless the user asked for a plane.
@@ -369,5 +388,13 @@ fn clear_periods(
     let found = (0..MOST_CYCLES).map_while(|count| {
         cycles.next(first_may_be_harmonic || count > 0).filter(|cycle| cycle.is_clear)
     });
-    found.filter(|cycle| cycle.period < 1.2).map(|cycle| cycle.period * unit).collect()
+    let mut periods: Vec<f64> = Vec::new();
+    for period in found.filter(|cycle| cycle.period < 1.2).map(|cycle| cycle.period * unit) {
+        let is_harmonic =
+            |earlier: &f64| (earlier / period - (earlier / period).round()).abs() < 0.02;
+        if !periods.iter().any(is_harmonic) {
+            periods.push(period);
+        }
+    }
+    periods
 }

@@ -34,12 +34,15 @@ fn assert_trusted(
     most_loss: f64,
     draw: impl Fn(&mut Random) -> (Rows, Rows, Rows),
 ) {
+    // A forecast is covered or missed as a whole, so its coverage takes many draws to measure.
+    let (points, _, fresh) = draw(&mut Random(0));
+    let seeds = if points.len() <= 20 || fresh[0][0] > 2.0 { 4 * SEEDS } else { SEEDS };
     let (mut loss, mut coverage) = (0.0, 0.0);
-    for seed in 0..SEEDS {
+    for seed in 0..seeds {
         let random = &mut Random(seed);
         let (points, targets, fresh) = draw(random);
         let predictions = Saved::new(recipe, &samples(&points, &targets)).predictions(&fresh);
-        let share = 1.0 / (SEEDS as f64 * fresh.len() as f64);
+        let share = 1.0 / (seeds as f64 * fresh.len() as f64);
         for (x, at) in fresh.iter().zip(predictions) {
             let ((mean, sd), luck) = (truth(x), random.normal());
             let surprise = at.surprise(mean + sd * luck);
@@ -62,6 +65,17 @@ fn few_or_even_points_do_not_hide_their_noise() {
     let linear = Recipe { mean: Some(Mean::Linear), ..Recipe::default() };
     assert_trusted(&linear, line, 0.3, |random| at(random, evenly(12), line));
     assert_trusted(&Recipe::default(), curve, 1.0, |random| at(random, evenly(9), curve));
+}
+
+#[test]
+fn rounding_at_even_steps_is_not_learned_as_a_pattern() {
+    let (points, line) = (evenly(101), |x: f64| 26.3 * x);
+    let targets = points.iter().map(|x| vec![line(x[0]).round()]).collect();
+    let (saved, fresh) =
+        (Saved::new(&Recipe::default(), &samples(&points, &targets)), Random(0).points(200, 1));
+    for (x, at) in fresh.iter().zip(saved.predictions(&fresh)) {
+        assert!(at.surprise(line(x[0]).round()).abs() < 2.5, "{}", saved.report.kernel);
+    }
 }
 
 #[test]
