@@ -71,7 +71,13 @@ impl<'a> Settings<'a> {
         require(MULTIPLES, [0, rows, rows * targets].contains(&multiples.len()))?;
         require(PROFILES, profiles.is_empty() || profiles.len() / targets == 2 * inputs + 6)?;
         let stride = multiples.len() / rows.max(1);
-        let tuning = Tuning { multiples, stride, scales: sections.optional(SCALES)?, profiles };
+        let tuning = Tuning {
+            multiples,
+            stride,
+            scales: sections.optional(SCALES)?,
+            profiles,
+            widening: None,
+        };
         Ok(Self { mean, noise: (flags & HAS_NOISE != 0).then_some(noise), flags, tuning })
     }
 

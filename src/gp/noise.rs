@@ -74,6 +74,9 @@ pub struct Tuning<'a> {
     pub stride: usize,
     /// Each target's scale, if they are given.
     pub scales: &'a [f64],
+    /// What training [widened](crate::train::Trained::widening) the kernel by, which scales that are
+    /// found in the fit must not undo.
+    pub widening: Option<f64>,
     /// Each target's [profile](super::Profile::encode), if the noise of a new reading varies.
     pub profiles: &'a [f64],
 }

@@ -19,13 +19,14 @@ impl<const K: u32> Gp<'_, K> {
         data: &Data<impl PointList, impl PointList>,
         job: impl Fn(Self, &[f64]) -> Result<R, Error>,
     ) -> Result<Vec<R>, Error> {
-        let Tuning { multiples, stride, scales, profiles } = self.tuning;
+        let Tuning { multiples, stride, scales, profiles, widening } = self.tuning;
         let own = |target: usize| {
             let readings =
                 data.targets.clone().map(|row| Origin::<f64>::at(row.input(target)).high);
             let tuning = Tuning {
                 multiples: multiples.get(target..).unwrap_or_default(),
                 stride,
+                widening,
                 scales: scales.get(target..=target).unwrap_or_default(),
                 profiles: profiles.chunks(2 * data.inputs + 6).nth(target).unwrap_or_default(),
             };

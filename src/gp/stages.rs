@@ -141,8 +141,9 @@ impl<'a, T: Real, const K: u32> Prepared<'a, T, K> {
             if let Some(&given) = gp.tuning.scales.get(target) {
                 scale = Some(T::from_f64(given)).filter(|&scale| scale > T::ZERO);
             } else if gp.own_scales {
+                let widening = gp.tuning.widening.map_or(T::ONE, T::from_f64);
                 scale = Priors::new::<K>(records, layout.outputs)
-                    .own_scale(target, misfit / T::from_count(centred.rows));
+                    .own_scale(target, widening * misfit / T::from_count(centred.rows));
             }
             // A constant target has next to no variance, and no part in the likelihood.
             records[target * record_len + SCALE] = scale.unwrap_or(T::EPSILON);

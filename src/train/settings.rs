@@ -1,6 +1,6 @@
 //! What to train for, and what comes out.
 
-use crate::gp::Gp;
+use crate::gp::{Gp, Tuning};
 use crate::num::Precision;
 use crate::syntax::Kernel;
 
@@ -135,6 +135,7 @@ impl<const NODES: usize> Trained<'_, NODES> {
     /// The process that was trained, with the learned kernel, ready to fit. Each target has
     /// [its own scale](Gp::scale_each_target) unless the noise was fixed.
     pub fn gp(&self) -> Gp<'_> {
-        Gp { kernel: self.kernel.root(), ..self.settings }
+        let tuning = Tuning { widening: Some(self.widening), ..self.settings.tuning };
+        Gp { kernel: self.kernel.root(), tuning, ..self.settings }
     }
 }

@@ -102,7 +102,8 @@ impl Learned {
         };
         *widenings =
             (0..folds.rows.targets).map(|target| folds.widening(crossed, target)).collect();
-        if widenings.iter().all(|&widening| widening == 1.0) {
+        // Several targets' scales are always written out, so that a saved model can be fitted again.
+        if widenings[..] == [1.0] {
             return Ok(());
         }
         if process.scales.is_empty() {

@@ -200,8 +200,11 @@ impl NoiseStudy<'_> {
             }
         }
         rows.multiples = multiples;
-        process.scales =
-            trials.iter().map(|trial| if process.own_scales { trial.scale } else { 1.0 }).collect();
+        let widening = process.training.map_or(1.0, |outcome| outcome.widening);
+        process.scales = trials
+            .iter()
+            .map(|trial| if process.own_scales { widening * trial.scale } else { 1.0 })
+            .collect();
         process.profiles = trials.into_iter().flat_map(|trial| trial.spread.0).collect();
         Ok(())
     }

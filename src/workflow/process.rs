@@ -33,6 +33,7 @@ pub struct Outcome {
     pub objective: f64,
     pub rows: usize,
     pub at_precision_limit: bool,
+    pub widening: f64,
 }
 
 impl Process {
@@ -56,7 +57,13 @@ impl Process {
             standardize: self.standardize,
             own_scales: self.own_scales && !rows.are_classes,
             noise: (!rows.known_noises.is_empty()).then(|| (&rows.known_noises).into()),
-            tuning: Tuning { multiples: &rows.multiples, stride: rows.stride(), scales, profiles },
+            tuning: Tuning {
+                multiples: &rows.multiples,
+                stride: rows.stride(),
+                scales,
+                profiles,
+                widening: self.training.map(|outcome| outcome.widening),
+            },
             ..Gp::new(&self.kernel).merge_repeats()
         }
     }
@@ -71,13 +78,11 @@ impl Process {
         let rows = rows.for_training();
         let Some(training) = recipe.training(self.gp(&rows)) else { return Ok(self.clone()) };
         let trained = change(training).run::<f64, NODES>(rows.points(), rows.readings())?;
-        let (Trained { objective, rows, at_precision_limit, .. }, own_scales) =
-            (&trained, trained.gp().own_scales);
-        let training = Some(Outcome {
-            objective: *objective,
-            rows: *rows,
-            at_precision_limit: *at_precision_limit,
-        });
+        let Trained { objective, rows, at_precision_limit, widening, .. } = trained;
+        let (training, own_scales) = (
+            Some(Outcome { objective, rows, at_precision_limit, widening }),
+            trained.gp().own_scales,
+        );
         Ok(Self { kernel: Box::new(trained.kernel), own_scales, training, ..self.clone() })
     }
 

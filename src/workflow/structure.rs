@@ -288,8 +288,10 @@ impl<'a> Contest<'a> {
                 let mut cycles = earlier.clone();
                 for period in periods {
                     cycles.push(terms.call("periodic", &format!("p={period:e}"), &[input]));
-                    let Some(best) = self.try_on_trends(&cycles, &trends) else { break };
-                    (trends, kept) = (vec![best], cycles.clone());
+                    // One that does not take the lead alone may do so with the next.
+                    if let Some(best) = self.try_on_trends(&cycles, &trends) {
+                        (trends, kept) = (vec![best], cycles.clone());
+                    }
                 }
             }
         }

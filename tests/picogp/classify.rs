@@ -3,7 +3,7 @@
 use std::assert_matches;
 
 use picogp::classify::MAX_CLASSES;
-use picogp::{Cg, Error, Gp, Simd, Solver};
+use picogp::{Cg, Error, Gp, Mean, Simd, Solver};
 
 use crate::oracle;
 use crate::support::{Random, Rows, assert_near, kernel};
@@ -60,7 +60,7 @@ fn probabilities_are_the_softmax_that_refits_without_each_row_would_choose() {
     let (_, best) = grid.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap();
 
     let kernel = kernel(KERNEL);
-    let gp = Gp::new(&kernel);
+    let gp = Gp::new(&kernel).mean(Mean::Zero);
     let wide = gp.fit_classifier::<f64>(&x, &labels).unwrap();
     let memory = vec![f32::NAN; gp.footprint(x.len(), 2, 3).unwrap().memory];
     let narrow = gp.fit_classifier_in(memory, &x, &labels).unwrap();
@@ -97,7 +97,8 @@ fn scores_are_the_textbook_means_at_any_size() {
     let kernel = kernel(KERNEL);
     for rows in [63, 64, 65, 150] {
         let (x, labels) = labelled(rows, 5);
-        let classifier = Gp::new(&kernel).fit_classifier::<f64>(&x, &labels).unwrap();
+        let classifier =
+            Gp::new(&kernel).mean(Mean::Zero).fit_classifier::<f64>(&x, &labels).unwrap();
         let mut found = [f64::NAN; 3];
         classifier.classify([0.3, 0.1], &mut found).unwrap();
         let expected = softmax(&textbook_scores(&x, &labels, &[0.3, 0.1]), classifier.sharpness());
@@ -106,7 +107,7 @@ fn scores_are_the_textbook_means_at_any_size() {
 }
 
 #[test]
-fn it_is_never_certain_and_knows_nothing_far_from_the_data() {
+fn it_is_never_certain_and_gives_the_base_rates_far_from_the_data() {
     let kernel = kernel("rbf(l=2) + white(v=0.01)");
     let (x, labels) = ([0, 1, 2, 3, 4, 5, 20, 21], [0, 0, 0, 0, 0, 0, 1, 1]);
     let classifier = Gp::new(&kernel).fit_classifier::<f32>(x, labels).unwrap();
@@ -114,6 +115,9 @@ fn it_is_never_certain_and_knows_nothing_far_from_the_data() {
     assert_eq!(classifier.classify(2, &mut probabilities), Ok(0));
     assert!((0.85..0.95).contains(&probabilities[0]), "Laplace gives 9/10: {probabilities:?}");
     classifier.classify(1000, &mut probabilities).unwrap();
+    assert_near(probabilities[0], 6.5 / 9.0, 1e-6, "each class counts half a row more");
+    let even = Gp::new(&kernel).mean(Mean::Zero).fit_classifier::<f32>(x, labels).unwrap();
+    even.classify(1000, &mut probabilities).unwrap();
     assert_eq!(probabilities, [0.5; 2]);
 }
 
@@ -153,7 +157,11 @@ fn any_number_of_rows_classifies_on_every_instruction_set() {
         [13, 48, 65].into_iter().flat_map(|rows| Simd::available().map(move |simd| (rows, simd)))
     {
         let (x, labels) = labelled(rows, 2);
-        let classifier = Gp::new(&kernel).simd(simd).fit_classifier::<f64>(&x, &labels).unwrap();
+        let classifier = Gp::new(&kernel)
+            .mean(Mean::Zero)
+            .simd(simd)
+            .fit_classifier::<f64>(&x, &labels)
+            .unwrap();
         let mut found = [0.0; 3];
         classifier.classify([0.3, -0.2], &mut found).unwrap();
         let expected = softmax(&textbook_scores(&x, &labels, &[0.3, -0.2]), classifier.sharpness());

@@ -35,7 +35,7 @@ fn finds_the_yearly_cycle_in_the_mauna_loa_series() {
     let reference: serde_json::Value = serde_json::from_str(reference.unwrap()).unwrap();
 
     let kernel = kernel(reference["kernel"].as_str().unwrap());
-    let trained = train(Training::new(Gp::new(&kernel)), &x, &y);
+    let trained = train(Training::new(Gp::new(&kernel)).objective(Objective::Marginal), &x, &y);
     let likelihood = trained.gp().fit::<f64>(&x, &y).unwrap().log_likelihood().unwrap();
     assert!(likelihood > reference["log_likelihood"].as_f64().unwrap() - 0.5, "{likelihood}");
     assert_near(trained.objective, likelihood, 1e-4, "objective");
