@@ -118,8 +118,13 @@ fn each_target_gets_its_own_scale_unless_the_noise_is_fixed() {
     let (x, y) = bench_test(80, 5);
     let y: Vec<[f64; 3]> = y.iter().map(|&y| [7.0, y, 1e3 * y + 50.0]).collect();
     let kernel = kernel("rbf(l=ard)");
-    let fit =
-        |gp| Training::new(gp).run::<f64, 32>(&x, &y).unwrap().gp().fit::<f64>(&x, &y).unwrap();
+    let fit_by = |gp, objective| {
+        let trained = Training::new(gp).objective(objective).run::<f64, 32>(&x, &y).unwrap();
+        trained.gp().fit::<f64>(&x, &y).unwrap()
+    };
+    let fit = |gp| fit_by(gp, Objective::Marginal);
+    let widened = fit_by(Gp::new(&kernel), Objective::Posterior).predictions([&x[0]]).unwrap();
+    assert_near(widened[2].sd_obs() / widened[1].sd_obs(), 1e3, 10.0, "the scale with priors");
 
     let learned = fit(Gp::new(&kernel));
     let [flat, small, large] = learned.predictions([&x[0]]).unwrap()[..] else { panic!() };
