@@ -11,8 +11,8 @@ use crate::file::Contents;
 use crate::train::{Objective, SAFE_RHO, Training};
 use crate::{Gp, Mean, Solver};
 
-/// Limits on a cure's error, as multiples of what the budget allows: below the first the search
-/// ends, and above the second the export is refused.
+/// Limits on a cure's error: below the first multiple of the fit's the search ends, and above the
+/// second multiple of what the budget allows the export is refused.
 const NEGLIGIBLE: f64 = 1.01;
 const TOO_COSTLY: f64 = 1.5;
 /// The ρ that a stand-in's kernel is trained for, and the ρ that raising its noise then gives it.
@@ -52,7 +52,7 @@ impl<S: AsRef<str>> Export<'_, S> {
             let mut has_whole = false;
             for rho in RHOS {
                 // With all the points, a lower ρ could only be further from the fit.
-                if best.as_ref().is_some_and(|best| best.rmse_factor() <= NEGLIGIBLE * allowed)
+                if best.as_ref().is_some_and(|best| best.rmse_factor() <= NEGLIGIBLE)
                     || has_whole && rho[0] == SAFE_RHO
                 {
                     break;
