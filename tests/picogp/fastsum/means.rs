@@ -125,7 +125,8 @@ fn methods_answer_where_the_weights_are_huge() {
     let cases = [
         (1.0, &smooth[..], &[Method::Ifgt][..]),
         (0.3, &smooth, &[Method::Ifgt, Method::Grid]),
-        (0.01, &[Method::Sparse, Method::Tree], &[Method::Sparse]),
+        // So few queries barely pay for sorting the points.
+        (0.01, &[Method::Sparse, Method::Tree], &[Method::Sparse, Method::Direct]),
     ];
     for (length, methods, best) in cases {
         let text = format!("rbf(l={length})");
