@@ -18,6 +18,8 @@ const TOO_COSTLY: f64 = 1.5;
 /// The ρ that a stand-in's kernel is trained for, and the ρ that raising its noise then gives it.
 /// The higher the first, the nearer the kernel stays to the fitted one. The second must suit `f32`.
 const RHOS: [[f64; 2]; 3] = [[0.5, 0.5], [50.0, 0.5], [SAFE_RHO, SAFE_RHO]];
+/// A basis has fewer weights to cancel, so it may hold at these too.
+const RHOS_OF_A_BASIS: [[f64; 2]; 2] = [[5.0, 5.0], [50.0, 50.0]];
 /// The multiple of the promised bound up to which a stand-in is tried again with smaller weights.
 const NEAR_MISS: f64 = 5.0;
 /// A stand-in takes its mean from the fitted model, so its kernel needs only a rough search.
@@ -42,6 +44,7 @@ impl<S: AsRef<str>> Export<'_, S> {
         let targets = plain.iter().flat_map(|plain| &plain.accuracy);
         let allowed = targets.fold(1.0, |most, own| own.unrounded_rmse_factor.max(most));
 
+        let is_basis = plain.as_ref().is_some_and(|plain| plain.form == Form::Basis);
         let mut best = match plain {
             Some(plain) if plain.form == Form::Basis => self.with_fewer_points(plain, standard),
             _ if let Some(refitted) = self.refitted(standard) => return Ok(refitted),
@@ -50,7 +53,7 @@ impl<S: AsRef<str>> Export<'_, S> {
         let lessons = LazyCell::new(|| self.lessons(standard));
         for gp in self.processes_to_retrain() {
             let mut has_whole = false;
-            for rho in RHOS {
+            for rho in RHOS_OF_A_BASIS.into_iter().filter(|_| is_basis).chain(RHOS) {
                 // With all the points, a lower ρ could only be further from the fit.
                 if best.as_ref().is_some_and(|best| best.rmse_factor() <= NEGLIGIBLE)
                     || has_whole && rho[0] == SAFE_RHO
