@@ -8,6 +8,7 @@ use super::check::Standard;
 use super::{Arithmetic, Cure, Export, Exported, Form, Refusal};
 use crate::fastsum::Large;
 use crate::file::Contents;
+use crate::gp::Tuning;
 use crate::train::{Objective, SAFE_RHO, Training};
 use crate::{Gp, Mean, Solver};
 
@@ -124,6 +125,10 @@ impl<S: AsRef<str>> Export<'_, S> {
         standard: &Standard<'_>,
         lessons: &Standard<'_>,
     ) -> Option<Exported> {
+        // The quietest rows would set the limit for all. New readings keep their own noise.
+        let multiples: Vec<f64> =
+            gp.tuning.multiples.iter().map(|multiple| multiple.max(1.0)).collect();
+        let gp = Gp { tuning: Tuning { multiples: &multiples, ..gp.tuning }, ..gp };
         let (points, targets) = standard.all_rows();
         let training = Training::new(gp)
             .objective(Objective::Marginal)
