@@ -150,7 +150,8 @@ impl<T: Real, const K: u32> Solved<'_, T, K> {
                     // Where the other rows leave the plane open, the average has to do.
                     mean: checked(prior.constant + fall.map_or(T::ZERO, |fall| mean - fall * own))?,
                     variance: checked(prior.scale * variance)?,
-                    noise: checked(prior.scale * noise)?,
+                    // That of a missing reading is already near the largest number.
+                    noise: checked((prior.scale * noise).at_most(T::MAX))?,
                 };
             }
         }

@@ -20,6 +20,8 @@ const FEW_ROWS: usize = 200;
 const FEWEST_KEPT_TOGETHER: usize = 10;
 /// The correlation between one row and the next from which an input is slow.
 const SLOW: f64 = 0.7;
+/// With fewer points, a fold's kernel is too unlike the whole one to say anything about its error bars.
+const FEWEST_TO_WIDEN: usize = 6;
 /// Error bars are left alone unless their variance must grow by more than this.
 const LEAST_WIDENING: f64 = 1.1;
 
@@ -136,6 +138,9 @@ impl Folds {
         let sds: Vec<f64> =
             cells.map(|cell| predictions[cell].surprise(self.rows.readings[cell])).collect();
         let count = sds.len() as f64;
+        if self.rows.target(target).distinct_points() < FEWEST_TO_WIDEN {
+            return 1.0;
+        }
         // The 95% point, less its own standard error so that chance alone widens little.
         let reach = quantile(sds.iter().map(|sds| sds.abs()), 0.95 - (0.95 * 0.05 / count).sqrt());
         let mut needed = average(sds.iter().map(|sds| sds * sds)).max((reach / Z_95).powi(2));

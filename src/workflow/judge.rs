@@ -108,7 +108,13 @@ impl Report {
                 .collect());
         }
         let own = |target| {
-            let rows = rows.target(target);
+            let mut rows = rows.target(target);
+            // A category's numbers are in no order, so a plane has no slope along it.
+            for input in (0..rows.width)
+                .filter(|&input| process.kernel.root().is_category(input, rows.width))
+            {
+                rows.inputs[input..].iter_mut().step_by(rows.width).for_each(|code| *code = 0.0);
+            }
             Ok(baselines(rows.points(), &self.readings(&rows))?[0])
         };
         (0..rows.targets).map(own).collect()

@@ -16,6 +16,9 @@ use crate::Prediction;
 /// On a slow log, a kernel must get below this share of a flat model's squared error over blocks.
 const CLEARLY_BETTER: f64 = 0.7;
 
+/// The complete rows that are worth training on, where one target has many more.
+const FEWEST_COMPLETE: usize = 8;
+
 /// A process that is ready to fit, and how it was arrived at.
 pub struct Learned {
     pub process: Process,
@@ -58,12 +61,22 @@ impl Learned {
 
         let learner = Learner { recipe, samples, progress, is_slow_log: is_slow_log(&rows) };
         let (mut process, mut structure) = learner.train(&rows)?;
+        if rows.lead.is_some() && recipe.is_careful() && rows.complete().len() >= FEWEST_COMPLETE {
+            // The fullest target may be much smoother than the others.
+            let together = Rows { lead: None, ..rows.clone() };
+            let other = learner.train(&together)?;
+            if NoiseStudy::density(&other.0, &rows) > NoiseStudy::density(&process, &rows) {
+                ((process, structure), rows) = (other, together);
+            }
+        }
         let mut bad_rows = rows.filter(|_| false);
         if recipe.is_careful() && !recipe.keep_outliers && !rows.are_classes {
             let (is_bad, have_swayed) = learner.find_bad(&process, &rows)?;
             if is_bad.contains(&true) {
-                (bad_rows, rows) =
-                    (rows.filter(|row| is_bad[row]), rows.filter(|row| !is_bad[row]));
+                (bad_rows, rows) = (
+                    rows.filter(|row| is_bad[row]),
+                    rows.filter(|row| !is_bad[row]).without_copies(),
+                );
                 (process, structure) = if have_swayed {
                     learner.train(&rows)?
                 } else {

@@ -7,6 +7,7 @@ use super::Recipe;
 use super::process::Process;
 use super::rows::{Rows, average};
 use super::spread::{GAIN, Spread};
+use crate::train::student_widening;
 use crate::{Error, Precision, Prediction};
 
 /// The rows that the noise is learned from.
@@ -17,6 +18,10 @@ const ROUNDS: usize = 3;
 /// this much log density for each row. Squared errors then say little, since a few loud rows decide them.
 const MOST_HARM: f64 = 1.1;
 const DECISIVE: f64 = 0.5;
+
+/// The log density that a target gives up for e times as much noise, and small steps in its logarithm.
+const CAUTION: f64 = 0.4;
+const NEAR: [f64; 4] = [-1.4, -0.7, 0.7, 1.4];
 
 /// Learns the noise of a process that has been trained as if it were even.
 pub struct NoiseStudy<'a> {
@@ -65,20 +70,24 @@ impl Trial {
     }
 
     /// With the level of noise that predicts best, whose least multiple has a logarithm of `floor` or more.
-    fn levelled(mut self, floor: f64) -> Self {
-        for step in [2.0, -2.0, 0.7, -0.7] {
-            for _ in 0..12 {
-                let spread = self.spread.raised(step);
-                let next = (spread.least() >= floor).then(|| {
-                    Self::new(self.process.clone(), spread.clone(), self.weighed(&spread))
-                });
-                match next {
-                    Some(Ok(next)) if next.density > self.density + 0.1 => self = next,
-                    _ => break,
-                }
-            }
-        }
-        self
+    /// Few rows can often be explained with any little noise, so of nearly equal levels the highest is taken.
+    fn levelled(self, floor: f64, steps: impl Iterator<Item = f64>) -> Self {
+        let spreads =
+            steps.map(|step| self.spread.raised(step)).filter(|spread| spread.least() >= floor);
+        let trials = spreads.filter_map(|spread| {
+            Self::new(self.process.clone(), spread.clone(), self.weighed(&spread)).ok()
+        });
+        let merit = |trial: &Self| trial.density + CAUTION * trial.spread.least();
+        let best = trials
+            .filter(|trial| merit(trial) > merit(&self))
+            .max_by(|a, b| merit(a).total_cmp(&merit(b)));
+        best.unwrap_or(self)
+    }
+
+    /// Searches every level, and then those near the best.
+    fn best_level(self, floor: f64) -> Self {
+        self.levelled(floor, (-6..=10).map(|step| 2.0 * f64::from(step)))
+            .levelled(floor, NEAR.into_iter())
     }
 
     /// The multiple of the noise at each of some rows, and the function's mean there.
@@ -131,6 +140,20 @@ impl NoiseStudy<'_> {
         Ok(())
     }
 
+    /// How well a process predicts several targets, once each has its own level of noise.
+    pub fn density(process: &Process, rows: &Rows) -> f64 {
+        let own = |target| {
+            Trial::new(
+                process.clone(),
+                Spread::even(rows.width),
+                rows.target(target).sample(MOST_ROWS / 4),
+            )
+        };
+        (0..rows.targets)
+            .map(|target| own(target).map_or(f64::NAN, |own| own.best_level(f64::MIN).density))
+            .sum()
+    }
+
     /// A trial whose noise varies, if that is clearly better than the `even` one.
     fn varied(
         &self,
@@ -165,7 +188,7 @@ impl NoiseStudy<'_> {
         may_differ: bool,
     ) -> Result<(), Error> {
         // Training left as little noise as `f32` can hold.
-        let floor = if self.recipe.precision == Precision::F32 { 0.0 } else { -20.0 };
+        let floor = if self.recipe.precision == Precision::F32 { 0.0 } else { f64::MIN };
         let (mut trials, mut differs) = (Vec::new(), false);
         for target in 0..rows.targets {
             let mut trial = Trial::new(
@@ -174,11 +197,11 @@ impl NoiseStudy<'_> {
                 rows.target(target).sample(MOST_ROWS / 2),
             )?;
             if may_differ && trial.scale > 0.0 {
-                let (shared, even) = (trial.density, trial.levelled(floor));
+                let (shared, even) = (trial.density, trial.best_level(floor));
                 let levelled = |last: &Trial, spread: Spread| {
                     let spread = spread.raised(even.spread.least().max(floor - spread.least()));
                     Ok(Trial::new(last.process.clone(), spread.clone(), last.weighed(&spread))?
-                        .levelled(floor))
+                        .levelled(floor, NEAR.into_iter()))
                 };
                 trial = self.varied(&even, levelled).unwrap_or_else(|| even.clone());
                 differs |= trial.density > shared + GAIN;
@@ -203,7 +226,13 @@ impl NoiseStudy<'_> {
         let widening = process.training.map_or(1.0, |outcome| outcome.widening);
         process.scales = trials
             .iter()
-            .map(|trial| if process.own_scales { widening * trial.scale } else { 1.0 })
+            .map(|trial| {
+                if process.own_scales {
+                    widening.max(student_widening(trial.rows.len() as f64 - 2.0)) * trial.scale
+                } else {
+                    1.0
+                }
+            })
             .collect();
         process.profiles = trials.into_iter().flat_map(|trial| trial.spread.0).collect();
         Ok(())

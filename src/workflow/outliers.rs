@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 use std::collections::HashSet;
 
 use super::process::Process;
-use super::rows::{Rows, average, quantile, resolution};
+use super::rows::{Rows, average, ends, quantile, resolution};
 use crate::Error;
 use crate::gp::PointList;
 
@@ -66,6 +66,8 @@ struct Errors {
     rows: Rows,
     /// What each input is measured in, to find neighbours.
     units: Vec<f64>,
+    /// Each input's least and greatest value.
+    ends: Vec<[f64; 2]>,
     is_suspect: Vec<bool>,
     errors: Vec<f64>,
     /// The errors in standard deviations, of a size that a few wild ones do not change.
@@ -103,7 +105,9 @@ impl Errors {
         let unit = (quantile(kept.map(|own| own.0.abs()), 0.5) / MEDIAN_SIZE).max(1e-3);
         sds.iter_mut().for_each(|sds| *sds /= unit);
         let units = (0..rows.width).map(|input| rows.input(input).unit()).collect();
-        Ok(Some(Self { unit, units, rows, is_suspect, errors, sds }))
+        let ends =
+            (0..rows.width).map(|input| ends(rows.points().map(|point| point[input]))).collect();
+        Ok(Some(Self { ends, unit, units, rows, is_suspect, errors, sds }))
     }
 
     fn new_suspects(&self) -> Vec<(usize, f64)> {
@@ -134,7 +138,12 @@ impl Errors {
         for _ in 0..NEIGHBOURS {
             for (&row, near) in suspects.iter().zip(&around) {
                 let mut pair = near.iter().take(2);
-                is_real[row] = pair.clone().all(|&other| agrees(row, other))
+                // At an edge of the data there is room for only one side of it, which grows outwards.
+                let is_knee = self.is_at_edge(row)
+                    && agrees(row, near[0])
+                    && 1.5 * self.errors[near[0]].abs() < self.errors[row].abs();
+                is_real[row] = is_knee
+                    || pair.clone().all(|&other| agrees(row, other))
                     || pair.any(|&other| is_real[other] && agrees(row, other));
             }
         }
@@ -155,11 +164,19 @@ impl Errors {
                 3.0 * (self.rows.readings[other] - self.rows.readings[row]).abs() < error
             };
             self.sds[row].abs() > BAD * usual
-                && error > least_error
+                && error > least_error(row)
                 && !is_real[row]
                 && !kept.take(2).any(is_alike)
         };
         suspects.iter().zip(&around).filter(is_bad).map(|(&row, _)| self.rows.places[row]).collect()
+    }
+
+    fn is_at_edge(&self, row: usize) -> bool {
+        self.rows
+            .point(row)
+            .iter()
+            .zip(&self.ends)
+            .any(|(own, ends)| ends[0] < ends[1] && ends.contains(own))
     }
 
     /// The other rows nearest to one, nearest first.
@@ -179,12 +196,17 @@ impl Errors {
         all[..count].iter().map(|own| own.1).collect()
     }
 
-    /// An error that rounding could make: a few steps between the readings, or a sliver of their spread.
-    fn least_error(&self) -> f64 {
+    /// For a row, the error that rounding could make: a few steps between the readings, or a sliver of their spread.
+    fn least_error(&self) -> impl Fn(usize) -> f64 {
         let kept = self.rows.filter(|row| !self.is_suspect[row]).readings;
         // Evenly spaced readings that never repeat show no rounding.
         let distinct = kept.iter().map(|reading| reading.to_bits()).collect::<HashSet<_>>().len();
         let step = if 4 * distinct < 3 * kept.len() { resolution(&kept) } else { 0.0 };
-        (2.5 * step).max(1e-4 * kept.iter().moments::<f64>(0).spread)
+        let sliver = 1e-4 * kept.iter().moments::<f64>(0).spread;
+        // A reading that is off those steps shows that they are only the setpoints'.
+        move |row| {
+            (2.5 * resolution(&[kept[0], kept[0] + step, self.rows.readings[row]]).min(step))
+                .max(sliver)
+        }
     }
 }

@@ -14,6 +14,9 @@ use crate::file::TrainingData;
 use crate::gp::{Moments, PointList};
 use crate::num::Random;
 
+/// With fewer, a target that lacks readings has nothing to size its error bars by.
+const FEWEST_READINGS: usize = 4;
+
 /// Some of the [`Samples`]. Every list is row after row.
 #[derive(Clone)]
 pub struct Rows {
@@ -31,7 +34,7 @@ pub struct Rows {
     pub targets: usize,
     pub are_classes: bool,
     /// The target that trains the kernel alone, because too few rows have them all.
-    lead: Option<usize>,
+    pub lead: Option<usize>,
 }
 
 impl Rows {
@@ -84,7 +87,12 @@ impl Rows {
         let counts: Vec<usize> =
             (0..self.targets).map(|target| self.target(target).len()).collect();
         for (name, &count) in samples.target_names.iter().zip(&counts) {
-            require(count > 0, format!("the target {name:?} has no readings"))?;
+            require(
+                count >= FEWEST_READINGS.min(self.len()),
+                format!(
+                    "the target {name:?} has too few readings to fit beside the others: {count}"
+                ),
+            )?;
         }
         let (fullest, most) = crate::linalg::largest(counts.iter().map(|&count| count as f64));
         self.lead = (4 * self.complete().len() < 3 * most as usize).then_some(fullest);
@@ -247,4 +255,9 @@ pub fn resolution(readings: &[f64]) -> f64 {
         .map(|[low, high]| high - low)
         .filter(|&gap| gap > least)
         .fold(0.0, divisor)
+}
+
+/// The least and the greatest.
+pub fn ends(values: impl Iterator<Item = f64>) -> [f64; 2] {
+    values.fold([f64::MAX, f64::MIN], |[least, most], value| [least.min(value), most.max(value)])
 }

@@ -6,7 +6,7 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use super::rows::{Rows, average, quantile};
+use super::rows::{Rows, average, ends, quantile};
 use crate::gp::{FAINTEST, Profile};
 
 /// The log likelihood that a feature must gain, beside what the best of so many would by chance.
@@ -96,10 +96,6 @@ impl Spread {
     pub fn axes(numbers: &[f64]) -> impl Iterator<Item = usize> {
         numbers.iter().skip(5).step_by(2).enumerate().filter(|own| *own.1 != 0.0).map(|own| own.0)
     }
-}
-
-fn ends(values: impl Iterator<Item = f64>) -> [f64; 2] {
-    values.fold([f64::MAX, f64::MIN], |[least, most], value| [least.min(value), most.max(value)])
 }
 
 /// Adds features one by one while the best gains what is `needed`, and returns them with their fit.

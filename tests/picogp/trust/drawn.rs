@@ -122,7 +122,7 @@ fn a_cycle_on_a_trend_is_forecast() {
 }
 
 #[test]
-fn bad_readings_are_listed_and_a_peak_a_step_and_a_kink_are_not() {
+fn bad_readings_are_listed_and_a_knee_a_peak_a_step_and_a_kink_are_not() {
     for seed in 0..SEEDS {
         let (random, points) = (&mut Random(seed), evenly(100));
         let mut targets = readings(random, &points, &|x| (wave(x), 0.05));
@@ -140,7 +140,8 @@ fn bad_readings_are_listed_and_a_peak_a_step_and_a_kink_are_not() {
                 .is_empty()
         );
 
-        let shapes: [Truth; 3] = [
+        let shapes: [Truth; 4] = [
+            &|x| (0.2 * x[0] - 0.6 * (-60.0 * (x[0] + 2.0)).exp(), 0.003),
             &|x| (3.0 / (1.0 + (x[0] / 0.08).powi(2)), 0.05),
             &|x| (f64::from(x[0] > 0.3), 0.02),
             &|x| ((x[0] - 0.1 * seed as f64).abs(), 0.0),
@@ -154,6 +155,22 @@ fn bad_readings_are_listed_and_a_peak_a_step_and_a_kink_are_not() {
             assert_eq!(report.bad_lines, [0u64; 0], "shape {shape}, seed {seed}");
         }
     }
+}
+
+#[test]
+fn a_short_calibration_gets_error_bars_of_a_sensible_size() {
+    let points = vec![vec![0.0], vec![50.0], vec![100.0]];
+    let saved = Saved::new(
+        &Recipe::default(),
+        &samples(&points, &vec![vec![1.02], vec![2.01], vec![3.05]]),
+    );
+    // The readings are 0.02 off their line, with one degree of freedom.
+    assert!(saved.predictions(&points).iter().all(|at| (0.02..0.5).contains(&at.sd_obs())));
+
+    let points: Rows = (0..50).map(|row| vec![f64::from(row / 10)]).collect();
+    let mut counts: Rows = points.iter().map(|x| vec![3.0 + 250.0 * x[0]]).collect();
+    counts[24][0] = 900.0;
+    assert_eq!(Saved::new(&Recipe::default(), &samples(&points, &counts)).report.bad_lines, [24]);
 }
 
 #[test]

@@ -20,7 +20,9 @@ fn main() -> Result<()> {
     if task == Task::Train {
         let kernel = Kernel::parse("rbf(l=ard)")?;
         let train = || {
-            let trained = Training::new(process(&kernel)).objective(Objective::Marginal).run::<f64, 64>(x.chunks(d), &y)?;
+            let trained = Training::new(process(&kernel))
+                .objective(Objective::Marginal)
+                .run::<f64, 64>(x.chunks(d), &y)?;
             Ok(trained.gp().fit::<f64>(x.chunks(d), &y)?.log_likelihood())
         };
         return serve(train()?.as_slice(), train);
