@@ -20,7 +20,7 @@ const MOST_HARM: f64 = 1.1;
 const DECISIVE: f64 = 0.5;
 
 /// The log density that a target gives up for e times as much noise, and small steps in its logarithm.
-const CAUTION: f64 = 0.4;
+const CAUTION: f64 = 1.0;
 const NEAR: [f64; 4] = [-1.4, -0.7, 0.7, 1.4];
 
 /// Learns the noise of a process that has been trained as if it were even.
@@ -125,15 +125,16 @@ impl NoiseStudy<'_> {
                 let rows = last.weighed(&spread);
                 Trial::new(last.process.adjusted(self.recipe, &rows)?, spread, rows)
             };
-            if let Some(varied) = self.varied(&even, retrained) {
-                rows.multiples = varied.at(rows)?.0;
-                // The limit of a precision depends on the number of rows.
-                let is_all = varied.rows.len() == rows.len();
-                *process = if is_all {
-                    varied.process
+            // Training sets the scale here, so a trial that wants a larger one has readings that it cannot explain.
+            if let Some(varied) = self.varied(&even, retrained).filter(|varied| varied.scale < 2.0)
+            {
+                if varied.rows.len() == rows.len() {
+                    (*process, *rows) = (varied.process, varied.rows);
                 } else {
-                    varied.process.adjusted(self.recipe, rows)?
-                };
+                    rows.multiples = varied.at(rows)?.0;
+                    // The limit of a precision depends on the number of rows.
+                    *process = varied.process.adjusted(self.recipe, rows)?;
+                }
                 process.profiles = varied.spread.0;
             }
         }
