@@ -19,7 +19,7 @@ const ROUNDS: usize = 3;
 const MOST_HARM: f64 = 1.1;
 const DECISIVE: f64 = 0.5;
 
-/// The log density that a target gives up for e times as much noise, and small steps in its logarithm.
+/// The log likelihood that a target gives up for e times as much noise, and small steps in its logarithm.
 const CAUTION: f64 = 1.0;
 const NEAR: [f64; 4] = [-1.4, -0.7, 0.7, 1.4];
 
@@ -69,7 +69,7 @@ impl Trial {
         rows
     }
 
-    /// With the level of noise that predicts best, whose least multiple has a logarithm of `floor` or more.
+    /// With the likeliest level of noise whose least multiple has a logarithm of `floor` or more.
     /// Few rows can often be explained with any little noise, so of nearly equal levels the highest is taken.
     fn levelled(self, floor: f64, steps: impl Iterator<Item = f64>) -> Self {
         let spreads =
@@ -77,11 +77,19 @@ impl Trial {
         let trials = spreads.filter_map(|spread| {
             Self::new(self.process.clone(), spread.clone(), self.weighed(&spread)).ok()
         });
-        let merit = |trial: &Self| trial.density + CAUTION * trial.spread.least();
-        let best = trials
-            .filter(|trial| merit(trial) > merit(&self))
-            .max_by(|a, b| merit(a).total_cmp(&merit(b)));
-        best.unwrap_or(self)
+        let merits = trials.map(|trial| (trial.merit(), trial));
+        let best = merits.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|best| best.0 > self.merit());
+        best.map_or(self, |best| best.1)
+    }
+
+    /// The log likelihood, which tells noise from signal in fewer rows than the density does, and a bonus for more noise.
+    fn merit(&self) -> f64 {
+        let scaled = Process { scales: vec![self.scale], ..self.process.clone() };
+        let model = scaled.gp(&self.rows).fit::<f64>(self.rows.points(), self.rows.readings());
+        model
+            .ok()
+            .and_then(|model| model.log_likelihood())
+            .map_or(f64::MIN, |own| own + CAUTION * self.spread.least())
     }
 
     /// Searches every level, and then those near the best.
