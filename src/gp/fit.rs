@@ -1,6 +1,6 @@
 //! The calls that fit. Each runs the three [stages](super::stages), and then judges the accuracy.
 
-use super::data::{Data, PointList};
+use super::data::Data;
 use super::{Error, FixedModel, Gp, Model};
 use crate::kernel::Inputs;
 use crate::num::Real;
@@ -66,7 +66,7 @@ impl<const K: u32> Gp<'_, K> {
     #[cfg(feature = "alloc")]
     pub(super) fn fit_data<T: Real>(
         self,
-        data: &Data<impl PointList, impl PointList>,
+        data: &Data<impl super::PointList, impl super::PointList>,
     ) -> Result<Model<T, alloc::vec::Vec<T>, K>, Error> {
         let mut memory = self.allocate(data)?;
         let (model, doubt) = self.prepare(&mut memory, data)?.solve()?.judge(data)?;
