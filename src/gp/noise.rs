@@ -132,7 +132,10 @@ impl<'a, T: Real> Noises<'a, T> {
         let most = T::MAX * T::from_f64(1e-6);
         own + match self.multiples.0.get(point * self.multiples.1) {
             None => self.shared,
-            Some(&f64::INFINITY) => most,
+            // Where it can, it stays within an `f32`, so that the factor can be exported.
+            Some(&f64::INFINITY) => {
+                (self.shared * T::from_f64(1e20)).at_least(T::from_f64(1e30)).at_most(most)
+            }
             Some(&multiple) => {
                 (self.shared * T::from_f64(multiple)).at_least(T::ZERO).at_most(most)
             }

@@ -59,11 +59,12 @@ pub struct Explained<'s, T> {
 }
 
 impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
-    /// The summary's method, in a way that lets the optimiser drop CG from a model that does not link it.
+    /// The summary's method, in a way that lets the optimiser drop what a model does not link.
     #[inline(always)]
     pub fn method(&self) -> VarianceMethod {
         match self.summary.method {
             VarianceMethod::Iteration(_) if K & CG == 0 => VarianceMethod::MeanOnly,
+            VarianceMethod::FactorEach if K & TARGETS == 0 => VarianceMethod::Factor,
             method => method,
         }
     }
@@ -150,7 +151,8 @@ impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
         let prior_variance = finite(self.program.variance(query[..].into()))?;
         let mut explained = self.explain(k, work)?.variance;
         for (target, (prior, out)) in self.priors().iter().zip(out).enumerate() {
-            if target > 0 && matches!(self.method(), VarianceMethod::FactorEach) {
+            if K & TARGETS != 0 && target > 0 && matches!(self.method(), VarianceMethod::FactorEach)
+            {
                 explained = self.factor_of(target).whiten(self.simd, self.covariances(query, room));
             }
             *out = self.finish(prior, point, out.mean, prior_variance - explained)?;
