@@ -59,12 +59,11 @@ pub struct Explained<'s, T> {
 }
 
 impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
-    /// The summary's method, in a way that lets the optimiser drop what a model does not link.
+    /// The summary's method, in a way that lets the optimiser drop CG from a model that does not link it.
     #[inline(always)]
     pub fn method(&self) -> VarianceMethod {
         match self.summary.method {
             VarianceMethod::Iteration(_) if K & CG == 0 => VarianceMethod::MeanOnly,
-            VarianceMethod::FactorEach if K & TARGETS == 0 => VarianceMethod::Factor,
             method => method,
         }
     }
@@ -228,7 +227,8 @@ impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
         variance: T,
     ) -> Result<Prediction<T>, Error> {
         let mut mean = self.latent_mean(prior, point, sum);
-        let (mut scale, noise) = (prior.scale, self.summary.noise * prior.profile.at(point, mean));
+        let multiple = if K & TRENDS == 0 { T::ONE } else { prior.profile.at(point, mean) };
+        let (mut scale, noise) = (prior.scale, self.summary.noise * multiple);
         if self.is_log() {
             mean = mean.exp();
             scale *= mean * mean;
