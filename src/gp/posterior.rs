@@ -149,12 +149,22 @@ impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
         }
         let prior_variance = finite(self.program.variance(query[..].into()))?;
         let mut explained = self.explain(k, work)?.variance;
-        for (target, (prior, out)) in self.priors().iter().zip(out).enumerate() {
+        for (target, out) in out.iter_mut().enumerate() {
             if K & TARGETS != 0 && target > 0 && matches!(self.method(), VarianceMethod::FactorEach)
             {
                 explained = self.factor_of(target).whiten(self.simd, self.covariances(query, room));
             }
-            *out = self.finish(prior, point, out.mean, prior_variance - explained)?;
+            out.variance = prior_variance - explained;
+        }
+        self.finish_all(point, out)
+    }
+
+    /// In a build for size this is a call of its own, so that its stack is not added to the solve's.
+    #[cfg_attr(small, inline(never))]
+    #[cfg_attr(not(small), inline(always))]
+    fn finish_all(&self, point: &impl Point, out: &mut [Prediction<T>]) -> Result<(), Error> {
+        for (prior, out) in self.priors().iter().zip(out) {
+            *out = self.finish(prior, point, out.mean, out.variance)?;
         }
         Ok(())
     }
