@@ -156,13 +156,6 @@ impl<'a, T: Real, const K: u32> Posterior<'a, T, K> {
             }
             out.variance = prior_variance - explained;
         }
-        self.finish_all(point, out)
-    }
-
-    /// In a build for size this is a call of its own, so that its stack is not added to the solve's.
-    #[cfg_attr(small, inline(never))]
-    #[cfg_attr(not(small), inline(always))]
-    fn finish_all(&self, point: &impl Point, out: &mut [Prediction<T>]) -> Result<(), Error> {
         for (prior, out) in self.priors().iter().zip(out) {
             *out = self.finish(prior, point, out.mean, out.variance)?;
         }
