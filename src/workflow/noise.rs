@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 
 use super::Recipe;
 use super::process::Process;
-use super::rows::{Rows, average};
+use super::rows::{Rows, average, resolution};
 use super::spread::{GAIN, Spread};
 use crate::train::student_widening;
 use crate::{Error, Precision, Prediction};
@@ -169,13 +169,18 @@ impl NoiseStudy<'_> {
         even: &Trial,
         refit: impl Fn(&Trial, Spread) -> Result<Trial, Error>,
     ) -> Option<Trial> {
+        // Equal readings on a plateau hide their rounding, and are no sign of less noise there.
+        let rounding = resolution(&even.rows.readings).powi(2) / 12.0;
         let mut best: Option<Trial> = None;
         for _ in 0..ROUNDS {
             let last = best.as_ref().unwrap_or(even);
             let multiples = last.spread.at(&last.rows, &last.means());
             let each = last.left_out.iter().zip(&last.rows.readings).zip(multiples);
-            let squares: Vec<f64> =
-                each.map(|((at, &own), multiple)| at.surprise(own).powi(2) * multiple).collect();
+            let squares: Vec<f64> = each
+                .map(|((at, &own), multiple)| {
+                    (own - at.mean).powi(2).max(rounding) / at.variance_obs() * multiple
+                })
+                .collect();
             let spread = Spread::find(&last.rows, self.inputs?, &last.means(), &squares);
             let next = spread.and_then(|spread| refit(last, spread).ok());
             let is_harmless = |next: &Trial| {
