@@ -50,7 +50,7 @@ fn export(arithmetic: Arithmetic) -> Result<Vec<u8>, Box<dyn Error>> {
     let inputs: Vec<f64> = data.x.as_flattened().iter().map(|&x| x.into()).collect();
     let targets = data.y.map(f64::from);
     let gp = Gp::new(&kernel).noise(f64::from(NOISE)).mean(Mean::Zero);
-    let exact = gp.fit(inputs.chunks_exact(D), targets.chunks_exact(1))?;
+    let exact = gp.fit(inputs.as_chunks::<D>().0, targets)?;
     let contents =
         Contents::new(&exact).training_data(TrainingData { inputs: &inputs, targets: &targets });
     Ok(Export::new(contents).arithmetic(arithmetic).mean_only().run()?.bytes().to_vec())
