@@ -62,8 +62,8 @@ pub fn run(picture: &Path, grid: &Path) -> Result {
         let (kernel, x) = (Kernel::parse(&format!("rbf(l={length})"))?, length.log10());
         let gp = Gp::new(&kernel).noise(NOISE_SD * NOISE_SD).mean(Mean::Zero);
         let model = gp.fit::<f64>(&points, &targets)?;
-        let exact = model.means(flat.chunks_exact(2))?;
-        let predict = |method| model.means_within(flat.chunks_exact(2), TOLERANCE, method);
+        let exact = model.means(flat.as_chunks::<2>().0)?;
+        let predict = |method| model.means_within(flat.as_chunks::<2>().0, TOLERANCE, method);
         let answers = METHODS.map(predict);
         // Methods take turns, so that a busy moment slows all alike.
         let mut seconds = [f64::MAX; METHODS.len()];
@@ -102,7 +102,8 @@ pub fn run(picture: &Path, grid: &Path) -> Result {
             let kept = gp.subset(&points, SUBSET, pick)?.into_iter();
             let (points, targets): (Rows, Vec<f64>) =
                 kept.map(|i| (points[i].clone(), targets[i])).unzip();
-            let error = test_error(&gp.fit::<f64>(&points, &targets)?.means(flat.chunks_exact(2))?);
+            let error =
+                test_error(&gp.fit::<f64>(&points, &targets)?.means(flat.as_chunks::<2>().0)?);
             println!("{length}\t{}\t\t\t\t\t\t{error:.2e}", curve.name);
             curve.points.push((x, error.log10()));
         }
@@ -134,7 +135,7 @@ fn export(model: &Model<f64, Vec<f64>>, queries: &[f64], path: &Path) -> Result 
     let corners = [0.0, 0.0, 0.0, 1.0, 1.0, 0.0, 1.0, 1.0];
     let points: Vec<f64> =
         corners.iter().chain(queries).take(2 * 256).map(|&x| f64::from(x as f32)).collect();
-    let checks = points.chunks(2).zip(model.means(points.chunks_exact(2))?);
+    let checks = points.chunks(2).zip(model.means(points.as_chunks::<2>().0)?);
     let checks = checks
         .flat_map(|(x, mean)| [x[0], x[1], mean, mean - f64::from(mean as f32)].map(|x| x as f32));
     let grid = model.grid::<f32>(&[[0.0, 1.0]; 2], 1e-5)?;

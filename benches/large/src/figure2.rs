@@ -27,11 +27,10 @@ pub fn run(picture: &Path) -> Result {
         Gp::new(&kernel).noise(NOISE_SD * NOISE_SD).mean(Mean::Zero).fit::<f64>(&points, &targets)
     };
     let (model, places) = (fit(1)?, (0..=200).map(|i| f64::from(i) / 200.0).collect::<Vec<_>>());
-    let (exact, half) =
-        (model.means(places.chunks_exact(1))?, fit(2)?.means(places.chunks_exact(1))?);
+    let (exact, half) = (model.means(places.iter())?, fit(2)?.means(places.iter())?);
 
     // A point's weight is its residual over the noise.
-    let fitted = model.means(x.chunks_exact(1))?;
+    let fitted = model.means(x.iter())?;
     let weights: Vec<f64> =
         y.iter().zip(fitted).map(|(y, mean)| (y - mean) / (NOISE_SD * NOISE_SD)).collect();
     let merged_at = |z: &f64| {
@@ -41,7 +40,7 @@ pub fn run(picture: &Path) -> Result {
         x.chunks(2).zip(weights.chunks(2)).map(term).sum()
     };
     let merged: Vec<f64> = places.iter().map(merged_at).collect();
-    let ifgt = model.means_within(places.chunks_exact(1), 1e-6, Method::Ifgt)?.means;
+    let ifgt = model.means_within(places.iter(), 1e-6, Method::Ifgt)?.means;
     for (name, means) in [("half the data", &half), ("pairs merged", &merged), ("ifgt", &ifgt)] {
         println!("{name}: at most {:.1e} from the exact mean", largest_gap(means, &exact));
     }
