@@ -8,7 +8,7 @@ use super::starts::units;
 use crate::gp::PointList;
 use crate::kernel::Units;
 use crate::num::Real;
-use crate::syntax::{Role, Spot};
+use crate::syntax::{Kernel, Kind, Role, Spot};
 
 /// The degrees of freedom of Student's t, whose tails let the data overrule a prior.
 const TAILS: f64 = 6.0;
@@ -55,6 +55,21 @@ impl<T: Real, X: PointList, Y: PointList> Problem<'_, T, X, Y> {
         };
         [peak, T::from_f64(below), T::from_f64(above)]
     }
+}
+
+pub fn has_cycles<const NODES: usize>(kernel: &Kernel<NODES>) -> bool {
+    kernel.spots().any(|spot| units(spot) == Some(Units::Period))
+}
+
+/// The logarithm of a further widening, for the size of an rbf trend beside a cycle. That size rests
+/// on a few slow bends, and decides how sure a forecast is.
+pub fn trend_allowance<const NODES: usize>(kernel: &Kernel<NODES>, spot: Spot<'_>) -> f64 {
+    let Role::Size(term) = spot.role else { return 0.0 };
+    let is_rbf = kernel
+        .terms()
+        .nth(term)
+        .is_some_and(|term| term.calls().map(|call| call.kind()).eq([Kind::Rbf]));
+    if is_rbf && has_cycles(kernel) { libm::log(4.0) } else { 0.0 }
 }
 
 /// What variances are multiplied by when so many numbers were learned from so many rows: the usual

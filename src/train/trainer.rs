@@ -6,10 +6,10 @@ use super::lbfgs::Lbfgs;
 use super::plan::Plan;
 use super::priors::{self, Belief};
 use super::problem::{Evaluation, Problem};
-use super::starts::{PLANNED, units};
+use super::starts::PLANNED;
 use super::{Objective, Trained, Training};
 use crate::gp::{Data, Error, Gp};
-use crate::kernel::{Inputs, Point, Units};
+use crate::kernel::{Inputs, Point};
 use crate::num::{Precision, Random, Real, take, total};
 use crate::syntax::Kernel;
 
@@ -259,6 +259,10 @@ where
             variances
                 .filter(|own| own.0)
                 .for_each(|(_, log)| *log += T::from_f64(libm::log(widening)));
+            let spots = self.kernel.spots().zip(&mut *self.best);
+            spots.for_each(|(spot, log)| {
+                *log += T::from_f64(priors::trend_allowance(&self.kernel, spot))
+            });
         }
         self.kernel.set_parameters(self.best.iter().map(|log| shortened(log.exp().to_f64())));
         Ok(Trained {
@@ -285,7 +289,7 @@ where
             &mut self.random,
             self.best,
         )?;
-        let has_cycles = self.kernel.spots().any(|spot| units(spot) == Some(Units::Period));
+        let has_cycles = priors::has_cycles(&self.kernel);
         for ((belief, spot), &typical) in
             self.beliefs.iter_mut().zip(self.kernel.spots()).zip(&*self.best)
         {
