@@ -37,7 +37,7 @@ impl<T: Real, X: PointList, Y: PointList> Problem<'_, T, X, Y> {
                 // and others, 2024). A long scale is how an input is switched off, so it costs little.
                 let inputs = T::from_count(call.inputs(self.data.inputs).len());
                 // Beside a cycle, a smooth term is a slow trend.
-                let (spreads, below) = if has_cycles { (4.5, 0.45) } else { (2.0, 0.9) };
+                let (spreads, below) = if has_cycles { (3.5, 0.45) } else { (2.0, 0.9) };
                 (self.extent(spot).spread + (T::from_f64(spreads) * inputs.root()).ln(), below, 2.5)
             }
             (Some(Units::Noise), _) => {
